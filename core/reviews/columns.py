@@ -1,0 +1,295 @@
+"""Which column holds what. Each role scores every column from its name and its contents."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .choices import Choices, ColumnsError
+from .names import Column, fold
+from .profile import Profile, profile_columns
+from .table import Table
+from .text import side
+
+
+@dataclass(frozen=True)
+class Roles:
+    text: tuple[Column, ...]
+    rating: Column
+    product: Column | None
+    date: Column | None
+    author: Column | None
+
+
+def find_roles(table: Table, choices: Choices) -> Roles:
+    """The user's choices, and the best column left for every other role."""
+    text = tuple(dict.fromkeys(_named(name, "text", table) for name in choices.text or ()))
+    given: dict[str, Column | None] = {
+        role: None if name == "" else _named(name, role, table)
+        for role in ("rating", "product", "date", "author")
+        if (name := getattr(choices, role)) is not None
+    }
+    profiles = profile_columns(table.cells, table.inherited)
+
+    def free() -> list[Profile]:
+        return [p for p in profiles if p.column not in (*text, *given.values())]
+
+    rating = given.get("rating")
+    if rating is None:
+        rating = given["rating"] = _find_rating(free(), table, choices.scale)
+    if rating in text:
+        message = f"{quoted([rating])} cannot be both the text and the rating. Choose another with --text or --rating."
+        raise ColumnsError(message, "text", (), table.cells)
+    text = text or _find_text(free(), table)
+    for role, score in (
+        ("date", _date_score),
+        ("author", _author_score),
+        ("product", _product_score),
+    ):
+        if role not in given:
+            given[role] = next((p.column for p in _best(free(), score)), None)
+    return Roles(text, rating, given["product"], given["date"], given["author"])
+
+
+def quoted(columns: Sequence[Column]) -> str:
+    shown = [f'"{c[:60]}"' if isinstance(c, str) else f"column {c}" for c in columns[:40]]
+    return ", ".join(shown) + (", …" if len(columns) > 40 else "")
+
+
+def _named(name: Column, role: str, table: Table) -> Column:
+    for column in table.cells.columns:
+        if fold(str(column)) == fold(str(name)):
+            return column
+    raise _not_found(f'no column "{name}"', role, table)
+
+
+def _not_found(what: str, role: str, table: Table) -> ColumnsError:
+    return ColumnsError(
+        f"{table.file} has {what}. Its columns are {quoted(list(table.cells.columns))}. "
+        f"Choose one with --{role} COLUMN, or export the reviews again with their {role}.",
+        role,
+        (),
+        table.cells,
+    )
+
+
+def _best(profiles: list[Profile], score: Callable[[Profile], float]) -> list[Profile]:
+    """The columns that share the highest score above zero, in the file's order."""
+    scores = [score(profile) for profile in profiles]
+    top = max(scores, default=0)
+    return [p for p, points in zip(profiles, scores, strict=True) if points == top > 0]
+
+
+def _only(
+    tied: list[Profile], same: Callable[[Profile, Profile], bool], role: str, table: Table
+) -> Profile:
+    if not tied:
+        raise _not_found(f"no {role} column that starlint can recognise", role, table)
+    if all(same(tied[0], other) for other in tied[1:]):
+        return tied[0]
+    columns = [profile.column for profile in tied]
+    advice = " (repeat it to join several)" if role == "text" else ""
+    raise ColumnsError(
+        f"{table.file} has columns that could each be the {role}, and they differ: "
+        f"{quoted(columns)}. Choose with --{role} COLUMN{advice}.",
+        role,
+        columns,
+        table.cells,
+    )
+
+
+def _find_rating(profiles: list[Profile], table: Table, ends: tuple[float, float] | None) -> Column:
+    products = [p for p in profiles if _product_score(p) >= 2]
+    tied = _best(profiles, lambda profile: _rating_score(profile, products))
+    if ends and len(tied) > 1:  # a given scale picks among spellings of the same rating
+        tied.sort(key=lambda p: abs(np.nanmax(p.ratings.values) - ends[1]))
+    return _only(tied, _same_rating, "rating", table).column
+
+
+def _rating_score(p: Profile, products: list[Profile]) -> float:
+    """Named ratings beat sub-ratings, which beat unnamed numbers, which beat yes or no."""
+    if p.inherited or p.filled.empty or p.words > 8 or p.rated < 0.5:
+        return 0
+    scale, values = p.ratings.scale, p.ratings.values[np.isfinite(p.ratings.values)]
+    named = p.says("rating overall") or p.name == {"review"} or p.name == {"review", "author"}
+    counted = p.says("count") and not (named and p.says_only("count rating") and _is_stars(p))
+    if counted or p.says("reply id date other") or (p.says("title text") and not named):
+        return 0
+    if scale is None:
+        return 0.25 if p.says("rating") and not p.says("average") else 0
+    fractional = bool(np.any(values * 2 % 1))
+    if len(scale.values()) == 2:
+        if named or p.says("verdict liked"):
+            return 1.25 if named else 1
+        flag = p.share("(?i)true|false|yes|no|y|n|0|1") > 0.5 and isinstance(p.column, str)
+        return 0 if flag or len(set(values)) < 2 else 0.5
+    if named:
+        plain = p.says_only("rating overall review author verdict") and not p.says("verdict")
+        score = (
+            4 + 0.5 * p.says("overall review") * p.says("rating overall")
+            if plain
+            else 2.5 + p.says("overall")
+        )
+        score += 0.25 * (p.says("product") and p.says_only("product rating review"))
+    elif p.ratings.evident:
+        score = 3
+    elif p.says("verdict") or p.ratings.worded:
+        score = 1.75 if scale.high > 2 else 1.125
+    elif p.says_only("unknown") and not _is_serial(values) and np.mean(values == 0) < 0.4:
+        score = 1.5 - 0.125 * (scale.high != 5) if scale.high <= 10 or scale.step >= 10 else 0
+    else:
+        return 0
+    if p.says("average") or _is_average(p, products, fractional):
+        return 0.75 * (named and not fractional)
+    return score - 0.75 * fractional - 0.25 * (len(values) < len(p.sample) / 2)
+
+
+def _is_stars(p: Profile) -> bool:
+    """As in "number of stars", unlike "number of ratings"."""
+    return any(
+        word in fold(str(p.column)) for word in ("star", "ster", "etoile", "estrel", "stelle")
+    )
+
+
+def _is_serial(values: np.ndarray) -> bool:
+    return len(values) > 2 and values[0] <= 1 and bool(np.all(np.diff(values) == 1))
+
+
+def _is_average(p: Profile, products: list[Profile], fractional: bool) -> bool:
+    """Whether the value belongs to the product: it never varies among a product's reviews."""
+    if p.filled.nunique() == 1:
+        return fractional and len(p.filled) > 2
+    return any(
+        len(p.sample) - product.sample.nunique() >= 5
+        and p.sample.groupby(product.sample).nunique().max() == 1
+        and (fractional or p.says("product"))
+        for product in products
+    )
+
+
+def _same_rating(first: Profile, second: Profile) -> bool:
+    both = pd.DataFrame({"a": first.ratings.values, "b": second.ratings.values}).dropna()
+    ranks = both.rank(method="dense")
+    return len(both) > 0 and bool((ranks["a"] == ranks["b"]).mean() > 0.98)
+
+
+def _find_text(profiles: list[Profile], table: Table) -> tuple[Column, ...]:
+    own = [p for p in profiles if not p.inherited and not p.says("reply count id date other")]
+    sides = [p for p in own if side(p.column) and p.written and (p.rated < 0.8 or p.words > 2)]
+    titles = _best([p for p in own if p not in sides], _title_score)[:1]
+    rest = [p for p in own if p not in sides and p not in titles]
+    bodies = _best(rest, _body_score)
+    if bodies and (sides or titles) and _body_score(bodies[0]) < 2:
+        # An unnamed column joins named ones only if it holds more than they do.
+        bodies = [p for p in bodies if p.bulk > max(q.bulk for q in sides + titles)]
+    if bodies or not (sides or any(p.written for p in titles)):
+        longest = max((p.bulk for p in bodies), default=0)
+        close = [p for p in bodies if p.bulk * 2 > longest]
+        bodies = [_only(close, _same_text, "text", table)]
+        titles = titles or _unnamed_title(rest, bodies[0])
+    return tuple(p.column for p in titles + [p for p in own if p in sides + bodies])
+
+
+def _body_score(p: Profile) -> float:
+    if not p.written:
+        return 0
+    if p.says("translation"):
+        return 0.5
+    if p.says("product site") and not p.says("review text"):
+        return 0
+    if p.says("text review") and not p.says("title name"):
+        if p.words < 3 and p.variety < 0.2 and not p.opinionated:
+            return 0.75  # a status or a kind of review
+        return 4 if p.says_only("text review author description") else 3 if p.words >= 3 else 0.75
+    if p.says("author name") or (p.variety < 0.1 and not p.opinionated):
+        return 0
+    if p.says("description"):
+        return 2
+    return 1 if p.words >= 3 or p.opinionated else 0
+
+
+def _title_score(p: Profile) -> float:
+    if (
+        not p.says("title")
+        or not p.says_only("title review text")
+        or (len(p.filled) and not p.written)
+    ):
+        return 0
+    if p.says("review text"):
+        return 2
+    return 0 if _names_products(p) else 1
+
+
+def _names_products(p: Profile) -> bool:
+    return (
+        len(p.filled) >= 4 and p.variety <= 0.5 and not p.opinionated and not p.share("(?i)n/?a|-")
+    )
+
+
+def _unnamed_title(profiles: list[Profile], body: Profile) -> list[Profile]:
+    """Without a header, short opinions just before the text are its titles."""
+    before = [p for p in profiles if isinstance(p.column, int) and p.column + 1 == body.column]
+    return [p for p in before if p.written and p.opinionated and p.rated < 0.9]
+
+
+def _same_text(first: Profile, second: Profile) -> bool:
+    a, b = (
+        p.sample.str.lower().str.replace(r"[\s[:punct:]]+", "", regex=True).str[:40]
+        for p in (first, second)
+    )
+    return bool((a == b).mean() > 0.9)
+
+
+def _date_score(p: Profile) -> float:
+    named = p.says("date created")
+    if p.inherited or p.says("reply") or (not named and p.says("id count other")):
+        return 0
+    if (
+        p.says("author product")
+        and not p.says("review")
+        or p.words > 12
+        or p.dated < (0.3 if named else 0.8)
+    ):
+        return 0
+    counted = p.share(r"[\d.,]+") > 0.5 and p.share(r"\d\d?\.\d\d?\.\d+") < 0.5
+    if counted and not named and (isinstance(p.column, str) or p.share(r"1\d{9}(\d{3})?") < 1):
+        return 0
+    plain = named and p.says_only("date created review rating text")
+    return 2 + named + plain - 1.75 * p.says("later") - 0.25 * counted
+
+
+def _author_score(p: Profile) -> float:
+    if p.filled.empty or p.inherited or p.words > 5 or p.share(r"(?i)https?:.*|true|false") > 0.5:
+        return 0
+    if p.says("author") and p.says_only("author name title id review created"):
+        return 2 if p.says("id") else 3
+    if p.says("author") and "mail" in fold(str(p.column)):
+        return 1.5
+    if p.says("name") and p.says_only("name review"):
+        return 2.5 if p.written and (p.variety > 0.5 or p.says("review")) else 0
+    return 1 if isinstance(p.column, int) and p.personal and p.variety > 0.5 else 0
+
+
+def _product_score(p: Profile) -> float:
+    if p.filled.empty or p.share(r"(?i)true|false") > 0.5:
+        return 0
+    repeats = p.variety <= 0.5
+    if p.says("product") and p.says_only("product site name title id review"):
+        return 5 if p.says("name title") else 4 if p.written else 3
+    if p.inherited and p.says("name title id") and p.says_only("name title id site unknown"):
+        return 2 + p.says("name title")
+    if p.name in ({"name"}, {"title"}):
+        return 4.5 if repeats and p.written else 0
+    if p.says("site") and p.says("name title id") and p.says_only("site name title id"):
+        return 2 + 0.5 * p.written
+    if (
+        p.says("product")
+        and p.says_only("product name title id count unknown")
+        and p.says("name title id")
+    ):
+        return 0 if p.says("count") else 1.5
+    if p.name == {"unknown", "id"} and p.variety <= 0.8:  # "Clothing ID"
+        return 1
+    coded = p.share(r"[A-Za-z][\w -]{3,60}") > 0.8 and p.rated < 0.5 and p.filled.nunique() > 1
+    return 0.5 if isinstance(p.column, int) and repeats and coded else 0

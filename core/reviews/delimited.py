@@ -1,0 +1,122 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, Any
+
+from ..errors import StarlintError
+from . import limits
+from .header import filled, find_start
+from .table import Table, from_rows
+
+_SEPARATORS = "\t;|,"
+_HEAD_CHARACTERS = 200_000
+
+
+class _BadQuote(StarlintError):
+    pass
+
+
+def read_delimited(stream: IO[str], file: str) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL.most))
+    head = stream.read(_HEAD_CHARACTERS)
+    declared = re.match(r'(?i)"?sep=([^\w\s"]|\t)"?[,;]*[\r\n]', head)
+    separator = declared[1] if declared else max(_SEPARATORS, key=lambda s: _fitness(head, s))
+    # Ways to write a quotation mark: doubled, after a backslash, or (between tabs) bare.
+    quotings: list[dict[str, Any]] = [{}]
+    if re.search(r'\\"[^"]', head) and '\\""' not in head:
+        quotings.append({"escapechar": "\\"})
+    if separator in "\t|":
+        quotings.append({"quoting": csv.QUOTE_NONE})
+    failures = []
+    for quoting in quotings:
+        stream.seek(0)
+        lenient = quoting is quotings[-1]
+        rows = islice(_rows(stream, file, separator, quoting, lenient), bool(declared), None)
+        try:
+            table = from_rows(rows, file, separator)
+        except _BadQuote as failure:
+            failures.append(failure)
+            continue
+        if not (failures and table.overflowing):
+            return table
+    raise failures[0]
+
+
+def _fitness(head: str, separator: str) -> tuple[float, int]:
+    """How well a separator cuts the first lines into a table."""
+    lines = re.findall(r"[^\r\n]*[\r\n]+|[^\r\n]+", head)
+    rows = [
+        row
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), 100)
+        if filled(row)
+    ]
+    if max(map(len, rows), default=0) > limits.COLUMNS.most:
+        return float(len(rows[0]) > limits.COLUMNS.most), 0
+    start, has_header = find_start(rows)
+    widths = Counter(len(row) for row in rows[start:] if len(row) > 1)
+    if not widths:
+        return 0.0, int(separator == ",")
+    width, count = widths.most_common(1)[0]
+    headed = (
+        has_header
+        and len(rows[start]) > 1
+        and not any(other in cell for other in "\t;|" for cell in rows[start])
+    )
+    return (count + headed * sum(widths.values()) / 2) / len(rows), width
+
+
+def _rows(
+    stream: IO[str], file: str, separator: str, quoting: dict[str, Any], lenient: bool
+) -> Iterator[list[str]]:
+    lines: list[str] = []  # those of the record being read
+    options = {"delimiter": separator, "skipinitialspace": True, **quoting}
+    reader = csv.reader(_noting(stream, lines), strict=True, **options)
+    while True:
+        lines.clear()
+        first_line = reader.line_num + 1
+        try:
+            row = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if "field limit" in str(error) and len(lines) == 1:
+                raise limits.CELL.refusal(f"Line {first_line:,} of {file}") from error
+            padded = re.search(rf'" +(?:{re.escape(separator)}|\s*$)', lines[-1])
+            if not (padded or (lenient and len(lines) == 1)) or "expected after" not in str(error):
+                raise _unclosed(file, first_line) from error
+            # A quoted word opens the cell, or spaces follow it: the record ends where it should.
+            row = _loosely(lines, options, _unclosed(file, first_line))
+        if (
+            len(lines) > 1
+            and separator == "\t"
+            and all(line.count("\t") == lines[0].count("\t") > 0 for line in lines)
+        ):
+            raise _unclosed(file, first_line)  # whole records lie between two bare quotation marks
+        yield row
+
+
+def _loosely(lines: list[str], options: dict[str, Any], failure: Exception) -> list[str]:
+    if "".join(lines).count('"') % 2 and len(lines) > 1:
+        raise failure
+    row, *rest = csv.reader([*lines, "\n"], **options)
+    if not rest:
+        raise failure
+    return row
+
+
+def _noting(stream: Iterable[str], lines: list[str]) -> Iterator[str]:
+    for line in stream:
+        lines.append(line)
+        yield line
+
+
+def _unclosed(file: str, line: int) -> _BadQuote:
+    return _BadQuote(
+        f'{file} has an unclosed quotation mark (") in the row that starts on line {line:,}, so '
+        "the rows after it cannot be told apart. Close or delete that mark in a text editor. "
+        "If the file is cut off there, download it again."
+    )
