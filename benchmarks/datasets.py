@@ -1,0 +1,45 @@
+"""The benchmark sets: reviews as `text` and `rating`, with the truth in `is_mismatch`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+PLANTED_SHARE = 0.02
+_CLOTHING_TEST_ROWS = 4000
+
+
+def cebab(data: Path) -> pd.DataFrame:
+    """Real mismatches: the diner's rating and the crowd's reading lie on opposite sides of 3."""
+    table = pd.read_csv(data / "cebab.csv.gz", keep_default_na=False)
+    crowd = pd.to_numeric(table["crowd_majority"], errors="coerce")
+    return table[["text", "rating"]].assign(is_mismatch=(table["rating"] - 3) * (crowd - 3) < 0)
+
+
+def clothing(data: Path, seed: int = 0) -> pd.DataFrame:
+    """4,000 clothing reviews, always the same ones, with mismatches planted by `seed`."""
+    return plant(_shuffled_clothing(data)[:_CLOTHING_TEST_ROWS], seed)
+
+
+def clothing_for_tuning(data: Path, rows: int = 3000, seed: int = 100) -> pd.DataFrame:
+    """Other clothing reviews. Settings are chosen on these, never on the sets above."""
+    return plant(_shuffled_clothing(data)[_CLOTHING_TEST_ROWS:][:rows], seed)
+
+
+def plant(reviews: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Mirrors the rating of 2% of all rows, drawn from those not at 3 stars."""
+    reviews = reviews.reset_index(drop=True)
+    chosen = np.random.default_rng(seed).choice(
+        np.flatnonzero(reviews["rating"] != 3), round(PLANTED_SHARE * len(reviews)), replace=False
+    )
+    planted = reviews.index.isin(chosen)
+    return reviews.assign(
+        rating=reviews["rating"].mask(planted, 6 - reviews["rating"]), is_mismatch=planted
+    )
+
+
+def _shuffled_clothing(data: Path) -> pd.DataFrame:
+    table = pd.read_csv(data / "clothing.csv.gz", keep_default_na=False)
+    table = table[table["Review Text"] != ""].sample(frac=1, random_state=0)
+    text = (table["Title"] + "\n" + table["Review Text"]).str.strip()
+    return pd.DataFrame({"text": text, "rating": table["Rating"]})

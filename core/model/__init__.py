@@ -1,0 +1,1 @@
+"""The models that read reviews. Import the module you need: several of them load torch."""

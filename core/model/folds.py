@@ -1,0 +1,23 @@
+"""Splits reviews so that no model judges a review, or a copy of one, that it trained on."""
+
+import numpy as np
+import pandas as pd
+
+FOLDS = 10
+"""Folds for the cheap readers. Fine-tuning is dear, so it uses the two halves `fold % 2`."""
+
+
+def copy_groups(texts: pd.Series) -> np.ndarray:
+    """One number for all texts that differ only in letter case, spacing or punctuation."""
+    bare = texts.str.casefold().str.replace(r"[\s!-/:-@\[-`{-~‘’“”…–—]+", "", regex=True)
+    return pd.factorize(bare)[0]
+
+
+def assign_folds(texts: pd.Series, leans: np.ndarray, seed: int) -> np.ndarray:
+    """Deals the groups of copies out in order of rating, so each fold has its share of each."""
+    groups = copy_groups(texts)
+    mean_leans = np.bincount(groups, weights=leans) / np.bincount(groups)
+    shuffled = np.random.default_rng(seed).permutation(len(mean_leans))
+    turn = np.empty_like(shuffled)
+    turn[np.lexsort((shuffled, mean_leans))] = np.arange(len(turn))
+    return turn[groups] % FOLDS

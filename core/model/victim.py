@@ -1,0 +1,25 @@
+"""What an attack or a detector needs from a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Predictions:
+    lean: np.ndarray
+    """The rating that each text suggests, from -1 (lowest) to 1 (highest)."""
+    high: np.ndarray
+    """The probability that its rating lies above the middle of the scale."""
+    activations: np.ndarray
+
+    @property
+    def side(self) -> np.ndarray:
+        """The predicted class: True for the high side."""
+        return self.high > 0.5
+
+
+class Victim(Protocol):
+    def read(self, texts: Sequence[str]) -> Predictions: ...

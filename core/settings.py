@@ -1,0 +1,61 @@
+"""What a user chooses for an audit, and what each effort spends."""
+
+from dataclasses import dataclass
+
+from .errors import StarlintError
+
+ENCODER = "intfloat/e5-small-v2"
+STAR_MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
+STAR_MODEL_STAND_IN = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+@dataclass(frozen=True)
+class Effort:
+    description: str
+    second_opinion_share: float
+    """The share of reviews, most suspect first, that the pretrained model reads."""
+    training_tokens: int = 0
+    """The budget of each of the two tuned models. Without one, nothing is tuned."""
+    tuned_layers: int | None = 3
+    """How many top layers are tuned; None for all."""
+    attacked_tokens: int = 40_000
+    """The total length of the held-out reviews that are attacked."""
+
+
+EFFORTS = {
+    "quick": Effort("A queue only: a word model, and a second opinion on its suspects.", 0.05),
+    "standard": Effort(
+        "Fine-tunes a transformer, scores surprise, attacks it and draws the map.", 0.1, 250_000
+    ),
+    "thorough": Effort(
+        "Tunes every layer and reads every review twice. For a GPU or a night.",
+        second_opinion_share=1,
+        training_tokens=3_000_000,
+        tuned_layers=None,
+        attacked_tokens=200_000,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    effort: str = "standard"
+    model: str = ENCODER
+    star_model: str = STAR_MODEL
+    layer: int | None = None
+    """The layer, counted from 1, whose activations are scored and mapped. None is the last."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.effort not in EFFORTS:
+            raise StarlintError(f"There is no effort {self.effort!r}. Choose {', '.join(EFFORTS)}.")
+        if not 0 <= self.seed < 2**32:
+            raise StarlintError(f"The seed must lie between 0 and {2**32 - 1}, not {self.seed}.")
+        if self.layer is not None and self.layer < 1:
+            raise StarlintError(f"Layers are counted from 1, so there is no layer {self.layer}.")
+        if not self.model.strip() or not self.star_model.strip():
+            raise StarlintError("A model's name is empty. Give a name or a folder.")
+
+    @property
+    def budget(self) -> Effort:
+        return EFFORTS[self.effort]
