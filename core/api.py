@@ -1,0 +1,110 @@
+"""What `import starlint` offers."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import jobs
+from .attacks.outcomes import attack_outcomes
+from .attacks.rates import success_rates
+from .errors import StarlintError
+from .report.queue import QUEUE_COLUMNS, skipped_rows
+from .reviews import Choices, Column, read_export
+from .settings import ENCODER, STAR_MODEL, Settings
+from .workspace.folder import AuditFolder
+from .workspace.home import choices_folder, new_audit_folder
+
+AnyPath = str | os.PathLike[str]
+ATTACK_COLUMNS = ["attack", "typos", "attacked", "succeeded", "success_rate"]
+
+
+class Audit:
+    """An audit's results. Get one from `audit` or `open_audit`."""
+
+    def __init__(self, folder: AnyPath) -> None:
+        self._stored = AuditFolder(Path(folder))
+
+    def __repr__(self) -> str:
+        return f"Audit({str(self.folder)!r})"
+
+    @property
+    def folder(self) -> Path:
+        return self._stored.path
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What `summary.json` holds."""
+        summary = self._stored.summary()
+        if summary is None:
+            raise self._unfinished()
+        return summary
+
+    @property
+    def queue(self) -> pd.DataFrame:
+        """Every usable review, most suspect first, with the columns of `queue.csv`."""
+        queue = self._stored.queue()
+        if queue is None or self._stored.summary() is None:
+            raise self._unfinished()
+        return queue[QUEUE_COLUMNS].reset_index(drop=True)
+
+    @property
+    def skipped(self) -> pd.DataFrame:
+        """The rows that were not audited, each with its reason."""
+        return skipped_rows(self._stored.records())
+
+    @property
+    def attacks(self) -> pd.DataFrame:
+        """How often each attack fooled the tuned model; empty if none was run."""
+        outcomes = attack_outcomes(self._stored)
+        if outcomes is None:
+            return pd.DataFrame(columns=ATTACK_COLUMNS)
+        return success_rates(outcomes)[ATTACK_COLUMNS]
+
+    def _unfinished(self) -> StarlintError:
+        return StarlintError(
+            f"The audit in {self.folder} has not finished its queue. Run it again to resume."
+        )
+
+
+def audit(
+    path_or_frame: AnyPath | Sequence[AnyPath] | pd.DataFrame,
+    out: AnyPath | None = None,
+    *,
+    text: Column | Sequence[Column] | None = None,
+    rating: Column | None = None,
+    scale: tuple[float, float] | None = None,
+    product: Column | None = None,
+    date: Column | None = None,
+    author: Column | None = None,
+    day_first: bool | None = None,
+    effort: str = "standard",
+    model: AnyPath = ENCODER,
+    star_model: AnyPath = STAR_MODEL,
+    layer: int | None = None,
+    seed: int = 0,
+) -> Audit:
+    """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
+
+    Without `out`, the audit goes among the dashboard's. Columns and the scale are found by
+    themselves unless given. Raises `StarlintError` for anything that the caller can mend.
+    """
+    settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed)
+    columns = (text,) if isinstance(text, str | int) else None if text is None else tuple(text)
+    choices = Choices(columns, rating, scale, product, date, author, day_first)
+    if isinstance(path_or_frame, str | os.PathLike):
+        path_or_frame = [path_or_frame]
+    source = (
+        path_or_frame if isinstance(path_or_frame, pd.DataFrame) else [*map(Path, path_or_frame)]
+    )
+    export = read_export(source, choices, choices_folder())
+    stored = AuditFolder.prepare(Path(out) if out else new_audit_folder(), export, settings)
+    jobs.run(stored)
+    return Audit(stored.path)
+
+
+def open_audit(folder: AnyPath) -> Audit:
+    """Opens an audit that the command, the dashboard or `audit` made. Nothing is computed."""
+    return Audit(folder)

@@ -1,0 +1,53 @@
+"""How often attacks succeed: overall, by the length of the review, and what they changed."""
+
+import difflib
+import re
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+
+# Words in a review. The bands double in width, as lengths thin out.
+_BAND_EDGES = [0, 5, 10, 20, 40, 80, np.inf]
+LENGTH_BANDS = ["1–5", "6–10", "11–20", "21–40", "41–80", "over 80"]
+
+
+def wilson(succeeded: pd.Series, attacked: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """The 95% Wilson interval of a rate, which stays honest near zero and for small counts."""
+    z = norm.ppf(0.975)
+    centre = succeeded + z**2 / 2
+    reach = z * np.sqrt(succeeded * (attacked - succeeded) / attacked + z**2 / 4)
+    low, high = ((centre + sign * reach) / (attacked + z**2) for sign in (-1, 1))
+    return low.clip(0, succeeded / attacked), high.clip(succeeded / attacked, 1)
+
+
+def success_rates(
+    outcomes: pd.DataFrame, by: tuple[str, ...] = ("attack", "typos")
+) -> pd.DataFrame:
+    """Counts, the rate with its interval, and the mean length of all texts and of the broken."""
+    lengths = outcomes.assign(broken_words=outcomes["words"].where(outcomes["succeeded"]))
+    rates = lengths.groupby(list(by), dropna=False, observed=True).agg(
+        attacked=("succeeded", "size"),
+        succeeded=("succeeded", "sum"),
+        mean_words=("words", "mean"),
+        mean_broken_words=("broken_words", "mean"),
+    )
+    low, high = wilson(rates["succeeded"], rates["attacked"])
+    rate = rates["succeeded"] / rates["attacked"]
+    return rates.assign(success_rate=rate, low=low, high=high).reset_index()
+
+
+def success_by_length(outcomes: pd.DataFrame) -> pd.DataFrame:
+    bands = pd.cut(outcomes["words"], _BAND_EDGES, labels=LENGTH_BANDS, include_lowest=True)
+    return success_rates(outcomes.assign(length=bands), by=("attack", "typos", "length"))
+
+
+def mark_edits(original: str, attacked: str) -> list[tuple[str, bool]]:
+    """The attacked text in pieces, each with whether the attack changed it."""
+    before, after = (re.findall(r"\s+|\S+", text) for text in (original, attacked))
+    steps = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    return [
+        ("".join(after[start:end]), tag != "equal")
+        for tag, _, _, start, end in steps
+        if end > start
+    ]

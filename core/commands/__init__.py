@@ -1,0 +1,1 @@
+"""The commands of `starlint`. Each module adds its own to the parser in `add_command`."""

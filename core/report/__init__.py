@@ -1,0 +1,1 @@
+"""What leaves starlint: charts, spreadsheets and the report."""

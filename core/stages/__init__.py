@@ -1,0 +1,1 @@
+"""The pipeline's stages. Each asks the cache first, and imports torch or UMAP only on a miss."""

@@ -1,0 +1,48 @@
+"""The audited model: what it predicts for each review, and the model itself for new texts."""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import StarlintError
+from ..model import linear
+from ..model.victim import Victim
+from .run import Run
+from .tuning import Extraction
+
+
+def record_predictions(run: Run, extraction: Extraction) -> None:
+    """Stores its predictions beside those of a ridge head on the frozen encoder.
+
+    The head is fitted on the audited model's half, so the two compare on the same footing.
+    """
+    audited, frozen = extraction.halves[0], extraction.frozen_last
+
+    def baseline() -> dict[str, np.ndarray]:
+        head = linear.ridge().fit(frozen[~audited.judged].astype(float), run.leans[~audited.judged])
+        return {"leans": head.predict(frozen)}
+
+    frozen_leans = run.cache.arrays("baseline-1", (frozen, run.leans, audited.judged), baseline)
+    predictions = {
+        "held_out": audited.judged,
+        "given": run.leans,
+        "lean": audited.lean,
+        "high": audited.high,
+        "frozen_lean": frozen_leans["leans"],
+    }
+    run.audit.write_table("predictions", pd.DataFrame(predictions, index=run.reviews.index))
+
+
+def audited_predictions(run: Run) -> pd.DataFrame:
+    predictions = run.audit.table("predictions")
+    if predictions is None:
+        raise StarlintError(
+            run.why_untrainable
+            or "This audit has no tuned model yet. Run it to the end at standard effort first."
+        )
+    return predictions
+
+
+def audited_model(run: Run) -> Victim:
+    from ..model.tuned import TunedModel
+
+    return TunedModel(run.encoder, run.audit.arrays("audited_weights") or {}, run.settings.layer)

@@ -1,0 +1,125 @@
+"""Stages that fine-tune two models, each on half of the reviews, and read every review with them.
+
+Model `h` trains on the other half and judges half `h`. Model 0 is the audited model: the one
+whose curves are shown, which is attacked, and whose activations are mapped.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ..progress import Progress, part
+from ..workspace.cache import digest
+from ..workspace.files import Arrays
+from .run import Run
+
+HALVES = (0, 1)
+_CURVE_REVIEWS = 200
+_TEXTS_PER_PIECE = 1024
+
+
+@dataclass(frozen=True)
+class Half:
+    """What one tuned model makes of every review, those it trained on too."""
+
+    judged: np.ndarray
+    """Whether the review is one that this model never trained on."""
+    lean: np.ndarray
+    high: np.ndarray
+    activations: np.ndarray
+
+
+@dataclass(frozen=True)
+class Extraction:
+    halves: list[Half]
+    frozen: dict[int, np.ndarray]
+    """Activations before fine-tuning, at every quarter of the encoder's depth."""
+
+    @property
+    def frozen_last(self) -> np.ndarray:
+        return self.frozen[max(self.frozen)]
+
+    @property
+    def leans(self) -> np.ndarray:
+        """Each review's lean by the model that did not train on it."""
+        first, second = self.halves
+        return np.where(first.judged, first.lean, second.lean)
+
+
+def fine_tune(run: Run) -> list[Arrays]:
+    """The weights of both models."""
+    inputs = (run.encoder_key, run.texts, run.leans, run.folds, run.settings.seed)
+    with run.tracker.stage("fine_tuning") as progress:
+        models = [
+            run.cache.arrays(
+                "tuning-1",
+                (inputs, run.settings.budget.training_tokens, half),
+                partial(_tune, run, half, part(progress, half / 2, (half + 1) / 2)),
+            )
+            for half in HALVES
+        ]
+    run.audit.write_table("curves", pd.DataFrame.from_records(models[0].pop("curves")))
+    run.audit.write_arrays("audited_weights", models[0])
+    return models
+
+
+def extract(run: Run, weights: list[Arrays]) -> Extraction:
+    with run.tracker.stage("activations") as progress:
+        found = run.cache.by_text(
+            "activations-1",
+            digest((run.encoder_key, weights, run.settings.layer)),
+            run.texts,
+            partial(_read, run, weights),
+            _TEXTS_PER_PIECE,
+            progress,
+        )
+    halves = [
+        Half(run.folds % 2 == h, *(found.pop(f"{name}-{h}") for name in ("lean", "high", "tuned")))
+        for h in HALVES
+    ]
+    run.audit.write_arrays("activations", {"tuned": halves[0].activations, **found})
+    return Extraction(halves, {int(name.split("-")[1]): found[name] for name in found})
+
+
+def _tune(run: Run, half: int, progress: Progress) -> Arrays:
+    from ..model import tuning
+
+    encoder, budget = run.encoder, run.settings.budget.training_tokens
+    order = np.random.default_rng(run.settings.seed).permutation(len(run.leans))
+    judged = run.folds[order] % 2 == half
+
+    def examples(rows: np.ndarray) -> tuning.Examples:
+        return tuning.Examples(encoder.tokenize(run.texts.iloc[rows].tolist()), run.leans[rows])
+
+    # No text is shorter than a token, so more rows than the budget's tokens can't fit.
+    training = examples(order[~judged][:budget]).within(budget)
+    held_out = examples(order[judged][: _CURVE_REVIEWS if half == 0 else 0])
+    model, curves = tuning.fine_tune(
+        encoder, training, held_out, budget, run.settings.seed, progress
+    )
+    if not curves:
+        return model.weights()
+    return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
+
+
+def _read(run: Run, weights: list[Arrays], texts: list[str], progress: Progress) -> Arrays:
+    from ..model.tuning import RatingModel
+
+    encoder = run.encoder
+    models = [RatingModel(encoder).with_weights(half) for half in weights]
+    quarters = sorted({-(-encoder.depth * quarter // 4) for quarter in (1, 2, 3, 4)})
+    frozen, *tuned = encoder.activations(
+        encoder.tokenize(texts),
+        [encoder.frozen_top, *(model.top for model in models)],
+        [*quarters, run.settings.layer or encoder.depth],
+        progress,
+    )
+    found = {
+        f"frozen-{layer}": frozen[:, at].astype(np.float16) for at, layer in enumerate(quarters)
+    }
+    for half, model in enumerate(models):
+        found[f"lean-{half}"], found[f"high-{half}"] = model.predict(tuned[half][:, -2])
+        found[f"tuned-{half}"] = tuned[half][:, -1].astype(np.float16)
+    return found

@@ -1,0 +1,1 @@
+"""From scores to a queue, and from the queue to verdicts."""

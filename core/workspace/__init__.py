@@ -1,0 +1,1 @@
+"""Where things are kept and run: audit folders, the cache and jobs."""

@@ -1,0 +1,162 @@
+"""An audit on disk: its settings, the reviews as read, and each stage's results."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..errors import StarlintError
+from ..reviews import Export, Reading
+from ..settings import Settings
+from . import files
+
+FORMAT_VERSION = 1
+_MANIFEST = "audit.json"
+_RESULTS = "results"
+# What people and programs outside starlint read.
+QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE = "queue.csv", "skipped.csv", "summary.json"
+VERDICTS_FILE = "verdicts.sqlite"
+
+
+class AuditFolder:
+    """A review is known everywhere by its index in `records()`, which never changes.
+
+    Results are stored by name under `results/`. One that no stage has written yet is None.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        try:
+            manifest = files.read_json(self.path / _MANIFEST)
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise StarlintError(
+                    f"The audit in {path} has format version {manifest['format_version']}, and "
+                    f"this starlint reads up to {FORMAT_VERSION}. Update starlint to open it."
+                )
+            self.reading = Reading.from_dict(manifest["reading"])
+            self.settings = Settings(**manifest["settings"])
+            self.created = datetime.fromisoformat(manifest["created"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise StarlintError(
+                f"{path} is not an audit: it has no readable {_MANIFEST}. Give the folder that "
+                "`starlint audit --out` wrote."
+            ) from error
+
+    @classmethod
+    def prepare(cls, path: Path, export: Export, settings: Settings) -> "AuditFolder":
+        """A new audit at `path`, or the one already there if it is of the same reviews."""
+        if (path / _MANIFEST).exists():
+            audit = cls(path)
+            if audit.reading.digest == export.reading.digest and _same(audit, export):
+                return audit.with_settings(settings)
+            audit._make_way_for(export)
+        files.write_table(path / "reviews.parquet", export.records)
+        files.write_table(path / "original.parquet", export.original)
+        _write_manifest(path, export.reading, settings, datetime.now(UTC))
+        return cls(path)
+
+    def with_settings(self, settings: Settings) -> "AuditFolder":
+        """The same audit, verdicts included, to be run with other settings."""
+        if settings != self.settings:
+            self._drop_results()
+            _write_manifest(self.path, self.reading, settings, self.created)
+        return AuditFolder(self.path)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.reading.files)
+
+    def records(self) -> pd.DataFrame:
+        """Every record of the export, skipped ones too."""
+        return files.read_table(self.path / "reviews.parquet")
+
+    def reviews(self) -> pd.DataFrame:
+        """The records that are audited."""
+        records = self.records()
+        return records[records["skipped"] == ""].drop(columns="skipped")
+
+    def original(self) -> pd.DataFrame:
+        """The user's own table, as typed."""
+        return files.read_table(self.path / "original.parquet")
+
+    def queue(self) -> pd.DataFrame | None:
+        """The reviews with their scores, most suspect first. It improves while the audit runs."""
+        scores = self.table("scores")
+        return None if scores is None else scores.join(self.reviews())
+
+    def summary(self) -> dict[str, Any] | None:
+        path = self.path / SUMMARY_FILE
+        return files.read_json(path) if path.exists() else None
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        path = self._result(name, ".parquet")
+        return files.read_table(path) if path.exists() else None
+
+    def write_table(self, name: str, table: pd.DataFrame) -> None:
+        files.write_table(self._result(name, ".parquet"), table)
+
+    def arrays(self, name: str) -> files.Arrays | None:
+        path = self._result(name, ".npz")
+        return files.read_arrays(path) if path.exists() else None
+
+    def write_arrays(self, name: str, arrays: files.Arrays) -> None:
+        files.write_arrays(self._result(name, ".npz"), arrays)
+
+    def names(self, prefix: str) -> list[str]:
+        """The tables whose name starts with `prefix`."""
+        return sorted(path.stem for path in (self.path / _RESULTS).glob(f"{prefix}*.parquet"))
+
+    def stamp(self) -> int:
+        """Changes whenever a result does, so that readers know when to look again."""
+        results = self.path / _RESULTS
+        return results.stat().st_mtime_ns if results.exists() else 0
+
+    def _result(self, name: str, suffix: str) -> Path:
+        return self.path / _RESULTS / f"{name}{suffix}"
+
+    def _make_way_for(self, export: Export) -> None:
+        if self.reading.digest != export.reading.digest:
+            raise StarlintError(
+                f"{self.path} already holds an audit of other reviews ({self.name}). Choose "
+                "another folder, or delete that one."
+            )
+        if (self.path / VERDICTS_FILE).exists():
+            raise StarlintError(
+                f"{self.path} holds verdicts on this file as it was read before, with other "
+                "columns or another scale. Choose another folder for the new reading."
+            )
+        self._drop_results()
+
+    def _drop_results(self) -> None:
+        published = [self.path / QUEUE_FILE, self.path / SUMMARY_FILE]
+        for path in [*published, *(self.path / _RESULTS).glob("*")]:
+            path.unlink(missing_ok=True)
+
+
+def list_audits(parent: Path) -> list[AuditFolder]:
+    """The audits in `parent` that this release can open, newest first."""
+    audits = []
+    for manifest in parent.glob(f"*/{_MANIFEST}"):
+        try:
+            audits.append(AuditFolder(manifest.parent))
+        except StarlintError:
+            continue
+    return sorted(audits, key=lambda audit: audit.created, reverse=True)
+
+
+def _same(audit: AuditFolder, export: Export) -> bool:
+    """Whether the export was read as before. Its file may have been renamed since."""
+    before, now = (table.drop(columns="file") for table in (audit.records(), export.records))
+    return audit.reading.scale == export.reading.scale and before.astype(now.dtypes).equals(now)
+
+
+def _write_manifest(path: Path, reading: Reading, settings: Settings, created: datetime) -> None:
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "created": created.isoformat(),
+        "reading": reading.to_dict(),
+        "settings": asdict(settings),
+    }
+    files.write_json(path / _MANIFEST, manifest)
