@@ -1,0 +1,1 @@
+"""The dashboard's pages. They draw; `core` computes."""
