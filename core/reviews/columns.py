@@ -10,7 +10,7 @@ from .choices import Choices, ColumnsError
 from .names import Column, fold
 from .profile import Profile, profile_columns
 from .table import Table
-from .text import side
+from .text import made_from_stars, side
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def find_roles(table: Table, choices: Choices) -> Roles:
     if rating is None:
         rating = given["rating"] = _find_rating(free(), table, choices.scale)
     if rating in text:
-        message = f"{quoted([rating])} cannot be both the text and the rating. Choose another with --text or --rating."
+        message = f"{quoted([rating])} cannot be both text and rating. Change --text or --rating."
         raise ColumnsError(message, "text", (), table.cells)
     text = text or _find_text(free(), table)
     for role, score in (
@@ -108,41 +108,62 @@ def _find_rating(profiles: list[Profile], table: Table, ends: tuple[float, float
 
 
 def _rating_score(p: Profile, products: list[Profile]) -> float:
-    """Named ratings beat sub-ratings, which beat unnamed numbers, which beat yes or no."""
-    if p.inherited or p.filled.empty or p.words > 8 or p.rated < 0.5:
+    """Plain names (4) beat sub-ratings (2.5), which beat unnamed numbers (1.5) and yes or no (1)."""
+    if p.inherited or p.filled.empty or p.words > 8 or _is_no_rating(p):
         return 0
     scale, values = p.ratings.scale, p.ratings.values[np.isfinite(p.ratings.values)]
-    named = p.says("rating overall") or p.name == {"review"} or p.name == {"review", "author"}
-    counted = p.says("count") and not (named and p.says_only("count rating") and _is_stars(p))
-    if counted or p.says("reply id date other") or (p.says("title text") and not named):
-        return 0
-    if scale is None:
-        return 0.25 if p.says("rating") and not p.says("average") else 0
+    if scale is None or p.rated < 0.5:
+        # A rating that cannot be read is reported, rather than passed over for a worse column.
+        terse = p.words <= 3 and p.filled.nunique() <= 11 and not p.ratings.blank.all()
+        plain = p.says("rating") and p.says_only("rating overall review")
+        return 2 if plain and (terse or p.rated >= 0.5) else 0
+    if len(scale.values()) == 2 or (p.ratings.worded and scale.high == 1):
+        return _verdict_score(p)
     fractional = bool(np.any(values * 2 % 1))
-    if len(scale.values()) == 2:
-        if named or p.says("verdict liked"):
-            return 1.25 if named else 1
-        flag = p.share("(?i)true|false|yes|no|y|n|0|1") > 0.5 and isinstance(p.column, str)
-        return 0 if flag or len(set(values)) < 2 else 0.5
-    if named:
-        plain = p.says_only("rating overall review author verdict") and not p.says("verdict")
-        score = (
-            4 + 0.5 * p.says("overall review") * p.says("rating overall")
-            if plain
-            else 2.5 + p.says("overall")
-        )
-        score += 0.25 * (p.says("product") and p.says_only("product rating review"))
-    elif p.ratings.evident:
-        score = 3
-    elif p.says("verdict") or p.ratings.worded:
-        score = 1.75 if scale.high > 2 else 1.125
-    elif p.says_only("unknown") and not _is_serial(values) and np.mean(values == 0) < 0.4:
-        score = 1.5 - 0.125 * (scale.high != 5) if scale.high <= 10 or scale.step >= 10 else 0
-    else:
+    fixed = _is_fixed(p, products)
+    if p.says("average") or (fixed and fractional):
         return 0
-    if p.says("average") or _is_average(p, products, fractional):
-        return 0.75 * (named and not fractional)
-    return score - 0.75 * fractional - 0.25 * (len(values) < len(p.sample) / 2)
+    sparse = len(values) < len(p.sample) / 2
+    return _graded_score(p, values) - 0.75 * fractional - 0.25 * sparse - fixed * p.says("rating")
+
+
+def _is_no_rating(p: Profile) -> bool:
+    if p.says("count"):
+        return not (p.says_only("count rating") and _is_stars(p))
+    asked = (
+        p.says("rating overall verdict") and len(str(p.column).split()) > 4
+    )  # a survey's question
+    return not asked and (
+        p.says("reply id date other") or (p.says("title text") and not p.says("rating"))
+    )
+
+
+def _graded_score(p: Profile, values: np.ndarray) -> float:
+    if p.says("rating overall"):
+        if p.says_only("rating overall review author"):
+            return 4 + 0.5 * p.says("overall review")
+        return 2.5 + p.says("overall") + 0.25 * p.says_only("product rating review")
+    if p.ratings.evident:
+        return 3
+    if p.says("review") and p.says_only("review author product"):  # Bewertung, valoración
+        return 1.75 if p.ratings.worded else 3
+    if p.says("verdict") or p.ratings.worded:
+        return 1.75
+    top = p.ratings.scale.high if p.ratings.scale else 0
+    usual = top <= 10 or bool(np.all(values % 10 == 0))
+    if p.says_only("unknown") and usual and not _is_serial(values) and np.mean(values == 0) < 0.4:
+        return 1.5 - 0.125 * (top != 5)
+    return 0
+
+
+def _verdict_score(p: Profile) -> float:
+    if p.says("rating overall") or p.name == {"review"}:
+        return 1.25 if p.says_only("rating overall review author verdict") else 1
+    if p.says("verdict liked"):
+        return 1.125 if p.says_only("verdict liked review") else 1
+    flag = isinstance(p.column, str) and p.share(r"(?i)true|false|\w{1,3}|nein|[01]\.0") > 0.5
+    labels = p.share("(?i)pos|neg|bad|up|[12]") > 0.9 or not flag
+    return 0.5 if labels and p.filled.nunique() > 1 else 0
 
 
 def _is_stars(p: Profile) -> bool:
@@ -156,14 +177,13 @@ def _is_serial(values: np.ndarray) -> bool:
     return len(values) > 2 and values[0] <= 1 and bool(np.all(np.diff(values) == 1))
 
 
-def _is_average(p: Profile, products: list[Profile], fractional: bool) -> bool:
-    """Whether the value belongs to the product: it never varies among a product's reviews."""
+def _is_fixed(p: Profile, products: list[Profile]) -> bool:
+    """Whether the value may be the product's: it never varies among a product's reviews."""
     if p.filled.nunique() == 1:
-        return fractional and len(p.filled) > 2
+        return len(p.filled) > 2
     return any(
         len(p.sample) - product.sample.nunique() >= 5
         and p.sample.groupby(product.sample).nunique().max() == 1
-        and (fractional or p.says("product"))
         for product in products
     )
 
@@ -175,8 +195,8 @@ def _same_rating(first: Profile, second: Profile) -> bool:
 
 
 def _find_text(profiles: list[Profile], table: Table) -> tuple[Column, ...]:
-    own = [p for p in profiles if not p.inherited and not p.says("reply count id date other")]
-    sides = [p for p in own if side(p.column) and p.written and (p.rated < 0.8 or p.words > 2)]
+    own = [p for p in profiles if not p.inherited and not p.says("reply")]
+    sides = [p for p in own if _is_side(p)]
     titles = _best([p for p in own if p not in sides], _title_score)[:1]
     rest = [p for p in own if p not in sides and p not in titles]
     bodies = _best(rest, _body_score)
@@ -191,18 +211,29 @@ def _find_text(profiles: list[Profile], table: Table) -> tuple[Column, ...]:
     return tuple(p.column for p in titles + [p for p in own if p in sides + bodies])
 
 
+def _is_side(p: Profile) -> bool:
+    named = side(p.column) and not p.says("translation count")
+    return bool(named) and p.written and (p.rated < 0.8 or p.words > 2)
+
+
 def _body_score(p: Profile) -> float:
     if not p.written:
         return 0
     if p.says("translation"):
         return 0.5
-    if p.says("product site") and not p.says("review text"):
+    if (
+        p.says("product site")
+        and not p.says("review text")
+        and p.says_only("product site name title description id")
+    ):
         return 0
     if p.says("text review") and not p.says("title name"):
         if p.words < 3 and p.variety < 0.2 and not p.opinionated:
             return 0.75  # a status or a kind of review
         return 4 if p.says_only("text review author description") else 3 if p.words >= 3 else 0.75
     if p.says("author name") or (p.variety < 0.1 and not p.opinionated):
+        return 0
+    if p.says("product site count id date other") and not p.opinionated:
         return 0
     if p.says("description"):
         return 2
@@ -222,9 +253,12 @@ def _title_score(p: Profile) -> float:
 
 
 def _names_products(p: Profile) -> bool:
-    return (
-        len(p.filled) >= 4 and p.variety <= 0.5 and not p.opinionated and not p.share("(?i)n/?a|-")
-    )
+    """Whether a column called "title" repeats as the names of films or places do."""
+    if len(p.filled) < 4 or p.variety > 0.5 or p.share("(?i)n/?a|-") > 0.3:
+        return False
+    if p.filled.nunique() == 1:
+        return not made_from_stars(p.filled).any()
+    return not p.opinionated
 
 
 def _unnamed_title(profiles: list[Profile], body: Profile) -> list[Profile]:
@@ -245,13 +279,11 @@ def _date_score(p: Profile) -> float:
     named = p.says("date created")
     if p.inherited or p.says("reply") or (not named and p.says("id count other")):
         return 0
-    if (
-        p.says("author product")
-        and not p.says("review")
-        or p.words > 12
-        or p.dated < (0.3 if named else 0.8)
-    ):
+    if p.words > 12 or (p.says("author product") and not p.says("review created")):
         return 0
+    if p.dated < (0.3 if named else 0.8):
+        # Taking "2 weeks ago" for the date column lets the notes say why there are no dates.
+        return 0.1 if p.written and p.says("date") and p.says_only("date created review") else 0
     counted = p.share(r"[\d.,]+") > 0.5 and p.share(r"\d\d?\.\d\d?\.\d+") < 0.5
     if counted and not named and (isinstance(p.column, str) or p.share(r"1\d{9}(\d{3})?") < 1):
         return 0
@@ -262,9 +294,11 @@ def _date_score(p: Profile) -> float:
 def _author_score(p: Profile) -> float:
     if p.filled.empty or p.inherited or p.words > 5 or p.share(r"(?i)https?:.*|true|false") > 0.5:
         return 0
-    if p.says("author") and p.says_only("author name title id review created"):
+    if p.says("author") and p.says_only("author name title id review text created"):
         return 2 if p.says("id") else 3
-    if p.says("author") and "mail" in fold(str(p.column)):
+    if p.says("author") and p.says("id name") and p.says_only("author id name text unknown"):
+        return 1.75
+    if "mail" in fold(str(p.column)) and p.says_only("author other") and p.share(r"\S+@\S+") > 0.8:
         return 1.5
     if p.says("name") and p.says_only("name review"):
         return 2.5 if p.written and (p.variety > 0.5 or p.says("review")) else 0
@@ -280,15 +314,21 @@ def _product_score(p: Profile) -> float:
     if p.inherited and p.says("name title id") and p.says_only("name title id site unknown"):
         return 2 + p.says("name title")
     if p.name in ({"name"}, {"title"}):
-        return 4.5 if repeats and p.written else 0
+        return (
+            0
+            if not p.written
+            else 4.5
+            if repeats
+            else 0.75 * (not p.opinionated and not p.personal)
+        )
     if p.says("site") and p.says("name title id") and p.says_only("site name title id"):
         return 2 + 0.5 * p.written
     if (
         p.says("product")
-        and p.says_only("product name title id count unknown")
+        and p.says_only("product name title id text unknown")
         and p.says("name title id")
     ):
-        return 0 if p.says("count") else 1.5
+        return 1.5 if p.variety < 1 else 0
     if p.name == {"unknown", "id"} and p.variety <= 0.8:  # "Clothing ID"
         return 1
     coded = p.share(r"[A-Za-z][\w -]{3,60}") > 0.8 and p.rated < 0.5 and p.filled.nunique() > 1

@@ -26,9 +26,10 @@ def read_delimited(stream: IO[str], file: str) -> Table:
     declared = re.match(r'(?i)"?sep=([^\w\s"]|\t)"?[,;]*[\r\n]', head)
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda s: _fitness(head, s))
     # Ways to write a quotation mark: doubled, after a backslash, or (between tabs) bare.
-    quotings: list[dict[str, Any]] = [{}]
-    if re.search(r'\\"[^"]', head) and '\\""' not in head:
-        quotings.append({"escapechar": "\\"})
+    spaced = bool(re.search(rf'(?m)(?:^|{re.escape(separator)}) +"(?!")', head))
+    quotings: list[dict[str, Any]] = [{"skipinitialspace": spaced}]
+    if '\\"' in head:
+        quotings.append({"skipinitialspace": spaced, "escapechar": "\\"})
     if separator in "\t|":
         quotings.append({"quoting": csv.QUOTE_NONE})
     failures = []
@@ -73,8 +74,9 @@ def _rows(
     stream: IO[str], file: str, separator: str, quoting: dict[str, Any], lenient: bool
 ) -> Iterator[list[str]]:
     lines: list[str] = []  # those of the record being read
-    options = {"delimiter": separator, "skipinitialspace": True, **quoting}
+    options = {"delimiter": separator, **quoting}
     reader = csv.reader(_noting(stream, lines), strict=True, **options)
+    width = 2
     while True:
         lines.clear()
         first_line = reader.line_num + 1
@@ -83,19 +85,20 @@ def _rows(
         except StopIteration:
             return
         except csv.Error as error:
-            if "field limit" in str(error) and len(lines) == 1:
-                raise limits.CELL.refusal(f"Line {first_line:,} of {file}") from error
+            if "field limit" in str(error):
+                raise _BadQuote(limits.CELL.refusal(f"Line {first_line:,} of {file}")) from error
             padded = re.search(rf'" +(?:{re.escape(separator)}|\s*$)', lines[-1])
             if not (padded or (lenient and len(lines) == 1)) or "expected after" not in str(error):
                 raise _unclosed(file, first_line) from error
             # A quoted word opens the cell, or spaces follow it: the record ends where it should.
             row = _loosely(lines, options, _unclosed(file, first_line))
         if (
-            len(lines) > 1
-            and separator == "\t"
-            and all(line.count("\t") == lines[0].count("\t") > 0 for line in lines)
+            separator == "\t"
+            and len(lines) > 1
+            and {line.count("\t") + 1 for line in lines} == {width}
         ):
             raise _unclosed(file, first_line)  # whole records lie between two bare quotation marks
+        width = max(width, len(row))
         yield row
 
 

@@ -24,6 +24,7 @@ _FOREIGN = {
         "an archive other than a plain zip or gzip"
     ),
     rb"SQLite format": "a database",
+    rb"(?!\xff\xfe|\xfe\xff|PK|PAR1)(?:[^\0]{0,8}\0){4}": "in a binary format or an unusual encoding",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|head|body)": "a web page or XML",
 }
 
@@ -53,23 +54,42 @@ def _read_text(file: File, start: bytes) -> list[Table]:
     if not opening and len(start) < 1 << 16:
         raise StarlintError(f"{file.name} is empty. Export or download the reviews again.")
     is_json = bool(re.match(rb'\{\s*["}]|\[\s*[\[{\]]|[\[{]\s*$', opening))
+    is_json |= bool(re.match(rb"(?:(?://|```|#).*\s+)+[\[{]\s*[\"{]", opening))  # and invalid
     by_line = bool(re.match(rb"\{[^\r\n]*\}[ \t,]*[\r\n]\s*\{", opening))
     if by_line or not is_json:
         _measure_lines(file)
-    data = file.read()
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings).best()
-    if match is None:
-        raise StarlintError(
-            f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252, or it is cut off. "
-            'Download it again, or save it from your spreadsheet as "CSV UTF-8".'
+    else:
+        limits.JSON_BYTES.check(sum(map(len, file.blocks())), file.name)
+    encoding = _encoding(file)
+    try:
+        with file.open() as raw, io.TextIOWrapper(raw, encoding, newline="") as stream:
+            if is_json:
+                return read_json(stream, file.name, by_line)
+            table = read_delimited(stream, file.name)
+    except UnicodeError as error:
+        raise _not_text(file.name) from error
+    if encoding == "cp1252":
+        table.notes.append(
+            f'{file.name} was read as Windows-1252. If accents look wrong, save it as "CSV UTF-8".'
         )
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    del data, match  # a large file is parsed as a stream, not held twice
-    with file.open() as raw, io.TextIOWrapper(raw, encoding, newline="") as stream:
-        if is_json:
-            return read_json(stream, file.name, by_line)
-        return [read_delimited(stream, file.name)]
+    return [table]
+
+
+def _encoding(file: File) -> str:
+    # The default threshold takes short files that are rich in accents for noise.
+    match = charset_normalizer.from_bytes(
+        file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if match is None:
+        raise _not_text(file.name)
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _not_text(name: str) -> StarlintError:
+    return StarlintError(
+        f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or it is cut off. "
+        'Download it again, or save it from your spreadsheet as "CSV UTF-8".'
+    )
 
 
 def _measure_lines(file: File) -> None:

@@ -1,7 +1,7 @@
 """From files, archives and sheets to the one table that is audited."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from . import limits
 from .choices import Choices, ColumnsError
 from .columns import find_roles, quoted
 from .formats import read_tables
-from .names import fold, ideas
+from .names import Column, fold, ideas
 from .table import Table, from_frame
 from .unpacking import opening, unpack
 
@@ -61,7 +61,9 @@ def gather_files(paths: Sequence[Path], choices: Choices) -> Gathered:
     if not tables:
         raise _no_reviews(", ".join(digests.values()))
     sizes = {_label(table, tables): len(table.cells) for table in tables}
-    return Gathered(_stacked(tables, notes), sizes, hashlib.sha256(b"".join(digests)).hexdigest())
+    return Gathered(
+        _stacked(tables, choices, notes), sizes, hashlib.sha256(b"".join(digests)).hexdigest()
+    )
 
 
 def _no_reviews(name: str) -> StarlintError:
@@ -82,15 +84,12 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
         return tables
     layouts = {tuple(t.cells.columns): t for t in sorted(tables, key=lambda t: len(t.cells))}
     best = max(layouts.values(), key=lambda table: _likeness(table, choices))
-    kept = [
-        table
-        for table in tables
-        if _same_layout(best, table) and (not table.inherited or table is best)
-    ]
+    fits = _layout_of(best, choices)
+    kept = [table for table in tables if table is best or (fits(table) and not table.inherited)]
     left = [
-        _label(t, tables)
-        for t in tables
-        if not any(t is k for k in kept) and _worth_a_note(t, best)
+        _label(table, tables)
+        for table in tables
+        if not any(table is other for other in kept) and _worth_a_note(table, best)
     ]
     if left:
         notes.append(f"Left out, for having other columns than the reviews: {quoted(left)}.")
@@ -112,27 +111,36 @@ def _likeness(table: Table, choices: Choices) -> tuple[int, bool, int]:
     return readable, called_reviews, len(table.cells)
 
 
-def _same_layout(first: Table, second: Table) -> bool:
-    """Exports of one tool may differ in optional columns, as JSON leaves empty fields out."""
-    a, b = ({fold(str(column)) for column in table.cells.columns} for table in (first, second))
-    if a == b or isinstance(first.cells.columns[0], int):
-        return a == b
-    return len(a & b) >= max(2, 0.75 * min(len(a), len(b)))
+def _layout_of(model: Table, choices: Choices) -> Callable[[Table], bool]:
+    """Exports of one tool may differ in optional columns, but not in their text and rating."""
+
+    def names(columns: Iterable[Column]) -> set[str]:
+        return {fold(str(column)) for column in columns}
+
+    try:
+        roles = find_roles(model, choices)
+        needed = names([roles.rating, roles.text[-1]])
+    except ColumnsError as error:
+        needed = names(error.candidates or model.cells)
+    if isinstance(model.cells.columns[0], int):
+        return lambda table: names(table.cells) == names(model.cells)
+    return lambda table: needed <= names(table.cells)
 
 
-def _stacked(tables: list[Table], notes: list[str]) -> Table:
-    first = tables[0]
+def _stacked(tables: list[Table], choices: Choices, notes: list[str]) -> Table:
     notes = [note for table in tables for note in table.notes] + notes
     if len(tables) == 1:
-        return replace(first, notes=notes)
-    spelling = {fold(str(c)): c for table in reversed(tables) for c in table.cells.columns}
+        return replace(tables[0], notes=notes)
+    model = max(tables, key=lambda table: table.cells.shape[1])
+    fits = _layout_of(model, choices)
     for table in tables:
-        if not _same_layout(first, table):
+        if not fits(table):
             raise StarlintError(
-                f"{first.file} and {table.file} have different columns: "
-                f"{quoted(list(first.cells.columns))} against {quoted(list(table.cells.columns))}. "
+                f"{model.file} and {table.file} have different columns: "
+                f"{quoted(list(model.cells))} against {quoted(list(table.cells))}. "
                 "Audit them one by one, or give them the same header."
             )
+    spelling = {fold(str(c)): c for table in reversed(tables) for c in table.cells.columns}
     frames = [table.cells.rename(columns=lambda c: spelling[fold(str(c))]) for table in tables]
     starts = np.cumsum([0, *map(len, frames)])
     return Table(

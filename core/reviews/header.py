@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import median_low
 
-from .names import fold, ideas
+from .names import ideas
 from .ratings import Spelling, spell
 
 Row = Sequence[str]
@@ -24,21 +24,19 @@ def find_start(rows: Sequence[Row]) -> tuple[int, bool]:
     if not used:
         return 0, False
     usual = median_low(counts[i] for i in used[len(used) // 2 :])
-    best: tuple[int, int, int] | None = None
+    headers = []
     past_data = False
     for i in used[:_DEPTH]:
+        if counts[i] < min(max(2, usual * 0.6), max(counts)):
+            continue
         roles = _roles(rows[i])
         named = roles >= {"text", "rating"}
-        has_values = any(_is_value(cell) for cell in rows[i])
-        wide = counts[i] >= min(max(2, usual * 0.6), max(counts))
-        if wide and (
-            named or not (past_data or has_values or _repeats(rows[i], rows[i + 1 :], roles))
-        ):
-            rank = (len(roles), counts[i], -i)
-            best = max(best or rank, rank)
-        past_data |= has_values and counts[i] >= usual and (best is not None or usual == 2)
-    if best:
-        return -best[2], True
+        if named or not (past_data or _is_data(rows[i], rows[i + 1 :], roles)):
+            headers.append((len(roles), counts[i], -i))
+        else:
+            past_data |= counts[i] >= usual
+    if headers:
+        return -max(headers)[2], True
     first = next((i for i in used[:_DEPTH] if any(map(_is_rating, rows[i]))), used[0])
     titled = all(counts[i] == 1 and rows[i][0].strip() for i in used if i < first)
     return (first if titled else used[0]), False
@@ -47,7 +45,7 @@ def find_start(rows: Sequence[Row]) -> tuple[int, bool]:
 def _roles(row: Row) -> set[str]:
     """What the cells that are wholly column names stand for."""
     roles = set()
-    for name in (ideas(cell) for cell in row if len(cell) < 60):
+    for name in (ideas(cell) for cell in row if len(cell) < 60 and not _is_rating(cell)):
         if "unknown" not in name:
             roles |= name & {"product", "author", "date", "title"}
             if name & {"rating", "overall", "verdict"}:
@@ -65,17 +63,20 @@ def _is_rating(cell: str) -> bool:
     return spell(cell) != Spelling()
 
 
-def _is_value(cell: str) -> bool:
-    return _is_number(cell) or spell(cell).value >= 0 or len(cell) > 300
-
-
-def _repeats(row: Row, below: Sequence[Row], roles: set[str]) -> bool:
-    """Whether a row of words reads like those below it, as "positive, Lovely" does."""
+def _is_data(row: Row, below: Sequence[Row], roles: set[str]) -> bool:
+    """Whether a row holds values, or reads like those below it, as "positive,Lovely" does."""
     others = [other for other in below[:_DEPTH] if list(other) != list(row)]
-    for position, cell in enumerate(row):
-        column = [other[position] for other in others if position < len(other)]
-        if cell.strip() and fold(cell) in map(fold, column):
+    for position, cell in enumerate(map(str.strip, row)):
+        column = [other[position].strip() for other in others if position < len(other)]
+        sentence = len(cell) > 300 or (
+            not roles and cell.endswith((".", "!")) and cell.count(" ") > 1
+        )
+        if sentence or _is_number(cell) or spell(cell).value >= 0 or (cell and cell in column):
             return True
-        if _is_rating(cell) and "text" not in roles and any(map(_is_rating, column)):
+        if (
+            _is_rating(cell)
+            and "text" not in roles
+            and 2 * sum(map(_is_rating, column)) > len(column)
+        ):
             return True
     return False

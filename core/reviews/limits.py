@@ -33,4 +33,5 @@ CELL = Limit(
     "characters in one cell",
     "Shorten that cell, or close the quotation mark that swallows the rows after it.",
 )
+JSON_BYTES = Limit(300_000_000, "bytes in one JSON document", "Export JSON Lines or CSV instead.")
 JSON_DEPTH = Limit(32, "levels of nesting", "Export the reviews as a flat list, or as CSV.")

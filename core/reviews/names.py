@@ -26,7 +26,8 @@ _IDEAS = {
     "betreff u?e?berschrift <objet> asunto oggetto rubrik overskrift otsikko resumen? заголовок",
     "liked": "<pros?> <liked?> positi(ves?|f|fs|v|v[oi]s?|ef) a(d)?vantages? vorteile? ventajas? "
     "vantagens pluspunten zalety <plus(es)?> <pregi> voordelen достоинства плюсы",
-    "disliked": "<cons?> disliked? negati(ves?|f|fs|v|v[oi]s?|ef) disadvantages? inconvenient(e?s)? "
+    "disliked": "<cons?> disliked? negati(ves?|f|fs|v|v[oi]s?|ef) disadvantages? "
+    "inconvenient(e?s)? "
     "nachteile? desventajas? desvantagens <contr(a|as|o)> minpunten <wady> <minus(es)?> <moins> "
     "difetti nadelen недостатки минусы",
     "rating": "ratings? <rated?> stars?(?!t) scores? <not[ae]s?> notation sterne?n? sterren "
@@ -42,7 +43,7 @@ _IDEAS = {
     "count": "counts?(?!r) <num> number <nb> anzahl <aantal> votes helpful(ness)? useful likes "
     "upvotes? downvotes? funny <cool> <utiles?> hilfreich length words quantity <qty> menge "
     "cantidad price pre(is|cio|zzo|co) <prix> amount <age> <alter> hours days nights version "
-    "<size> <page> index <rank> position <year> <month> <level> <max> <min> <best> <worst> "
+    "<size> <page> index <rank> position <year> <month> <level> <max> <min> "
     "confidence probability photos? images?",
     "reply": "repl(y|ies|ied) respon(se|ses|ded) answer antwort reponse respuesta resposta "
     "risposta reactie antwoord odpowiedz <svar> developer owner merchant ответ",
@@ -51,8 +52,8 @@ _IDEAS = {
     "product": "produ[ck]t(s|o|en|u)? produit prodotto produto <items?> arti(cle|kel|culo|colo) "
     "asin <sku> <ean> <gtin> <isbn> hotel restaurante? ristorante <place> business <apps?> "
     "application package <game> movie <film> <book> <buch> <livre> <libro> listing property "
-    "destination company <firma> unternehmen entreprise empresa azienda etablissement <store> "
-    "<shop> filiale branch <venue> <course> airline <drug> attraction <tuote> товар",
+    "destination company <firma?> unternehmen entreprise empresa azienda etablissement <store> "
+    "<shop> filiale branch <venue> <course> <post> airline <drug> attraction <tuote> товар",
     "site": "location standort <brand> <marke> <marque> <model> <parent> <query> seller",
     "author": "authors? auteur autor[e]? reviewer <users? customers? client[e]? kunden? "
     "buyer kaufer guest <gast> utilisateur usuario utente (be)?nutzer gebruiker klant klient "
@@ -70,7 +71,8 @@ _IDEAS = {
     "other": "<urls?> links? e.?mail address adresse country nationality language <lang> <city> "
     "categor[a-z]* kategorie <tags?> <type> status source device avatar verified variant",
     "filler": "<(of|the|and|out|de|du|des|del|della|di|do|da|la|le|l|d|der|van|von|sur|su|en|s|"
-    "your|my|full|main|original|raw|value|given|is|ind|node|attributes|fields|properties|im)> [0-9]+",
+    "your|my|full|main|original|raw|value|given|is|ind|node|attributes|fields|properties|im)> "
+    "[0-9]+",
 }
 _PATTERNS = [
     (

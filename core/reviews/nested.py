@@ -1,6 +1,7 @@
 """JSON and JSON Lines: every list of records in them becomes a table."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
@@ -11,7 +12,8 @@ from ..errors import StarlintError
 from . import limits
 from .table import Table, as_text, frame_of, from_rows, strings, unique_names
 
-_BATCH_ROWS = 10_000
+_BATCH_ROWS = 5_000
+_NEXT_VALUE = re.compile(r"[^\s,]")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -62,6 +64,7 @@ def read_json(stream: IO[str], file: str, by_line: bool) -> list[Table]:
             places[place] = _Records(file)
         places[place].add(fields, context)
         for key, items, level in lists:
+            limits.ROWS.check(len(items), file)
             owner = place.rpartition(".")[2] or "parent"
             passed_on = context | {
                 f"{owner}.{name}": value
@@ -74,42 +77,46 @@ def read_json(stream: IO[str], file: str, by_line: bool) -> list[Table]:
                     visit(item, f"{place}.{key}".lstrip("."), passed_on, level + 1)
 
     try:
-        for document in _documents(stream, file, by_line):
-            if not by_line and (rows := _as_rows(document)):
+        for document, whole in _documents(stream, file, by_line):
+            if whole and (rows := _as_rows(document)):
                 return [from_rows(([as_text(cell) for cell in row] for row in rows), file)]
-            for record in _top_records(document if by_line else _as_list(document) or document):
+            for record in _top_records((whole and _as_list(document)) or document, file):
                 visit(record, "", {}, 1)
     except RecursionError as error:
         raise limits.JSON_DEPTH.refusal(file) from error
     return [records.table(place) for place, records in places.items()]
 
 
-def _documents(stream: IO[str], file: str, by_line: bool) -> Iterator[Any]:
-    """One JSON value after another, however they are spread over lines."""
-    for line, text in enumerate(stream if by_line else [stream.read()]):
-        position = 0
+def _documents(stream: IO[str], file: str, by_line: bool) -> Iterator[tuple[Any, bool]]:
+    """Each value, and whether it is the whole file. A list of records comes one record at a time."""
+    for line, text in enumerate(stream if by_line else [stream.read()], 1):
+        opening = None if by_line else re.match(r"\s*\[(?=\s*\{)", text)
+        position, unclosed = (opening.end(), True) if opening else (0, False)
         try:
-            while (position := _skip_gap(text, position)) < len(text):
-                document, position = _DECODER.raw_decode(text, position)
-                yield document
+            while found := _NEXT_VALUE.search(text, position):
+                if found[0] == "]" and unclosed:
+                    position, unclosed = found.end(), False
+                    continue
+                document, position = _DECODER.raw_decode(text, found.start())
+                yield document, not (by_line or opening)
         except ValueError as error:
-            number = line + (1 if by_line else getattr(error, "lineno", 1))
-            raise StarlintError(
-                f"{file} is cut off or is not valid JSON at line {number:,}. "
-                "Download or export it again."
-            ) from error
+            raise _broken(file, line if by_line else getattr(error, "lineno", 1)) from error
+        if unclosed:
+            raise _broken(file, text.count("\n") + 1)
 
 
-def _skip_gap(text: str, position: int) -> int:
-    while position < len(text) and text[position] in " \t\r\n,":
-        position += 1
-    return position
+def _broken(file: str, line: int) -> StarlintError:
+    return StarlintError(
+        f"{file} is cut off or is not valid JSON at line {line:,}. Download or export it again."
+    )
 
 
-def _top_records(document: Any) -> Iterator[dict[str, Any]]:
+def _top_records(document: Any, file: str, depth: int = 1) -> Iterator[dict[str, Any]]:
+    limits.JSON_DEPTH.check(depth, file)
     if isinstance(document, list):
+        limits.ROWS.check(len(document), file)
         for item in document:
-            yield from _top_records(item)
+            yield from _top_records(item, file, depth + 1)
     elif isinstance(document, dict):
         yield document
 
@@ -127,7 +134,7 @@ def _flatten(
         name = prefix + key
         if isinstance(value, str):
             fields[name] = value
-        elif isinstance(value, dict) and not (depth == 1 and (keyed := _as_list(value))):
+        elif isinstance(value, dict) and not (keyed := _as_list(value)):
             _flatten(value, f"{name}.", fields, lists, depth + 1, file)
         elif isinstance(value, dict):
             lists.append((name, keyed, depth + 1))
@@ -138,7 +145,16 @@ def _flatten(
         elif isinstance(value, list) and value and all(isinstance(item, str) for item in value):
             fields[name] = "; ".join(value)
         else:
+            if isinstance(value, list):
+                _check_depth(value, depth + 1, file)
             fields[name] = "" if value is None else as_text(value)
+
+
+def _check_depth(value: list[Any] | dict[str, Any], depth: int, file: str) -> None:
+    limits.JSON_DEPTH.check(depth, file)
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, list | dict):
+            _check_depth(item, depth + 1, file)
 
 
 def _as_list(value: Any) -> list[dict[str, Any]]:

@@ -48,10 +48,10 @@ class Profile:
 
     @cached_property
     def words(self) -> float:
-        """Words in a filled cell. Where a script has no spaces, two characters count as one."""
+        """Words in a filled cell. Where a script has no spaces, three characters count as one."""
         if self.filled.empty:
             return 0.0
-        unspaced = self.filled.str.count("[\u0e00-\u0e7f\u3040-\u9fff]") / 2
+        unspaced = self.filled.str.count("[\u0e00-\u0e7f\u3040-\u9fff]") // 3
         return float((self.filled.str.count(r"\s+") + 1 + unspaced).mean())
 
     @cached_property
@@ -67,8 +67,9 @@ class Profile:
 
     @cached_property
     def opinionated(self) -> bool:
-        judging = self.filled.str.contains(_OPINION) | made_from_stars(self.filled)
-        return bool(judging.sum() > 0.2 * len(self.filled))
+        distinct = self.filled.drop_duplicates()
+        judging = distinct.str.contains(_OPINION) | made_from_stars(distinct)
+        return bool(judging.sum() > 0.2 * len(distinct))
 
     @cached_property
     def personal(self) -> bool:

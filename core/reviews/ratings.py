@@ -32,14 +32,14 @@ _LEANS = {
     1: "positive|pos|positif|positiv|positivo|positiva|positief|pozytywna|good|yes|y|true|oui|ja|"
     "si|sim|tak|recommended|thumbs up|thumb up|up|like|liked|👍|fresh|satisfied|happy|gut|"
     "zufrieden|bon|bien|satisfait|bueno|buono|bom|goed|empfohlen|recommande|recomendado|"
-    "consigliato|aanbevolen|promoter|very good|sehr gut|tres bon|tres bien|muy bueno|molto buono",
+    "consigliato|aanbevolen|promoter",
     2: "very positive|excellent|great|very satisfied|ausgezeichnet|sehr zufrieden|tres satisfait|"
-    "excelente|eccellente|ottimo|uitstekend",
+    "excelente|eccellente|ottimo|uitstekend|very good|sehr gut|tres bon|tres bien|muy bueno",
 }
 _WORD_LEANS = {word: lean for lean, words in _LEANS.items() for word in words.split("|")}
 _MISSING = {"", "n/a", "na", "nan", "null", "none", "-", "--", "#n/a"}
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"(?:\d+(?:[.,]\d+)?(?:e[-+]?0?\d)?|\.5)"
 _STARS = (
     r"(?:stars?|sterne?n?|ster|sterren|etoiles?|estrell?as?|stell[ae]|gwiazd\w*|stj[ae]rn\w+|"
     r"bubbles|bulles|points?|punkten?|puntos?|[★⭐*])"
@@ -49,7 +49,7 @@ _SPELLED = re.compile(
     rf"(?P<lead>(?:rated|rating|score|note|bewertet mit|{_STARS}|bubble|label)[ :]*)?"
     rf"(?P<value>[-+]?{_NUMBER}) ?(?P<percent>%)?[ -]?(?P<unit>{_STARS})? ?"
     rf"(?:{_OUT_OF} ?(?P<top>{_NUMBER}))? ?(?P<tail>{_STARS})?(?: rating)?"
-    r"(?P<gloss> ?[-–:=(] ?[^\W\d][^\d]*)?\.?"
+    r"(?P<gloss> ?[-–:=(] ?[^\W\d][^\d]*)?"
 )
 
 
@@ -77,7 +77,7 @@ def spell(cell: str) -> Spelling:
     if len(cell) > 60:
         return Spelling()
     text = re.sub("[\U0001f3fb-\U0001f3ff\ufe0f]", "", fold(cell.replace("½", ".5")))
-    text = text.replace("_", " ").replace("−", "-").strip(" '")
+    text = text.replace("_", " ").replace("−", "-").strip(" '").rstrip(".!")
     if text in _WORD_LEANS:
         return Spelling(lean=_WORD_LEANS[text])
     if drawn := re.fullmatch(r"([★⭐*]*)(\.5)?([☆✩]*)", text.replace(" ", "") or "?"):
@@ -124,6 +124,10 @@ def _worded(
     leans: Floats, words: np.ndarray, ends: tuple[float, float] | None
 ) -> tuple[Floats, Scale]:
     """Two or three classes lie on 0 to 1, and words of five strengths on 1 to 5."""
+    if 1 not in leans and len(top := set(words[leans == 2])) == 2:
+        # Where "good" is missing, "very good" takes its place under "excellent".
+        lesser = [word for word in top if " " in word.strip()][:1]
+        leans = np.where(np.isin(words, lesser), 1, leans)
     reach = np.nanmax(np.abs(leans), initial=1)
     low, high = ends or ((1, 5) if reach == 2 else (0, 1))
     levels = [-2, -1, 0, 1, 2] if reach == 2 else [-1, 0, 1] if 0 in leans else [-1, 1]

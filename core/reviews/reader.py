@@ -64,8 +64,8 @@ def read_export(
             "text": text,
             "model_text": model_text,
             "rating": np.where(inside & ~shifted, ratings.values, np.nan),
-            "product": "" if roles.product is None else cells[roles.product].str.strip(),
-            "author": "" if roles.author is None else cells[roles.author].str.strip(),
+            "product": _names(cells, roles.product),
+            "author": _names(cells, roles.author),
             "date": _read_dates(cells, roles.date, choices.day_first, notes),
             "skipped": pd.array(["", *faults], dtype="str").take(reasons),
         }
@@ -144,6 +144,15 @@ def _shifted_rows(table: Table, roles: Roles, notes: list[str]) -> np.ndarray:
     return shifted
 
 
+def _names(cells: pd.DataFrame, column: Column | None) -> pd.Series | str:
+    """Spellings that differ only in padding, accents' encoding or an id's ".0" are one name."""
+    if column is None:
+        return ""
+    codes, distinct = pd.factorize(cells[column].str.strip())
+    names = distinct.str.normalize("NFC").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    return pd.Series(names.take(codes))
+
+
 def _read_dates(
     cells: pd.DataFrame, column: Column | None, day_first: bool | None, notes: list[str]
 ) -> np.ndarray:
@@ -154,8 +163,9 @@ def _read_dates(
         notes.append(dates.doubt)
     unreadable = cells[column][np.isnat(dates.values) & (cells[column].str.strip() != "")]
     if len(unreadable):
+        example = unreadable.iloc[0][:40]
         notes.append(
-            f'Dates that could not be read: {len(unreadable):,}, such as "{unreadable.iloc[0][:40]}". '
+            f'Dates that could not be read: {len(unreadable):,}, such as "{example}". '
             "Those reviews are kept, without a date."
         )
     return dates.values

@@ -59,16 +59,16 @@ def infer_scale(ratings: Floats, top: float | None, stars: bool) -> Scale | None
     called a rating, so that ones and twos alone are poor ratings rather than two classes.
     """
     for low, high in _usual_ends(ratings, top, stars):
-        outside = ratings[(ratings < low) | (ratings > high)]
-        if _are_strays(outside, len(ratings), low, high) or (top and low == 0):
-            seen = ratings.max(initial=low, where=ratings <= high) == high
-            sure = bool(top) or (seen and low in ratings and (low, high) not in _DOUBTFUL)
+        if _holds(ratings, low, high) or (top and low == 0):
+            sure = bool(top) or (
+                low in ratings and high in ratings and (low, high) not in _DOUBTFUL
+            )
             return stated_scale(low, high, ratings, assumed=not sure)
     return None
 
 
 # Ends that are as often something else: 0 may mean "not rated", and 4 may be short of 5.
-_DOUBTFUL = {(0, 4), (0, 5), (1, 3), (1, 6), (1, 7), (0, 20)}
+_DOUBTFUL = {(1, 2), (0, 4), (0, 5), (1, 3), (1, 6), (1, 7), (0, 20)}
 
 
 def _usual_ends(ratings: Floats, top: float | None, stars: bool) -> list[tuple[float, float]]:
@@ -83,18 +83,23 @@ def _usual_ends(ratings: Floats, top: float | None, stars: bool) -> list[tuple[f
     if len(ratings) >= 50 and _on_steps(ratings, 1):  # enough to trust that 8 to 10 never occur
         ends += [(1, 6), (1, 7)]
     tens = [(10, 50)] if _on_steps(ratings, 5) else []
-    return [*ends, (1, 10), (0, 10), (0, 20), *tens, *fifths, (0, 100)]
+    return [*ends, (1, 10), (0, 10), *[(0, 20)] * (not tens), *tens, *fifths, (0, 100)]
 
 
-def _are_strays(outside: Floats, total: int, low: float, high: float) -> bool:
-    if high - low <= 2 or high > 5:
-        # Next to these scales lies a wider one, where such ratings are rare but real.
-        reach = 5 if high <= 5 else 10 if high < 10 else high
-        if np.sum((outside >= 0) & (outside <= reach)) > total * 0.001:
-            return False
-    # In a small file a few typing slips pass that share, but they seldom repeat.
-    slips = len(outside) <= min(total // 7, 4) and len(set(outside)) == len(outside)
-    return slips or len(outside) <= total * _STRAY_SHARE
+def _holds(ratings: Floats, low: float, high: float) -> bool:
+    """Whether the ratings lie between these ends, but for strays."""
+    outside = ratings[(ratings < low) | (ratings > high)]
+    if not len(outside) or high not in ratings:
+        return not len(outside)
+    near = outside[(outside >= 0) & (outside < max(2 * high, 6))]
+    if len(outside) - len(near) > len(ratings) / 4:  # codes for "no answer", such as -1 and 99
+        return False
+    if high not in (5, 10, 100) or (high == 10 and 0 in near):
+        # A wider scale lies next to these, and its outer ratings can be rare.
+        return len(near) <= len(ratings) * 0.001 * (high < 10)
+    # In a small file a few typing slips pass the usual share, but they seldom repeat.
+    slips = len(near) <= min(len(ratings) // 7, 3) and len(set(near)) == len(near)
+    return slips or len(near) <= len(ratings) * _STRAY_SHARE
 
 
 def _on_steps(ratings: Floats, step: float) -> bool:

@@ -16,12 +16,12 @@ from .header import Row, filled, find_start
 from .names import Column, fold
 
 _HEAD_ROWS = 200
-_BATCH_CELLS = 200_000
+_BATCH_ROWS = 5_000
 
 
 @dataclass
 class Table:
-    """`file` names the file and `part` the sheet or list in it. No cell is missing: blanks are ""."""
+    """`part` names the sheet or list within `file`. No cell is missing: blanks are empty."""
 
     file: str
     cells: pd.DataFrame
@@ -99,55 +99,95 @@ def from_rows(rows: Iterable[Row], file: str, separator: str = "") -> Table:
     """Finds the header and gathers the rows under it. Empty rows are not records.
 
     Cells past the header's end are put back into the last column with their `separator`. Without
-    one (in a worksheet) they get columns of their own.
+    one, as in a worksheet, they get columns of their own.
     """
     rows = (row for row in rows if any(map(str.strip, row)))
-    head = list(islice(rows, _HEAD_ROWS))
-    limits.COLUMNS.check(max(map(len, head), default=0), file)
+    head = [_within_limit(row, file) for row in islice(rows, _HEAD_ROWS)]
     start, has_header = find_start(head)
     header, body = (head[start], head[start + 1 :]) if has_header else ([], head[start:])
-    width = _width(header, body, bool(separator))
-    overflowing: list[int] = []
-    batches: list[list[pa.Array]] = [[] for _ in range(width)]
-    fitted = _fitted(chain(body, rows), width, separator or " ", overflowing)
-    count = 0
-    while batch := list(islice(fitted, _BATCH_CELLS // max(width, 1))):
-        count += len(batch)
-        limits.ROWS.check(count, file)
-        for column, cells in zip(batches, zip(*batch, strict=True), strict=True):
-            column.append(strings(cells))
-    padded = [cell for cell, _ in zip_longest(header[:width], range(width), fillvalue="")]
-    names = unique_names(padded) if has_header else list(range(width))
-    arrays = [pa.chunked_array(column, pa.large_string()) for column in batches]
+    if (
+        header
+        and body
+        and all(
+            len(r) == len(header) + 1 and r[0] == str(i) and r[-1] for i, r in enumerate(body, 1)
+        )
+    ):
+        header = ["", *header]  # R leaves its row numbers without a name
+    ragged = _Ragged(len(header) or _usual_width(body), separator)
+    arrays = _gather(ragged.fit(chain(body, rows)) if separator else chain(body, rows), file)
+    header = [*header, *[""] * (len(arrays) - len(header))]
+    arrays += [strings([""] * len(arrays[0]) if arrays else [])] * (len(header) - len(arrays))
+    names = unique_names(header) if has_header else list(range(len(arrays)))
     # A margin, or a separator that ends every line, is no column.
-    kept = [i for i in range(width) if padded[i].strip() or not has_header or _holds_any(arrays[i])]
+    kept = [i for i, cell in enumerate(header) if cell.strip() or _holds_any(arrays[i])]
     cells = frame_of([names[i] for i in kept], (arrays[i] for i in kept))
-    table = Table(file, cells, overflowing=overflowing)
+    notes = ragged.notes(file, len(cells))
     if start:
         lines = "line above the table was" if start == 1 else "lines above the table were"
-        table.notes.append(f"{file}: {start} {lines} taken for a title.")
-    return table
+        notes.append(f"{file}: {start} {lines} taken for a title.")
+    return Table(file, cells, notes=notes, overflowing=ragged.long)
+
+
+def _within_limit(row: Row, file: str) -> Row:
+    limits.COLUMNS.check(len(row), file)
+    return row
+
+
+def _gather(rows: Iterator[Row], file: str) -> list[pa.ChunkedArray]:
+    """Rows to columns, a batch at a time: Python's strings take several times Arrow's memory."""
+    columns: list[list[pa.Array]] = []
+    count = 0
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        limits.ROWS.check(count + len(batch), file)
+        width = len(_within_limit(max(batch, key=len), file))
+        columns += [[strings([""] * count)] for _ in range(width - len(columns))]
+        for column, cells in zip_longest(columns, zip_longest(*batch, fillvalue="")):
+            column.append(strings(cells or [""] * len(batch)))
+        count += len(batch)
+    return [pa.chunked_array(column) for column in columns]
 
 
 def _holds_any(cells: pa.ChunkedArray) -> bool:
     return bool(pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py())
 
 
-def _width(header: Row, body: Sequence[Row], delimited: bool) -> int:
-    if not delimited:
-        return max(map(len, [header, *body]))
-    widths = [len(row) for row in body if filled(row) > 1]
-    return len(header) or max(sorted(set(widths)), key=widths.count, default=min(len(body), 1))
+def _usual_width(rows: Sequence[Row]) -> int:
+    widths = [len(row) for row in rows if filled(row) > 1]
+    return max(sorted(set(widths)), key=widths.count, default=1)
 
 
-def _fitted(
-    rows: Iterable[Row], width: int, separator: str, overflowing: list[int]
-) -> Iterator[Row]:
-    for position, row in enumerate(rows):
-        if len(row) == width:
-            yield row
-        elif filled(row[width:]):
-            overflowing.append(position)
-            yield [*row[: width - 1], separator.join(row[width - 1 :])]
-        else:
-            yield [*row[:width], *[""] * (width - len(row))]
+@dataclass
+class _Ragged:
+    """Fits rows to one width, and keeps the positions of those that were longer or shorter."""
+
+    width: int
+    separator: str
+    long: list[int] = field(default_factory=list)
+    short: list[int] = field(default_factory=list)
+
+    def fit(self, rows: Iterable[Row]) -> Iterator[Row]:
+        width = self.width
+        for position, row in enumerate(rows):
+            if len(row) == width:
+                yield row
+            elif len(row) < width:
+                self.short.append(position)
+                yield [*row, *[""] * (width - len(row))]
+            elif filled(row[width:]):
+                self.long.append(position)
+                yield [*row[: width - 1], self.separator.join(row[width - 1 :])]
+            else:
+                yield row[:width]
+
+    def notes(self, file: str, rows: int) -> list[str]:
+        if self.short == [rows - 1]:
+            return [
+                f"{file} may be cut off: its last row has fewer cells than the others. "
+                "If reviews are missing, download it again."
+            ]
+        if 0 < len(self.short) < rows:
+            return [
+                f"{file}: rows with fewer cells than the header: {len(self.short):,}, starting "
+                f"with row {self.short[0] + 1:,}. The missing cells were read as empty."
+            ]
+        return []

@@ -11,12 +11,14 @@ from .ratings import spell
 
 # Known tags only, so that "size <3" and "<cough>" stay.
 _BREAK = (
-    r"(?i)</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td|hr|blockquote)(?:\s[^<>]*)?/?>|\\r\\n|\\n|_x000D_"
+    r"(?i)</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td|hr|blockquote)(?:\s[^<>]*=[^<>]*)?\s*/?>|"
+    r"\\r\\n|\\n|_x000D_"
 )
 _TAG = r"(?i)</?(?:a|b|i|u|em|strong|span|font|img|sup|sub|small)(?:\s[^<>]*=[^<>]*)?/?>"
 # Google puts its translation before the original or after it. Where it stands alone, it stays.
 _TRANSLATION = (
-    r"(?is)^\(translated by google\)(?:.*\(original\)\s*(\S))?|(\S)\s*\(translated by google\).*"
+    r"(?is)^\(translated by google\)(?:.*\(original\)\s*(\S))?|"
+    r"(\S)\s*\(translated by google\).*"
 )
 _FURNITURE = r"(?i)\[\[(?:videoid|asin):[^\]\s]*\]*|the media could not be loaded\."
 _REPLACEMENTS = {_BREAK: " ", _TAG: "", _TRANSLATION: r"\1\2", _FURNITURE: " ", r'\\"': '"'}
@@ -61,7 +63,7 @@ def join_text(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[pd.Series
     typed, cleaned = [], []
     for column in columns:
         cells = table[column].str.strip()
-        label = side(column) if len(columns) > 1 else ""
+        label = side(column)
         clean = _clean(cells)
         empty = clean.str.fullmatch(_PLACEHOLDER)
         if label:
@@ -79,7 +81,7 @@ def join_text(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[pd.Series
 def _clean(cells: pd.Series) -> pd.Series:
     marked = cells.str.contains(r"(?i)[<&\\]|\[\[|_x000D_|\(translated by|could not be loaded")
     if marked.any():
-        some = cells[marked].map(html.unescape).astype("str")
+        some = cells[marked].str.replace(r"&#?\w+;", _unescape, regex=True)
         for pattern, replacement in _REPLACEMENTS.items():
             some = some.str.replace(pattern, replacement, regex=True)
         cells = cells.mask(marked, some)
@@ -87,6 +89,10 @@ def _clean(cells: pd.Series) -> pd.Series:
     return cells.str.replace(
         f"{spaces}{{2,}}|[\t\r\n\xa0\u200b\ufeff]", " ", regex=True
     ).str.strip()
+
+
+def _unescape(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0])
 
 
 def _labelled(cells: pd.Series, label: str) -> pd.Series:
