@@ -1,6 +1,7 @@
 """What a user chooses for an audit, and what each effort spends."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from .errors import StarlintError
 
@@ -55,6 +56,10 @@ class Settings:
             raise StarlintError(f"Layers are counted from 1, so there is no layer {self.layer}.")
         if not self.model.strip() or not self.star_model.strip():
             raise StarlintError("A model's name is empty. Give a name or a folder.")
+        for field in ("model", "star_model"):
+            # A later job on the audit may be started from another folder.
+            if (folder := Path(getattr(self, field)).expanduser()).is_dir():
+                object.__setattr__(self, field, str(folder.resolve()))
 
     @property
     def budget(self) -> Effort:

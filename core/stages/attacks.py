@@ -6,8 +6,7 @@ import pandas as pd
 
 from ..attacks.perturbations import CONTRACTIONS, Perturbation, perturb, typo_perturbations
 from ..model.quality import rightly_classified
-from ..workspace.cache import digest
-from .audited import audited_model, audited_predictions
+from .audited import audited_key, audited_model, audited_predictions
 from .run import Run
 
 # Results are shown after each piece, so the charts fill in while the attack runs.
@@ -28,7 +27,7 @@ def attack(run: Run) -> None:
     """Writes a table `attack-NAME` for typos and for contractions."""
     targets, seed = choose_targets(run), run.settings.seed
     perturbations = [*typo_perturbations(seed), CONTRACTIONS]
-    model = digest(run.encoder_key, run.audit.arrays("audited_weights"), run.settings.layer)
+    model = audited_key(run)
     victim = cache(partial(audited_model, run))
 
     def attack_piece(piece: pd.DataFrame, perturbation: Perturbation) -> pd.DataFrame:

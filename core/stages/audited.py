@@ -6,6 +6,7 @@ import pandas as pd
 from ..errors import StarlintError
 from ..model import linear
 from ..model.victim import Victim
+from ..workspace.cache import digest
 from .run import Run
 from .tuning import Extraction
 
@@ -42,7 +43,13 @@ def audited_predictions(run: Run) -> pd.DataFrame:
     return predictions
 
 
-def audited_model(run: Run) -> Victim:
+def audited_model(run: Run, half: int = 0) -> Victim:
+    """With `half` 1, its twin, which judges the reviews that the audited model trained on."""
     from ..model.tuned import TunedModel
 
-    return TunedModel(run.encoder, run.audit.arrays("audited_weights") or {}, run.settings.layer)
+    return TunedModel(run.encoder, run.audit.arrays(f"weights-{half}") or {}, run.settings.layer)
+
+
+def audited_key(run: Run, half: int = 0) -> str:
+    """All that decides what `audited_model` computes, for cache keys."""
+    return digest(run.encoder_key, run.audit.arrays(f"weights-{half}"), run.settings.layer)

@@ -61,7 +61,8 @@ def fine_tune(run: Run) -> list[Arrays]:
             for half in HALVES
         ]
     run.audit.write_table("curves", pd.DataFrame.from_records(models[0].pop("curves")))
-    run.audit.write_arrays("audited_weights", models[0])
+    for half, weights in zip(HALVES, models, strict=True):
+        run.audit.write_arrays(f"weights-{half}", weights)
     return models
 
 
