@@ -4,29 +4,53 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
-from ..attacks.outcomes import attack_outcomes
+from ..errors import StarlintError
+from ..report.map_views import MOST_POINTS, TUNED, table_name
+from ..workspace.tracker import Step
 from .run import Run
 
 _NEIGHBOURS = 15
+# Neighbours are sought in this many principal components: the search is quadratic in the points.
+_DIMENSIONS = 50
 
 
-def draw_map(run: Run, activations: np.ndarray) -> None:
-    """Writes `map` with a point for each review, and `map_attacks` for the successful attacks."""
-    outcomes = attack_outcomes(run.audit)
-    broken = pd.DataFrame() if outcomes is None else outcomes[outcomes["succeeded"]]
-    vectors = np.vstack([activations, *broken.get("activations", [])])
+def draw_map(run: Run, activations: np.ndarray, view: str = TUNED) -> None:
+    """Writes the view's table, with `x` and `y` for each mapped review."""
+    scores = run.audit.table("scores")
+    assert scores is not None
+    seed = run.settings.seed
+    kept = mapped_rows(scores.loc[run.reviews.index, "suspect"].to_numpy(), seed)
     with run.tracker.stage("map"):
-        inputs = (vectors, run.settings.seed)
-        found = run.cache.arrays("map-1", inputs, lambda: {"points": _project(*inputs)})
-    points = pd.DataFrame(found["points"], columns=["x", "y"])
-    if len(broken):
-        attacked = broken[["review", "attack", "typos", "attacked_text"]].reset_index(drop=True)
-        run.audit.write_table(
-            "map_attacks", attacked.join(points[len(activations) :].reset_index(drop=True))
+        inputs = (activations[kept], seed)
+        found = run.cache.arrays("map-2", inputs, lambda: {"points": _project(*inputs)})
+    points = pd.DataFrame(found["points"], index=run.reviews.index[kept], columns=["x", "y"])
+    run.audit.write_table(table_name(view), points)
+
+
+def draw_view(run: Run, view: str = TUNED) -> None:
+    """Maps one of the stored activations: "tuned", or "frozen-LAYER" from before fine-tuning."""
+    stored = run.audit.arrays("activations")
+    if stored is None:
+        raise StarlintError(
+            run.why_untrainable
+            or "This audit has no activations to map. Run it to the end at standard effort first."
         )
-    run.audit.write_table("map", points[: len(activations)].set_axis(run.reviews.index))
+    if view not in stored:
+        raise StarlintError(f"There is no view {view!r} to map. Choose {', '.join(stored)}.")
+    seconds = 30 + min(len(run.reviews), MOST_POINTS) / 600
+    run.tracker.plan({"map": Step("Drawing the map", seconds)})
+    draw_map(run, stored[view], view)
+
+
+def mapped_rows(suspect: np.ndarray, seed: int, most: int = MOST_POINTS) -> np.ndarray:
+    """Positions of every suspect, and of a random sample of the others up to `most` in all."""
+    others = np.random.default_rng(seed).permutation(np.flatnonzero(~suspect))
+    # However many suspects there are, they need ordinary reviews to stand out against.
+    room = max(most - suspect.sum(), most // 2)
+    return np.sort(np.concatenate([np.flatnonzero(suspect), others[:room]]))
 
 
 def _project(vectors: np.ndarray, seed: int) -> np.ndarray:
@@ -34,9 +58,10 @@ def _project(vectors: np.ndarray, seed: int) -> np.ndarray:
 
     # Copies would be each other's only neighbours, and drift off as islands.
     distinct, place = np.unique(vectors.astype(np.float32), axis=0, return_inverse=True)
+    reduced = PCA(min(_DIMENSIONS, *distinct.shape), random_state=seed).fit_transform(distinct)
     # Exact neighbours take less time than compiling UMAP's approximate search does.
-    search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(distinct) - 1)).fit(distinct)
-    distances, neighbours = search.kneighbors(distinct)
+    search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(reduced) - 1)).fit(reduced)
+    distances, neighbours = search.kneighbors(reduced)
     umap = UMAP(
         n_neighbors=search.n_neighbors,
         precomputed_knn=(neighbours, distances),
@@ -47,4 +72,4 @@ def _project(vectors: np.ndarray, seed: int) -> np.ndarray:
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")
-        return umap.fit_transform(distinct)[place]
+        return umap.fit_transform(reduced)[place]
