@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import StarlintError
+from .export import with_tuples
 from .names import Column, fold
 
 
@@ -52,7 +53,7 @@ def with_remembered(choices: Choices, columns: Sequence[Column], folder: Path) -
     """`choices`, with the gaps filled from earlier ones. A damaged memory counts as none."""
     try:
         stored = json.loads(_path(columns, folder).read_text(encoding="utf-8"))
-        earlier = Choices(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+        earlier = Choices(**with_tuples(stored))
     except (OSError, ValueError, TypeError, AttributeError):
         return choices
     if choices.rating is not None and fold(str(choices.rating)) != fold(str(earlier.rating)):

@@ -65,13 +65,15 @@ def _named(name: Column, role: str, table: Table) -> Column:
 
 
 def _not_found(what: str, role: str, table: Table) -> ColumnsError:
-    return ColumnsError(
-        f"{table.file} has {what}. Its columns are {quoted(list(table.cells.columns))}. "
-        f"Choose one with --{role} COLUMN, or export the reviews again with their {role}.",
-        role,
-        (),
-        table.cells,
-    )
+    columns = list(table.cells.columns)
+    way_out = f"Choose one with --{role} COLUMN, or export the reviews again with their {role}."
+    if len(columns) == 1:
+        way_out = (
+            "The text and the rating need a column each, "
+            "with a comma, semicolon, tab or | between them."
+        )
+    message = f"{table.file} has {what}. Its columns are {quoted(columns)}. {way_out}"
+    return ColumnsError(message, role, (), table.cells)
 
 
 def _best(profiles: list[Profile], score: Callable[[Profile], float]) -> list[Profile]:
@@ -108,9 +110,11 @@ def _find_rating(profiles: list[Profile], table: Table, ends: tuple[float, float
 
 
 def _rating_score(p: Profile, products: list[Profile]) -> float:
-    """Plain names (4) beat sub-ratings (2.5), which beat unnamed numbers (1.5) and yes or no (1)."""
-    if p.inherited or p.filled.empty or p.words > 8 or _is_no_rating(p):
+    """Plain names (4) beat sub-ratings (2.5), then come unnamed numbers (1.5) and yes or no."""
+    if p.inherited or p.words > 8 or _is_no_rating(p):
         return 0
+    if p.filled.empty:
+        return 0.1 * (p.name == {"rating"})  # to be reported as empty
     scale, values = p.ratings.scale, p.ratings.values[np.isfinite(p.ratings.values)]
     if scale is None or p.rated < 0.5:
         # A rating that cannot be read is reported, rather than passed over for a worse column.
@@ -205,7 +209,7 @@ def _find_text(profiles: list[Profile], table: Table) -> tuple[Column, ...]:
         bodies = [p for p in bodies if p.bulk > max(q.bulk for q in sides + titles)]
     if bodies or not (sides or any(p.written for p in titles)):
         longest = max((p.bulk for p in bodies), default=0)
-        close = [p for p in bodies if p.bulk * 2 > longest]
+        close = [p for p in bodies if p.bulk * 2 >= longest]
         bodies = [_only(close, _same_text, "text", table)]
         titles = titles or _unnamed_title(rest, bodies[0])
     return tuple(p.column for p in titles + [p for p in own if p in sides + bodies])
@@ -218,9 +222,9 @@ def _is_side(p: Profile) -> bool:
 
 def _body_score(p: Profile) -> float:
     if not p.written:
-        return 0
+        return 0.1 * (p.says("text") and p.says_only("text review"))  # to be reported as empty
     if p.says("translation"):
-        return 0.5
+        return 2.25 if p.says("text review") else 0.5
     if (
         p.says("product site")
         and not p.says("review text")
@@ -237,10 +241,14 @@ def _body_score(p: Profile) -> float:
         return 0
     if p.says("description"):
         return 2
-    return 1 if p.words >= 3 or p.opinionated else 0
+    if p.words >= 3 or p.opinionated:
+        return 1
+    return 0.4 * (not p.name and not p.personal and p.variety > 0.5)
 
 
 def _title_score(p: Profile) -> float:
+    if p.name == {"name"}:  # schema.org's word for a review's title
+        return 0.5 * (p.opinionated and p.filled.nunique() > 3)
     if (
         not p.says("title")
         or not p.says_only("title review text")
@@ -277,7 +285,9 @@ def _same_text(first: Profile, second: Profile) -> bool:
 
 def _date_score(p: Profile) -> float:
     named = p.says("date created")
-    if p.inherited or p.says("reply") or (not named and p.says("id count other")):
+    # A survey's "response date" is on every row, while a seller answers only some.
+    answered = p.says("reply") and len(p.filled) < len(p.sample)
+    if p.inherited or answered or (not named and p.says("id other")):
         return 0
     if p.words > 12 or (p.says("author product") and not p.says("review created")):
         return 0
@@ -288,7 +298,7 @@ def _date_score(p: Profile) -> float:
     if counted and not named and (isinstance(p.column, str) or p.share(r"1\d{9}(\d{3})?") < 1):
         return 0
     plain = named and p.says_only("date created review rating text")
-    return 2 + named + plain - 1.75 * p.says("later") - 0.25 * counted
+    return 2 + named + plain - 1.75 * p.says("later reply") - 0.25 * counted
 
 
 def _author_score(p: Profile) -> float:
@@ -302,7 +312,8 @@ def _author_score(p: Profile) -> float:
         return 1.5
     if p.says("name") and p.says_only("name review"):
         return 2.5 if p.written and (p.variety > 0.5 or p.says("review")) else 0
-    return 1 if isinstance(p.column, int) and p.personal and p.variety > 0.5 else 0
+    unnamed = isinstance(p.column, int) or p.name == {"unknown", "name"}
+    return 1 if unnamed and p.personal and p.variety > 0.5 else 0
 
 
 def _product_score(p: Profile) -> float:
@@ -329,6 +340,8 @@ def _product_score(p: Profile) -> float:
         and p.says("name title id")
     ):
         return 1.5 if p.variety < 1 else 0
+    if p.name == {"unknown", "name"} and repeats and p.filled.nunique() > 1:  # "beer_name"
+        return 1.25
     if p.name == {"unknown", "id"} and p.variety <= 0.8:  # "Clothing ID"
         return 1
     coded = p.share(r"[A-Za-z][\w -]{3,60}") > 0.8 and p.rated < 0.5 and p.filled.nunique() > 1

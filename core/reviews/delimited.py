@@ -92,14 +92,18 @@ def _rows(
                 raise _unclosed(file, first_line) from error
             # A quoted word opens the cell, or spaces follow it: the record ends where it should.
             row = _loosely(lines, options, _unclosed(file, first_line))
-        if (
-            separator == "\t"
-            and len(lines) > 1
-            and {line.count("\t") + 1 for line in lines} == {width}
-        ):
-            raise _unclosed(file, first_line)  # whole records lie between two bare quotation marks
+        if len(lines) > 1 and _are_records(lines, separator, width):
+            raise _unclosed(file, first_line)
         width = max(width, len(row))
         yield row
+
+
+def _are_records(lines: list[str], separator: str, width: int) -> bool:
+    """Whether what reads as one record is several, caught between two bare quotation marks."""
+    if separator == "\t":
+        return all(line.count("\t") == width - 1 for line in lines)
+    numbered = rf"\d+{re.escape(separator)}[^\d\s]"
+    return len(lines) > 2 and all(re.match(numbered, line) for line in lines)
 
 
 def _loosely(lines: list[str], options: dict[str, Any], failure: Exception) -> list[str]:

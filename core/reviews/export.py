@@ -48,10 +48,11 @@ class Reading:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**_with_tuples(stored) | {"scale": Scale(**_with_tuples(stored["scale"]))})
+        return cls(**with_tuples(stored | {"scale": Scale(**with_tuples(stored["scale"]))}))
 
 
-def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
+def with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
+    """JSON gives tuples back as lists."""
     return {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
 
 

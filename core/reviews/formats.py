@@ -16,6 +16,7 @@ from .nested import read_json
 from .table import Table, as_text, from_frame, from_rows
 from .unpacking import File, damaged
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _FOREIGN = {
     rb"%PDF": "a PDF",
     rb"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Office file",
@@ -24,7 +25,7 @@ _FOREIGN = {
         "an archive other than a plain zip or gzip"
     ),
     rb"SQLite format": "a database",
-    rb"(?!\xff\xfe|\xfe\xff|PK|PAR1)(?:[^\0]{0,8}\0){4}": "in a binary format or an unusual encoding",
+    rb"(?!\xff\xfe|\xfe\xff|PK|PAR1)(?:[^\0]{0,8}\0){4}": "binary or oddly encoded",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|head|body)": "a web page or XML",
 }
 
@@ -76,10 +77,12 @@ def _read_text(file: File, start: bytes) -> list[Table]:
 
 
 def _encoding(file: File) -> str:
-    # The default threshold takes short files that are rich in accents for noise.
-    match = charset_normalizer.from_bytes(
-        file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
+    # The library's own ranking now and then puts Windows-1252 above valid UTF-8 ("5â‚¬" for "5€"),
+    # and its default threshold takes short files that are rich in accents for noise.
+    matches = charset_normalizer.from_bytes(
+        file.read(), cp_isolation=_ENCODINGS, threshold=10.0, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise _not_text(file.name)
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding

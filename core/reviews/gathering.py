@@ -39,7 +39,8 @@ def gather_frame(frame: pd.DataFrame) -> Gathered:
 def gather_files(paths: Sequence[Path], choices: Choices) -> Gathered:
     if not paths:
         raise StarlintError("No file was given. Choose an export of reviews.")
-    digests: dict[bytes, str] = {}
+    paths = list(dict.fromkeys(paths))
+    digests: dict[str, bytes] = {}
     tables: list[Table] = []
     notes: list[str] = []
     for path in paths:
@@ -47,22 +48,23 @@ def gather_files(paths: Sequence[Path], choices: Choices) -> Gathered:
         with opening(name):
             files = unpack(path, name)
             with path.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").digest()
-            if digest in digests:
-                notes.append(f"{name} is a copy of {digests[digest]}, and was read once.")
-                continue
-            digests[digest] = name
+                digests[name] = hashlib.file_digest(stream, "sha256").digest()
             found = [table for file in files for table in read_tables(file)]
+        twin = next(other for other, digest in digests.items() if digest == digests[name])
+        if twin != name:
+            notes.append(f"{name} is a copy of {twin}, so its reviews are counted twice.")
         reviews = _reviews_among([t for t in found if not t.cells.empty], choices, notes)
         if not reviews:
             notes.append(f"{name} has no reviews.")
         tables += reviews
         limits.ROWS.check(sum(len(table.cells) for table in tables), "The export")
     if not tables:
-        raise _no_reviews(", ".join(digests.values()))
+        raise _no_reviews(", ".join(digests))
     sizes = {_label(table, tables): len(table.cells) for table in tables}
     return Gathered(
-        _stacked(tables, choices, notes), sizes, hashlib.sha256(b"".join(digests)).hexdigest()
+        _stacked(tables, choices, notes),
+        sizes,
+        hashlib.sha256(b"".join(digests.values())).hexdigest(),
     )
 
 
@@ -85,7 +87,7 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
     layouts = {tuple(t.cells.columns): t for t in sorted(tables, key=lambda t: len(t.cells))}
     best = max(layouts.values(), key=lambda table: _likeness(table, choices))
     fits = _layout_of(best, choices)
-    kept = [table for table in tables if table is best or (fits(table) and not table.inherited)]
+    kept = [table for table in tables if fits(table) and not _encloses(table, best)]
     left = [
         _label(table, tables)
         for table in tables
@@ -94,6 +96,12 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
     if left:
         notes.append(f"Left out, for having other columns than the reviews: {quoted(left)}.")
     return kept
+
+
+def _encloses(first: Table, second: Table) -> bool:
+    """Whether one list of a JSON file lies within the other, as replies do in reviews."""
+    outer, inner = sorted((first.part, second.part), key=len)
+    return first.nested and outer != inner and (not outer or inner.startswith(f"{outer}."))
 
 
 def _worth_a_note(table: Table, best: Table) -> bool:

@@ -30,7 +30,7 @@ def find_start(rows: Sequence[Row]) -> tuple[int, bool]:
         if counts[i] < min(max(2, usual * 0.6), max(counts)):
             continue
         roles = _roles(rows[i])
-        named = roles >= {"text", "rating"}
+        named = roles >= {"text", "rating"} or (i == used[0] and _is_numbering(rows[i]))
         if named or not (past_data or _is_data(rows[i], rows[i + 1 :], roles)):
             headers.append((len(roles), counts[i], -i))
         else:
@@ -44,7 +44,7 @@ def find_start(rows: Sequence[Row]) -> tuple[int, bool]:
 
 def _roles(row: Row) -> set[str]:
     """What the cells that are wholly column names stand for."""
-    roles = set()
+    roles: set[str] = set()
     for name in (ideas(cell) for cell in row if len(cell) < 60 and not _is_rating(cell)):
         if "unknown" not in name:
             roles |= name & {"product", "author", "date", "title"}
@@ -53,6 +53,12 @@ def _roles(row: Row) -> set[str]:
             elif name & {"text", "review", "liked", "disliked"}:
                 roles.add("text")
     return roles if not any(map(_is_number, row[:2])) or len(roles) > 2 else roles - {"text"}
+
+
+def _is_numbering(row: Row) -> bool:
+    """The header that pandas writes for columns without names."""
+    cells = [cell for cell in row if cell]
+    return len(cells) > 1 and cells == [str(position) for position in range(len(cells))]
 
 
 def _is_number(cell: str) -> bool:

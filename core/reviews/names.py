@@ -25,11 +25,11 @@ _IDEAS = {
     "title": "title titel titre titulo titolo tytul titlu headline heading header summary subject "
     "betreff u?e?berschrift <objet> asunto oggetto rubrik overskrift otsikko resumen? заголовок",
     "liked": "<pros?> <liked?> positi(ves?|f|fs|v|v[oi]s?|ef) a(d)?vantages? vorteile? ventajas? "
-    "vantagens pluspunten zalety <plus(es)?> <pregi> voordelen достоинства плюсы",
+    "vantagens pluspunten zalety <plus(es)?> <pregi> voordelen klady достоинства плюсы",
     "disliked": "<cons?> disliked? negati(ves?|f|fs|v|v[oi]s?|ef) disadvantages? "
     "inconvenient(e?s)? "
     "nachteile? desventajas? desvantagens <contr(a|as|o)> minpunten <wady> <minus(es)?> <moins> "
-    "difetti nadelen недостатки минусы",
+    "difetti nadelen zapory недостатки минусы",
     "rating": "ratings? <rated?> stars?(?!t) scores? <not[ae]s?> notation sterne?n? sterren "
     "etoiles? estrell?as? stelle <voto> puntuacion puntaje punteggio pontuacao punkt(e|zahl) "
     "calificacion classificacao valutazione eval(uation)? <grade> ocena gwiazdk[ia] betyg cijfer "
@@ -46,18 +46,20 @@ _IDEAS = {
     "<size> <page> index <rank> position <year> <month> <level> <max> <min> "
     "confidence probability photos? images?",
     "reply": "repl(y|ies|ied) respon(se|ses|ded) answer antwort reponse respuesta resposta "
-    "risposta reactie antwoord odpowiedz <svar> developer owner merchant ответ",
+    "risposta reactie antwoord odpowiedz <svar> developer owner merchant <agent> <staff> "
+    "manage(r|ment) handler verkaufer vendeur vendedor venditore ответ",
     "translation": "translat[a-z]* tradu[a-z]+ u?e?bersetz[a-z]* vertal[a-z]* tlumacz[a-z]* "
-    "<english> перевод",
+    "<english> <(en|eng|de|fr|es)$ перевод",
     "product": "produ[ck]t(s|o|en|u)? produit prodotto produto <items?> arti(cle|kel|culo|colo) "
     "asin <sku> <ean> <gtin> <isbn> hotel restaurante? ristorante <place> business <apps?> "
     "application package <game> movie <film> <book> <buch> <livre> <libro> listing property "
     "destination company <firma?> unternehmen entreprise empresa azienda etablissement <store> "
-    "<shop> filiale branch <venue> <course> <post> airline <drug> attraction <tuote> товар",
+    "<shop> filiale branch <venue> <course> <post> airline <drug> attraction <tuote> <urun> товар",
     "site": "location standort <brand> <marke> <marque> <model> <parent> <query> seller",
     "author": "authors? auteur autor[e]? reviewer <users? customers? client[e]? kunden? "
     "buyer kaufer guest <gast> utilisateur usuario utente (be)?nutzer gebruiker klant klient "
     "uzytkownik verfasser rezensent consumer <nick pseudo profile member respondent poster "
+    "student patient <critic> travell?er visitor passenger kullan[iı]c[iı] "
     "forfatt[ae]re? <kund> <by> автор",
     "name": "names? <nom> nombre <nome> naam nazwa <namn> <navn> <nimi> handle display "
     "bezeichnung <imie> имя название",
@@ -98,7 +100,9 @@ def ideas(column: Column) -> frozenset[str]:
     """The ideas in a name, with "unknown" if some of it is not understood."""
     if isinstance(column, int):
         return frozenset()
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", column[:200])
+    spaced = re.sub(
+        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", column[:200].removesuffix(".label")
+    )
     name = re.sub(r"[\W_]+", " ", fold(spaced))
     matches = [(m.span(), idea) for idea, pattern in _PATTERNS for m in pattern.finditer(name)]
     found, rest = set(), name

@@ -88,7 +88,7 @@ def read_json(stream: IO[str], file: str, by_line: bool) -> list[Table]:
 
 
 def _documents(stream: IO[str], file: str, by_line: bool) -> Iterator[tuple[Any, bool]]:
-    """Each value, and whether it is the whole file. A list of records comes one record at a time."""
+    """Each value, and whether it is the whole file. A list of records comes record by record."""
     for line, text in enumerate(stream if by_line else [stream.read()], 1):
         opening = None if by_line else re.match(r"\s*\[(?=\s*\{)", text)
         position, unclosed = (opening.end(), True) if opening else (0, False)

@@ -25,7 +25,7 @@ _REPLACEMENTS = {_BREAK: " ", _TAG: "", _TRANSLATION: r"\1\2", _FURNITURE: " ", 
 _PLACEHOLDER = (
     r"(?i)no (?:negative|positive)|[(\[]?(?:no (?:comments?|title|text|review(?: text)?)|untitled|"
     r"deleted|removed)[)\]]|there are no comments available for this review\.?|"
-    r"(?:this (?:guest|user|customer) )?(?:did not|didn['’]t) (?:leave|write) a (?:comment|review)\.?"
+    r"(?:this \w+ )?(?:did not|didn['’]t) (?:leave|write) a (?:comment|review)\.?"
 )
 _UNANSWERED = r"(?i)(?:n/?a|-+|\.+|null)"
 _NO_COMPLAINT = (
