@@ -82,6 +82,7 @@ def audit(
     day_first: bool | None = None,
     effort: str = "standard",
     model: AnyPath = ENCODER,
+    as_is: bool = False,
     star_model: AnyPath = STAR_MODEL,
     layer: int | None = None,
     seed: int = 0,
@@ -91,7 +92,7 @@ def audit(
     Without `out`, the audit goes among the dashboard's. Columns and the scale are found by
     themselves unless given. Raises `StarlintError` for anything that the caller can mend.
     """
-    settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed)
+    settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is)
     columns = (text,) if isinstance(text, str | int) else None if text is None else tuple(text)
     choices = Choices(columns, rating, scale, product, date, author, day_first)
     if isinstance(path_or_frame, str | os.PathLike):

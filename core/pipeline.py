@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .stages import attacks, audited, evidence, opinions, surprise, tuning
+from .stages import as_is, attacks, audited, evidence, opinions, surprise, tuning
 from .stages.map import draw_map
 from .stages.plan import plan_audit
 from .stages.publish import publish_queue, publish_summary
@@ -29,7 +29,9 @@ def run_audit(run: Run) -> None:
     star_model = opinions.find_star_model(run)
 
     if run.settings.budget.training_tokens and not run.why_untrainable:
-        extraction = tuning.extract(run, tuning.fine_tune(run))
+        extraction = (
+            as_is.extract(run) if run.settings.as_is else tuning.extract(run, tuning.fine_tune(run))
+        )
         leans["frozen"] = opinions.read_frozen(run, extraction.frozen_last)
         leans["tuned"] = extraction.leans
         audited.record_predictions(run, extraction)
@@ -41,8 +43,8 @@ def run_audit(run: Run) -> None:
 
     if extraction:
         evidence.gather(run)
-        attacks.attack(run)
         draw_map(run, extraction.halves[0].activations)
+        attacks.attack(run)
         publish_summary(run, second.backwards)
 
 

@@ -8,6 +8,7 @@ from .errors import StarlintError
 ENCODER = "intfloat/e5-small-v2"
 STAR_MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
 STAR_MODEL_STAND_IN = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+INSTRUCTION_MODEL = "google/flan-t5-base"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Settings:
     layer: int | None = None
     """The layer, counted from 1, whose activations are scored and mapped. None is the last."""
     seed: int = 0
+    as_is: bool = False
+    """Whether `model` is a classifier to audit as it is, rather than an encoder to fine-tune."""
 
     def __post_init__(self) -> None:
         if self.effort not in EFFORTS:

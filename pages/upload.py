@@ -1,1 +1,89 @@
-"""Upload."""
+"""Upload: drop an export, see how it was read, and start its audit."""
+
+import streamlit as st
+
+from core import jobs
+from core.errors import StarlintError
+from core.reviews import Choices, ColumnsError, Export, remember
+from core.settings import EFFORTS, Settings
+from core.workspace.folder import AuditFolder
+from core.workspace.home import choices_folder, new_audit_folder
+from core.workspace.uploads import SAMPLE, read_uploads
+from pages.parts.audit_list import list_earlier_audits
+from pages.parts.corrections import ask, offer_corrections
+from pages.parts.current import open_page
+from pages.parts.reading import show_reading
+from pages.parts.text import literal
+
+state = st.session_state
+
+
+def choose_source(sample: bool) -> None:
+    state.update(use_sample=sample, choices=Choices(), export=None)
+
+
+def read(uploads: list[tuple[str, bytes]]) -> Export | None:
+    """The export, read once for each set of choices; or what stands in the way."""
+    choices = state.setdefault("choices", Choices())
+    if not state.get("export") or state["export"][0] != choices:
+        try:
+            with st.spinner("Reading the file"):
+                state["export"] = (choices, read_uploads(uploads, choices))
+        except ColumnsError as question:
+            ask(question)
+            return None
+        except StarlintError as error:
+            st.error(literal(str(error)))
+            if choices != Choices():
+                st.button(
+                    "Undo my corrections", on_click=choose_source, args=(state["use_sample"],)
+                )
+            return None
+    return state["export"][1]
+
+
+def offer_start(export: Export) -> None:
+    st.header("Start the audit")
+    default = Settings()
+    effort = st.radio(
+        "Effort",
+        EFFORTS,
+        index=list(EFFORTS).index(default.effort),
+        format_func=str.title,
+        captions=[effort.description for effort in EFFORTS.values()],
+    )
+    with st.expander("Models"):
+        st.caption("A name on Hugging Face, downloaded on first use, or a folder on this machine.")
+        model = st.text_input("Encoder to fine-tune", default.model)
+        as_is = st.checkbox("It is my own classifier: audit it as it is, without fine-tuning")
+        star_model = st.text_input("Classifier for the second opinion", default.star_model)
+        layer = st.number_input("Layer to score and map", 1, value=None, placeholder="The last")
+    if st.button("Start audit", type="primary", icon=":material/play_arrow:"):
+        settings = Settings(effort, model, star_model, layer, as_is=as_is)
+        audit = AuditFolder.prepare(new_audit_folder(), export, settings)
+        if state["choices"] != Choices():
+            remember(state["choices"], export.reading.columns, choices_folder())
+        jobs.start(audit)
+        choose_source(sample=False)
+        open_page("triage", audit.path.name)
+
+
+st.title("Find the reviews whose stars contradict their text")
+files = st.file_uploader(
+    "Drop a review export: CSV, Excel, JSON or Parquet, zipped or not. It stays on this machine.",
+    accept_multiple_files=True,
+    on_change=choose_source,
+    args=(False,),
+)
+st.button("Try the sample", icon=":material/science:", on_click=choose_source, args=(True,))
+
+uploads = [(file.name, file.getvalue()) for file in files]
+if state.setdefault("use_sample", False):
+    st.caption("The sample is an invented shop's export. Its reviews are model-written.")
+    uploads = [("sample.csv", SAMPLE.read_bytes())]
+if uploads and (export := read(uploads)):
+    show_reading(export)
+    offer_corrections(export.reading)
+    offer_start(export)
+
+list_earlier_audits()

@@ -55,3 +55,8 @@ def audit(finished_audit, home):
     path = shutil.copytree(finished_audit.path, new_audit_folder())
     yield AuditFolder(path)
     shutil.rmtree(path, ignore_errors=True)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("CI"):
+        pytest.skip("slow: set CI=true to run it")

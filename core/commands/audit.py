@@ -21,6 +21,7 @@ def add_command(commands: Any) -> None:
     add("--out", required=True, type=Path, metavar="DIR", help="the audit's folder")
     add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
     add("--model", default=default.model, metavar="NAME", help="the encoder to tune, or its folder")
+    add("--as-is", action="store_true", help="--model is your own classifier: audit it untuned")
     add(
         "--star-model",
         default=default.star_model,
@@ -50,7 +51,12 @@ def _share(text: str) -> float:
 
 def _run(arguments: argparse.Namespace) -> int:
     settings = Settings(
-        arguments.effort, arguments.model, arguments.star_model, arguments.layer, arguments.seed
+        arguments.effort,
+        arguments.model,
+        arguments.star_model,
+        arguments.layer,
+        arguments.seed,
+        arguments.as_is,
     )
     audit = AuditFolder.prepare(arguments.out, read_files(arguments), settings)
     jobs.run(audit, watcher=ProgressLines())

@@ -17,7 +17,8 @@ from transformers import AutoModel
 from ..progress import Progress, unwatched
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
-from .tokens import Tokens, batch_budget, by_length, padded, tokenize
+from .pooling import pooling
+from .tokens import Tokens, in_batches, padded, tokenize
 
 
 class Encoder:
@@ -38,8 +39,7 @@ class Encoder:
         self._stack_name, stack = _layer_stack(self._model)
         split = 0 if tuned_layers is None else max(0, len(stack) - tuned_layers)
         self._trunk, self.frozen_top = stack[:split], stack[split:]
-        # Only the last token of a left-to-right model has seen the whole text.
-        self._causal = any(getattr(module, "is_causal", False) for module in stack.modules())
+        self._pool = pooling(self._model)
         self._kept: dict[Tokens, tuple[Tensor, Tensor]] = {}
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
@@ -51,12 +51,8 @@ class Encoder:
     def keep(self, tokens: Sequence[Tokens], progress: Progress = unwatched) -> None:
         """Hold the trunk's output for these texts in memory, because they will be read again."""
         new = [ids for ids in dict.fromkeys(tokens) if ids not in self._kept]
-        done, total = 0, sum(map(len, new))
-        for positions in by_length(new, batch_budget(self.device)):
-            batch = [new[position] for position in positions]
+        for _, batch in in_batches(new, self.device, progress):
             self._kept.update(zip(batch, self._through_trunk(batch), strict=True))
-            done += sum(map(len, batch))
-            progress(done / total)
 
     def forget(self) -> None:
         self._kept.clear()
@@ -82,13 +78,9 @@ class Encoder:
     ) -> np.ndarray:
         """An array of tops × texts × `layers` × width. Layer 0 stands for the last."""
         found = np.empty((len(tops), len(tokens), len(layers), self.width), dtype=np.float32)
-        done, total = 0, sum(map(len, tokens))
-        for positions in by_length(tokens, batch_budget(self.device)):
-            batch = [tokens[position] for position in positions]
+        for positions, batch in in_batches(tokens, self.device, progress):
             pooled = torch.stack(self.forward(batch, tops))
             found[:, positions] = pooled[:, :, [layer - 1 for layer in layers]].cpu().numpy()
-            done += sum(map(len, batch))
-            progress(done / total)
         return found
 
     @torch.no_grad()
@@ -129,12 +121,6 @@ class Encoder:
         states = outputs if layers is self._trunk else [*outputs[:-1], final]
         pooled = [self._pool(layer, inputs["attention_mask"]) for layer in states]
         return outputs[-1], torch.stack(pooled, dim=1)
-
-    def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
-        lengths = mask.sum(dim=1)
-        if self._causal:
-            return states[torch.arange(len(states)), lengths - 1]
-        return (mask.unsqueeze(1).to(states.dtype) @ states).squeeze(1) / lengths.unsqueeze(1)
 
 
 def _layer_stack(model: nn.Module) -> tuple[str, Any]:

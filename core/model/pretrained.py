@@ -9,33 +9,58 @@ from transformers import AutoModelForSequenceClassification
 from ..progress import Progress, unwatched
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
-from .tokens import batch_budget, by_length, padded, tokenize
+from .pooling import pooling
+from .tokens import in_batches, padded, tokenize
+from .victim import Predictions
 
 
 class PretrainedModel:
-    """Its classes must run from worst to best, as 1 to 5 stars and negative, positive do."""
+    """Its classes must be in order, as 1 to 5 stars and negative, positive are.
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    `backwards` turns that order round. Its activations are those of `layer`, or of the last.
+    """
+
+    def __init__(
+        self, checkpoint: Checkpoint, layer: int | None = None, backwards: bool = False
+    ) -> None:
         self._model, self._tokenizer = load(checkpoint, AutoModelForSequenceClassification)
         config = self._model.config
-        if not any(name.endswith("SequenceClassification") for name in config.architectures or []):
+        classifies = any(
+            name.endswith("SequenceClassification") for name in config.architectures or []
+        )
+        if not classifies or config.num_labels < 2:
             raise ModelUnavailable(
-                f"The model {checkpoint.name} is not a sentiment classifier, so it can't give a "
-                "second opinion. Choose one whose classes run from worst to best."
+                f"The model {checkpoint.name} is not a sentiment classifier. Choose one with two "
+                "or more classes that run from worst to best."
             )
-        self._class_leans = torch.linspace(-1, 1, config.num_labels)
+        # A GPT finds each text's last token by the padding after it.
+        config.pad_token_id = self._tokenizer.pad_token_id or config.pad_token_id or 0
+        self.depth: int = config.num_hidden_layers
+        self._layer, self._pool = layer, pooling(self._model)
+        self._class_leans = np.linspace(-1, 1, config.num_labels).round(6) * (
+            -1 if backwards else 1
+        )
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        return self.read_layers(texts).at_layer(self._layer)
 
     @torch.inference_mode()
-    def leans(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
-        """The expected rating of each text, from -1 (worst) to 1 (best)."""
-        tokens = tokenize(self._tokenizer, texts)
-        leans = np.empty(len(tokens))
-        device, pad = self._model.device, self._tokenizer.pad_token_id or 0
-        done, total = 0, sum(map(len, tokens))
-        for positions in by_length(tokens, batch_budget(device)):
-            batch = [tokens[position] for position in positions]
-            logits = self._model(**padded(batch, pad, device)).logits
-            leans[positions] = (logits.softmax(dim=1).cpu() @ self._class_leans).numpy()
-            done += sum(map(len, batch))
-            progress(done / total)
-        return leans
+    def read_layers(self, texts: Sequence[str], progress: Progress = unwatched) -> Predictions:
+        """The lean is the expected rating. A middle class counts half for each side."""
+        tokens, config, device = (
+            tokenize(self._tokenizer, texts),
+            self._model.config,
+            self._model.device,
+        )
+        shares = np.empty((len(tokens), config.num_labels))
+        activations = np.empty((len(tokens), self.depth, config.hidden_size), dtype=np.float32)
+        for positions, batch in in_batches(tokens, device, progress):
+            inputs = padded(batch, config.pad_token_id, device)
+            output = self._model(**inputs, output_hidden_states=True)
+            pooled = [
+                self._pool(layer, inputs["attention_mask"]) for layer in output.hidden_states[1:]
+            ]
+            activations[positions] = torch.stack(pooled, dim=1).cpu().numpy()
+            shares[positions] = output.logits.softmax(dim=1).cpu().numpy()
+        high = shares @ np.heaviside(self._class_leans, 0.5)
+        return Predictions(shares @ self._class_leans, high, activations)

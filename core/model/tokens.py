@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from ..progress import Progress, unwatched
+
 Tokens = tuple[int, ...]
 
 MAX_TOKENS = 128
@@ -44,6 +46,18 @@ def by_length(tokens: Sequence[Tokens], budget: int) -> Iterator[list[int]]:
 def batch_budget(device: torch.device) -> int:
     """Tokens in a batch: on a CPU, few enough for the activations to stay in its cache."""
     return 1024 if device.type == "cpu" else 16384
+
+
+def in_batches(
+    tokens: Sequence[Tokens], device: torch.device, progress: Progress = unwatched
+) -> Iterator[tuple[list[int], list[Tokens]]]:
+    """Each length-sorted batch with its positions in `tokens`, reporting progress on the way."""
+    done, total = 0, sum(map(len, tokens))
+    for positions in by_length(tokens, batch_budget(device)):
+        batch = [tokens[position] for position in positions]
+        yield positions, batch
+        done += sum(map(len, batch))
+        progress(done / total)
 
 
 def padded(tokens: Sequence[Tokens], pad: int, device: torch.device) -> dict[str, torch.Tensor]:

@@ -14,10 +14,12 @@ class TunedModel:
         """Its activations are those of `layer`, or of the last."""
         self._encoder = encoder
         self._model = RatingModel(encoder).with_weights(weights)
-        self._layer = layer or 0
+        self._layer = layer
 
     def read(self, texts: Sequence[str]) -> Predictions:
-        tokens = self._encoder.tokenize(texts)
-        (found,) = self._encoder.activations(tokens, [self._model.top], (0, self._layer))
-        lean, high = self._model.predict(found[:, 0])
-        return Predictions(lean, high, found[:, 1])
+        return self.read_layers(texts).at_layer(self._layer)
+
+    def read_layers(self, texts: Sequence[str]) -> Predictions:
+        tokens, layers = self._encoder.tokenize(texts), range(1, self._encoder.depth + 1)
+        (found,) = self._encoder.activations(tokens, [self._model.top], layers)
+        return Predictions(*self._model.predict(found[:, -1]), found)

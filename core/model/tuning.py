@@ -20,6 +20,8 @@ MAX_EPOCHS = 3
 CHECKPOINTS = 6
 # Chosen between 1e-4 and 4e-4 on the clothing reviews that the benchmarks set aside for tuning.
 LEARNING_RATE = 3e-4
+# A whole model needs the gentler rate that BERT is usually tuned with.
+WHOLE_MODEL_LEARNING_RATE = 3e-5
 SIDE_WEIGHT = 0.1
 # Past this error, half the scale's width is 1, a rating pulls no harder: wrong ones are expected.
 HUBER_DELTA = 0.5
@@ -41,7 +43,7 @@ class Examples:
 
 
 class Head(nn.Module):
-    """From a last-layer activation to a lean, and from the lean to the log-odds of the high side."""
+    """From a last-layer activation to a lean, and from that to the log-odds of the high side."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -106,7 +108,8 @@ def fine_tune(
     model.head.start_from_ridge(frozen[0, :, 0], training.leans)
 
     batches = list(_batches(training, budget, np.random.default_rng(seed)))
-    optimiser = torch.optim.AdamW(model.parameters(), lr=LEARNING_RATE, fused=True)
+    rate = LEARNING_RATE if len(model.top) < encoder.depth else WHOLE_MODEL_LEARNING_RATE
+    optimiser = torch.optim.AdamW(model.parameters(), lr=rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 10, len(batches))
     watched = training[range(min(len(training.leans), len(held_out.leans)))]
 

@@ -20,6 +20,16 @@ class Predictions:
         """The predicted class: True for the high side."""
         return self.high > 0.5
 
+    def at_layer(self, layer: int | None) -> "Predictions":
+        """From the activations of every layer, those of one: counted from 1, or the last."""
+        return Predictions(self.lean, self.high, self.activations[:, (layer or 0) - 1].copy())
+
 
 class Victim(Protocol):
     def read(self, texts: Sequence[str]) -> Predictions: ...
+
+
+class LayeredVictim(Victim, Protocol):
+    def read_layers(self, texts: Sequence[str]) -> Predictions:
+        """As `read`, with the activations of every layer: texts × layers × width."""
+        ...

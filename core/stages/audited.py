@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..errors import StarlintError
 from ..model import linear
-from ..model.victim import Victim
+from ..model.victim import LayeredVictim
 from ..workspace.cache import digest
 from .run import Run
 from .tuning import Extraction
@@ -43,11 +43,15 @@ def audited_predictions(run: Run) -> pd.DataFrame:
     return predictions
 
 
-def audited_model(run: Run, half: int = 0) -> Victim:
+def audited_model(run: Run, half: int = 0) -> LayeredVictim:
     """With `half` 1, its twin, which judges the reviews that the audited model trained on."""
+    from ..model.pretrained import PretrainedModel
     from ..model.tuned import TunedModel
 
-    return TunedModel(run.encoder, run.audit.arrays(f"weights-{half}") or {}, run.settings.layer)
+    weights = run.audit.arrays(f"weights-{half}") or {}
+    if run.settings.as_is:
+        return PretrainedModel(run.checkpoint, run.settings.layer, bool(weights["backwards"]))
+    return TunedModel(run.encoder, weights, run.settings.layer)
 
 
 def audited_key(run: Run, half: int = 0) -> str:

@@ -96,7 +96,7 @@ def _pretrained_leans(
         return PretrainedModel(checkpoint)
 
     def read(piece: list[str], progress: Progress) -> dict[str, np.ndarray]:
-        return {"leans": model().leans(piece, progress)}
+        return {"leans": model().read_layers(piece, progress).lean}
 
     return run.cache.by_text(
         "pretrained-1", checkpoint.revision, texts, read, _TEXTS_PER_PIECE, progress

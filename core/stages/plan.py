@@ -21,7 +21,7 @@ def plan_audit(run: Run) -> dict[str, Step]:
         return steps
     trained_on = min(tokens, 2 * budget.training_tokens)
     trained = min(3 * tokens, 2 * budget.training_tokens)
-    return steps | {
+    steps |= {
         "fine_tuning": Step(
             "Fine-tuning the model",
             20 + trained_on * (1 / _TRUNK_RATE + 1 / _TOP_RATE) + trained / _TRAINING_RATE,
@@ -35,6 +35,10 @@ def plan_audit(run: Run) -> dict[str, Step]:
         "attacks": plan_attacks(run),
         "map": Step("Drawing the map", 30 + reviews / 600),
     }
+    if run.settings.as_is:
+        del steps["fine_tuning"]
+        steps["activations"] = Step("Reading every review with your model", tokens / _STAR_RATE)
+    return steps
 
 
 def plan_attacks(run: Run) -> Step:

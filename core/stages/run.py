@@ -75,9 +75,12 @@ class Run:
         from ..model.encoder import Encoder
 
         encoder = Encoder(self.checkpoint, self.settings.budget.tuned_layers)
-        if (self.settings.layer or 0) > encoder.depth:
-            raise StarlintError(
-                f"The model {self.settings.model} has {encoder.depth} layers, so there is no "
-                f"layer {self.settings.layer}. Choose one from 1 to {encoder.depth}."
-            )
+        self.check_layer(encoder.depth)
         return encoder
+
+    def check_layer(self, depth: int) -> None:
+        if (self.settings.layer or 0) > depth:
+            raise StarlintError(
+                f"The model {self.settings.model} has {depth} layers, so there is no layer "
+                f"{self.settings.layer}. Choose one from 1 to {depth}."
+            )

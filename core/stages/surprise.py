@@ -22,7 +22,7 @@ def reference_rows(leans: np.ndarray, judged: np.ndarray, high: np.ndarray) -> n
 
 
 def score_surprise(run: Run, halves: list[Half]) -> pd.DataFrame:
-    """DSA3 and RDE against the given class, each review in the space of the model that judges it."""
+    """DSA3 and RDE against the given class, in the space of the model that judges each review."""
     detectors: dict[str, Detector] = {"dsa": DSA(3), "rde": RDE(seed=run.settings.seed)}
     scores = pd.DataFrame(np.nan, index=run.reviews.index, columns=list(detectors))
     with run.tracker.stage("surprise") as progress:

@@ -4,6 +4,7 @@ Model `h` trains on the other half and judges half `h`. Model 0 is the audited m
 whose curves are shown, which is attacked, and whose activations are mapped.
 """
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -34,18 +35,24 @@ class Half:
 @dataclass(frozen=True)
 class Extraction:
     halves: list[Half]
-    frozen: dict[int, np.ndarray]
-    """Activations before fine-tuning, at every quarter of the encoder's depth."""
-
-    @property
-    def frozen_last(self) -> np.ndarray:
-        return self.frozen[max(self.frozen)]
+    frozen_last: np.ndarray
+    """The last layer's activations before fine-tuning."""
 
     @property
     def leans(self) -> np.ndarray:
         """Each review's lean by the model that did not train on it."""
         first, second = self.halves
         return np.where(first.judged, first.lean, second.lean)
+
+
+def last_frozen_layer(activations: Arrays) -> np.ndarray:
+    layers = [int(name.split("-")[1]) for name in activations if name.startswith("frozen-")]
+    return activations[f"frozen-{max(layers)}"]
+
+
+def quarter_layers(depth: int) -> list[int]:
+    """The layers whose activations before fine-tuning are kept, as `frozen-LAYER`."""
+    return sorted({math.ceil(depth * quarter / 4) for quarter in (1, 2, 3, 4)})
 
 
 def fine_tune(run: Run) -> list[Arrays]:
@@ -81,7 +88,7 @@ def extract(run: Run, weights: list[Arrays]) -> Extraction:
         for h in HALVES
     ]
     run.audit.write_arrays("activations", {"tuned": halves[0].activations, **found})
-    return Extraction(halves, {int(name.split("-")[1]): found[name] for name in found})
+    return Extraction(halves, last_frozen_layer(found))
 
 
 def _tune(run: Run, half: int, progress: Progress) -> Arrays:
@@ -110,7 +117,7 @@ def _read(run: Run, weights: list[Arrays], texts: list[str], progress: Progress)
 
     encoder = run.encoder
     models = [RatingModel(encoder).with_weights(half) for half in weights]
-    quarters = sorted({-(-encoder.depth * quarter // 4) for quarter in (1, 2, 3, 4)})
+    quarters = quarter_layers(encoder.depth)
     frozen, *tuned = encoder.activations(
         encoder.tokenize(texts),
         [encoder.frozen_top, *(model.top for model in models)],

@@ -48,6 +48,12 @@ def write_arrays(path: Path, arrays: Arrays) -> None:
         np.savez(draft, allow_pickle=False, **arrays)
 
 
-def read_arrays(path: Path) -> Arrays:
+def read_arrays(path: Path, *keys: str) -> Arrays:
+    """The arrays under `keys`, or all of them."""
     with np.load(path, allow_pickle=False) as archive:
-        return dict(archive)
+        return {key: archive[key] for key in keys or archive.files}
+
+
+def array_keys(path: Path) -> list[str]:
+    with np.load(path, allow_pickle=False) as archive:
+        return archive.files

@@ -97,9 +97,13 @@ class AuditFolder:
     def write_table(self, name: str, table: pd.DataFrame) -> None:
         files.write_table(self._result(name, ".parquet"), table)
 
-    def arrays(self, name: str) -> files.Arrays | None:
+    def arrays(self, name: str, *keys: str) -> files.Arrays | None:
         path = self._result(name, ".npz")
-        return files.read_arrays(path) if path.exists() else None
+        return files.read_arrays(path, *keys) if path.exists() else None
+
+    def array_names(self, name: str) -> list[str]:
+        path = self._result(name, ".npz")
+        return files.array_keys(path) if path.exists() else []
 
     def write_arrays(self, name: str, arrays: files.Arrays) -> None:
         files.write_arrays(self._result(name, ".npz"), arrays)

@@ -1,0 +1,51 @@
+"""The stage that reads every review with the user's own classifier, in place of fine-tuning.
+
+The two halves remain: surprise is measured against the other half's activations.
+"""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..progress import Progress
+from ..workspace.files import Arrays
+from .run import Run
+from .tuning import HALVES, Extraction, Half, last_frozen_layer, quarter_layers
+
+if TYPE_CHECKING:
+    from ..model.pretrained import PretrainedModel
+
+_TEXTS_PER_PIECE = 512
+
+
+def extract(run: Run) -> Extraction:
+    @cache
+    def classifier() -> "PretrainedModel":
+        from ..model.pretrained import PretrainedModel
+
+        model = PretrainedModel(run.checkpoint)
+        run.check_layer(model.depth)
+        return model
+
+    def read(texts: list[str], progress: Progress) -> Arrays:
+        found = classifier().read_layers(texts, progress)
+        layers = {f"frozen-{layer}": layer for layer in quarter_layers(classifier().depth)}
+        return {"lean": found.lean, "high": found.high} | {
+            name: found.at_layer(layer).activations.astype(np.float16)
+            for name, layer in (layers | {"tuned": run.settings.layer}).items()
+        }
+
+    with run.tracker.stage("activations") as progress:
+        inputs = (run.checkpoint.revision, run.settings.layer)
+        found = run.cache.by_text("as-is-1", inputs, run.texts, read, _TEXTS_PER_PIECE, progress)
+    lean, high = found.pop("lean"), found.pop("high")
+    # The classifier's classes, or the file's scale, may run from best to worst.
+    backwards = np.cov(lean, run.leans)[0, 1] < 0
+    if backwards:
+        lean, high = -lean, 1 - high
+    for half in HALVES:
+        run.audit.write_arrays(f"weights-{half}", {"backwards": np.array(backwards)})
+    run.audit.write_arrays("activations", found)
+    halves = [Half(run.folds % 2 == half, lean, high, found["tuned"]) for half in HALVES]
+    return Extraction(halves, last_frozen_layer(found))

@@ -1,0 +1,67 @@
+"""The task that compares the audited model with a model that is only asked, never trained."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import numpy as np
+import pandas as pd
+
+from ..errors import StarlintError
+from ..progress import Progress
+from ..settings import INSTRUCTION_MODEL
+from ..workspace.files import Arrays
+from ..workspace.tracker import Step
+from .audited import audited_predictions
+from .run import Run
+
+REVIEWS_PER_SIDE = 100
+_TEXTS_PER_PIECE = 20
+
+
+def run_zero_shot(run: Run, model: str = INSTRUCTION_MODEL, endpoint: str | None = None) -> None:
+    """Writes `zero_shot`, for equally many held-out reviews from each side of the scale.
+
+    Reviews leave this machine only if `endpoint` is given.
+    """
+    distinct = audited_predictions(run)[~run.texts.duplicated()]
+    reviews = _balanced_sample(distinct, run.settings.seed)
+    texts = run.texts[reviews.index]
+    if endpoint and urlsplit(endpoint).scheme not in ("http", "https"):
+        raise StarlintError("The endpoint must be an address such as http://localhost:8080/v1.")
+    identity = (endpoint, model) if endpoint else run.find(model).revision
+
+    @cache
+    def judge() -> Any:
+        if endpoint:
+            from ..model.endpoint import EndpointJudge
+
+            return EndpointJudge(endpoint, model)
+        from ..model.zero_shot import LocalJudge
+
+        return LocalJudge(run.find(model))
+
+    def ask(piece: list[str], progress: Progress) -> Arrays:
+        before, sides = judge().rate_limits, judge().sides(piece, progress)
+        # Spread over the piece's reviews, as the cache keeps a line for each.
+        limits = np.full(len(piece), (judge().rate_limits - before) / len(piece))
+        return {"positive": sides, "rate_limits": limits}
+
+    run.tracker.plan({"zero_shot": Step("Asking the instruction model", 10 + len(texts) / 4)})
+    with run.tracker.stage("zero_shot") as progress:
+        answers = run.cache.by_text("zero-shot-1", identity, texts, ask, _TEXTS_PER_PIECE, progress)
+    backwards = (run.audit.summary() or {}).get("backwards")
+    answered = 1 - answers["positive"] if backwards else answers["positive"]
+    run.audit.write_table(
+        "zero_shot",
+        reviews[["given", "high"]].assign(
+            answer=answered, rate_limits=answers["rate_limits"], model=model
+        ),
+    )
+
+
+def _balanced_sample(predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Most reviews are positive, so on all of them always saying so would look good."""
+    sided = predictions[predictions["held_out"] & (predictions["given"] != 0)]
+    sides = sided.groupby(sided["given"] > 0)
+    return sides.sample(min(REVIEWS_PER_SIDE, sides.size().min()), random_state=seed)
