@@ -17,7 +17,7 @@ _HEAD_CHARACTERS = 200_000
 
 
 class _BadQuote(StarlintError):
-    pass
+    """The file cannot be read with this way of quoting. Another may fit."""
 
 
 def read_delimited(stream: IO[str], file: str) -> Table:
@@ -25,26 +25,19 @@ def read_delimited(stream: IO[str], file: str) -> Table:
     head = stream.read(_HEAD_CHARACTERS)
     declared = re.match(r'(?i)"?sep=([^\w\s"]|\t)"?[,;]*[\r\n]', head)
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda s: _fitness(head, s))
-    # Ways to write a quotation mark: doubled, after a backslash, or (between tabs) bare.
     spaced = bool(re.search(rf'(?m)(?:^|{re.escape(separator)}) +"(?!")', head))
-    quotings: list[dict[str, Any]] = [{"skipinitialspace": spaced}]
-    if '\\"' in head:
-        quotings.append({"skipinitialspace": spaced, "escapechar": "\\"})
-    if separator in "\t|":
-        quotings.append({"quoting": csv.QUOTE_NONE})
     failures = []
-    for quoting in quotings:
+    for quoting in ("doubled", "backslash", "bare" if separator in "\t|" else "loose"):
         stream.seek(0)
-        lenient = quoting is quotings[-1]
-        rows = islice(_rows(stream, file, separator, quoting, lenient), bool(declared), None)
+        rows = islice(_rows(stream, file, separator, quoting, spaced), bool(declared), None)
         try:
             table = from_rows(rows, file, separator)
         except _BadQuote as failure:
-            failures.append(failure)
+            failures.append(str(failure))
             continue
-        if not (failures and table.overflowing):
+        if not (quoting == "bare" and table.overflowing):
             return table
-    raise failures[0]
+    raise StarlintError(failures[-1])
 
 
 def _fitness(head: str, separator: str) -> tuple[float, int]:
@@ -71,10 +64,17 @@ def _fitness(head: str, separator: str) -> tuple[float, int]:
 
 
 def _rows(
-    stream: IO[str], file: str, separator: str, quoting: dict[str, Any], lenient: bool
+    stream: Iterable[str], file: str, separator: str, quoting: str, spaced: bool
 ) -> Iterator[list[str]]:
+    """`quoting` is how a quotation mark within a cell is written."""
+    if quoting == "backslash":
+        stream = (
+            line.replace("\\\\", "\0").replace('\\"', '""').replace("\0", "\\") for line in stream
+        )
+    options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
+    if quoting == "bare":
+        options = {"delimiter": separator, "quoting": csv.QUOTE_NONE}
     lines: list[str] = []  # those of the record being read
-    options = {"delimiter": separator, **quoting}
     reader = csv.reader(_noting(stream, lines), strict=True, **options)
     width = 2
     while True:
@@ -88,7 +88,8 @@ def _rows(
             if "field limit" in str(error):
                 raise _BadQuote(limits.CELL.refusal(f"Line {first_line:,} of {file}")) from error
             padded = re.search(rf'" +(?:{re.escape(separator)}|\s*$)', lines[-1])
-            if not (padded or (lenient and len(lines) == 1)) or "expected after" not in str(error):
+            mendable = padded or (quoting == "loose" and len(lines) == 1)
+            if not mendable or "expected after" not in str(error):
                 raise _unclosed(file, first_line) from error
             # A quoted word opens the cell, or spaces follow it: the record ends where it should.
             row = _loosely(lines, options, _unclosed(file, first_line))

@@ -1,7 +1,7 @@
 """What a column's name says, in the main European languages.
 
 A name is a set of ideas ("Bewertungsdatum": review and date), so that a header never seen before
-is understood from its parts. Contents have the last word: see columns.py.
+is understood from its parts. Contents have the last word: see profile.py.
 """
 
 import re
@@ -63,7 +63,7 @@ _IDEAS = {
     "forfatt[ae]re? <kund> <by> автор",
     "name": "names? <nom> nombre <nome> naam nazwa <namn> <navn> <nimi> handle display "
     "bezeichnung <imie> имя название",
-    "id": "<ids?> (?<=[a-z]{3})id> <uuid> <code> <key> <nr> <no> nummer numero <ref(erence)?>",
+    "id": "<ids?> \\Bid> <uuid> <code> <key> <nr> <no> nummer numero <ref(erence)?>",
     "date": "dates? datum <data> <dato> fecha times? timestamp <at> <when> <zeit(punkt)?> <day> "
     "paivamaara tarih <unix epoch millis <utc> дата",
     "created": "creat(ed?|ion) submit(ted)? submission publi(shed|cation|cacion) posted written "
@@ -74,17 +74,10 @@ _IDEAS = {
     "categor[a-z]* kategorie <tags?> <type> status source device avatar verified variant",
     "filler": "<(of|the|and|out|de|du|des|del|della|di|do|da|la|le|l|d|der|van|von|sur|su|en|s|"
     "your|my|full|main|original|raw|value|given|is|ind|node|attributes|fields|properties|im)> "
-    "[0-9]+",
+    "<max.[0-9]+ [0-9]+",
 }
 _PATTERNS = [
-    (
-        idea,
-        re.compile(
-            "|".join(stems.split())
-            .replace("(?<=", "\0")
-            .translate({ord("<"): r"\b", ord(">"): r"\b", 0: "(?<="})
-        ),
-    )
+    (idea, re.compile(re.sub("[<>]", r"\\b", "|".join(stems.split()))))
     for idea, stems in _IDEAS.items()
 ]
 
