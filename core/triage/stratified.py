@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 ROUND = 25
-"""Readings are shuffled in rounds of this many, so that a card's place says nothing of its score."""
+"""Readings are shuffled in rounds of this many, so their order says nothing of their scores."""
 
 # The top stratum is the suspects, but no smaller than this share of the file. The second holds
 # the next tenth, and the third the rest.

@@ -88,14 +88,18 @@ def whole_log(audit: AuditFolder) -> pd.DataFrame:
     )
 
 
-def standing_verdicts(audit: AuditFolder, source: Source | None = None) -> pd.DataFrame:
-    """Each auditor's last word on each `review`, oldest first, from one source or from any."""
+def standing_verdicts(
+    audit: AuditFolder, source: Source | None = None, who: str | None = None
+) -> pd.DataFrame:
+    """Each auditor's last word on each `review`, oldest first. None stands for any."""
     standing = select(
         audit,
         'SELECT review, verdict, corrected_rating, cause, note, who, "when", source FROM verdicts '
         f"WHERE id IN (SELECT max(id) FROM verdicts WHERE {_STANDING} "
-        "AND source = coalesce(?, source) GROUP BY review, who) ORDER BY id",
+        "AND source = coalesce(?, source) AND who = coalesce(?, who) GROUP BY review, who) "
+        "ORDER BY id",
         source,
+        who,
     )
     texts = dict.fromkeys(["verdict", "cause", "note", "who", "when", "source"], "str")
     return standing.astype({"review": int, "corrected_rating": float, **texts})

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
+from core.triage.filters import ANY
 from core.triage.selections import save_selection
 
 from .current import known_audits, open_page
@@ -13,4 +14,4 @@ from .current import known_audits, open_page
 def open_in_triage(review_ids: Iterable[int], label: str) -> NoReturn:
     """Call it from a page's body: a widget's callback can't change the page."""
     audit = known_audits()[st.session_state["audit"]]
-    open_page("triage", selection=save_selection(audit, review_ids, label))
+    open_page("triage", selection=save_selection(audit, review_ids, label), verdict=ANY)

@@ -1,0 +1,25 @@
+"""Who is judging in this browser. The name is in the URL, so a reload keeps it."""
+
+import getpass
+
+import streamlit as st
+
+
+def auditor_name() -> str:
+    name = st.sidebar.text_input(
+        "Your name",
+        key="who",
+        bind="query-params",
+        persist_state="session",
+        placeholder=_login(),
+        max_chars=60,
+        help="It is stored with each of your verdicts. Two people can work on one audit at once.",
+    )
+    return " ".join(name.split()) or _login()
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "Auditor"

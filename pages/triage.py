@@ -1,0 +1,66 @@
+"""Triage: the queue, most suspect first, and people's verdicts on it."""
+
+import streamlit as st
+
+from core.errors import StarlintError
+from core.triage.download import queue_csv
+from core.triage.verdicts import standing_verdicts
+from core.triage.worklist import worklist
+from pages.parts.auditor import auditor_name
+from pages.parts.card import style_cards
+from pages.parts.carry_offer import offer_earlier_verdicts
+from pages.parts.current import current_audit, loaded
+from pages.parts.desk import Desk
+from pages.parts.job import stop_without
+from pages.parts.queue_cards import show_cards
+from pages.parts.queue_filters import CARDS, LOG, choose_listing
+from pages.parts.queue_table import show_table
+from pages.parts.sitting import current_sitting
+from pages.parts.text import literal
+from pages.parts.verdict_log import show_log
+
+audit = current_audit("Triage")
+queue = loaded(audit, worklist)
+if queue is None:
+    stop_without(audit, "the queue")
+
+style_cards()
+who = auditor_name()
+blind = st.sidebar.toggle(
+    "Work blind",
+    key="blind",
+    bind="query-params",
+    persist_state="session",
+    help="Hides other people's verdicts, so that you read the whole queue and judge it unswayed.",
+)
+with st.container():
+    offer_earlier_verdicts(audit)
+listing, passed = choose_listing(audit, queue)
+st.sidebar.download_button(
+    "Download the queue",
+    lambda: queue_csv(queue, standing_verdicts(audit, who=who if blind else None)),
+    "queue.csv",
+    "text/csv",
+    help="A CSV file of every review, most suspect first, with its scores and its verdict.",
+    icon=":material/download:",
+    on_click="ignore",
+)
+
+
+@st.fragment
+def work() -> None:
+    """A key runs only this again, so the filters and all that is above cost it nothing."""
+    assert queue is not None
+    desk = Desk(audit, queue, listing, passed, who, blind)
+    sitting = current_sitting(audit, who, "triage", (listing, blind))
+    try:
+        if listing.view == LOG:
+            show_log(desk)
+        else:
+            desk.show_progress()
+            (show_cards if listing.view == CARDS else show_table)(desk, sitting)
+    except StarlintError as error:
+        st.error(literal(str(error)))
+
+
+work()
