@@ -1,12 +1,75 @@
 """The outcomes of the attacks that an audit has run."""
 
+import re
+import zlib
+from collections.abc import Collection, Iterable
+from typing import Any
+
 import pandas as pd
 
+from ..model.quality import rightly_classified
 from ..workspace.folder import AuditFolder
 
+IMPORTED = "imported"
+PENDING_LOG, LOG_COUNTS, PROBE = "attack_log", "attack_log_counts", "probe"
+"""Tables: the log that a job is to check, each log's size, and the last typed review's fate."""
+_COLUMNS = {
+    "review": "int64",
+    "words": "int64",
+    "attacked_text": "str",
+    "attack": "str",
+    "typos": "Int64",
+    "succeeded": "bool",
+    "high": "float32",
+    "activations": "object",
+    "words_changed": "float64",
+    "queries": "float64",
+}
 
-def attack_outcomes(audit: AuditFolder) -> pd.DataFrame | None:
-    """A line for each attacked review of each attack, as `perturbations.perturb` describes."""
-    tables = [audit.table(name) for name in audit.names("attack-")]
+
+def outcome_table(lines: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    """A line for each attacked review: the `review`, its `words`, and the `attacked_text`.
+
+    That is the text that fooled the model, if the attack `succeeded`, and `high` is the model's
+    probability of the high side for it. Successes keep their `activations`, for the map and the
+    detectors. `typos` is their fixed number, if any. `queries` counts the texts that were read.
+    """
+    return pd.DataFrame(list(lines), columns=list(_COLUMNS)).astype(_COLUMNS)
+
+
+def table_name(attack: str, kind: str = "attack") -> str:
+    """A user's name for an attack never goes into a path as it is."""
+    is_plain = re.fullmatch(r"[a-z0-9_-]{1,40}", attack)
+    return f"{kind}-{attack if is_plain else format(zlib.crc32(attack.encode()), '08x')}"
+
+
+def attack_outcomes(audit: AuditFolder, imported: bool = False) -> pd.DataFrame | None:
+    """The `outcome_table` of all attacks, with those from logs if `imported`.
+
+    A log's texts are no reviews of the audit: their `review` is negative, and they have an
+    `original_text`.
+    """
+    names = audit.names("attack-") + (audit.names(f"{IMPORTED}-") if imported else [])
+    tables = [audit.table(name) for name in names]
     outcomes = pd.concat(tables, ignore_index=True) if tables else None
     return None if outcomes is None or outcomes.empty else outcomes
+
+
+def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
+    """Sentences that count the texts which these attacks skipped, as the model had them wrong."""
+    predictions, logs = audit.table("predictions"), audit.table(LOG_COUNTS)
+    lines = {} if logs is None else logs["lines"].to_dict()
+    notes = []
+    if predictions is not None and any(attack not in lines for attack in attacks):
+        sided = (predictions["held_out"] & (predictions["given"] != 0)).sum()
+        notes.append(
+            f"The model gets {sided - rightly_classified(predictions).sum():,} of {sided:,} "
+            "held-out reviews wrong untouched; those were left out."
+        )
+    for attack in attacks:
+        if attack in lines and (kept := audit.table(table_name(attack, IMPORTED))) is not None:
+            notes.append(
+                f"{attack}: {lines[attack] - len(kept):,} of the log's {lines[attack]:,} successes "
+                "were left out, as this model gets their original wrong."
+            )
+    return notes

@@ -7,9 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
+from .catalogue import ATTACKS
+
 # Words in a review. The bands double in width, as lengths thin out.
 _BAND_EDGES = [0, 5, 10, 20, 40, 80, np.inf]
 LENGTH_BANDS = ["1–5", "6–10", "11–20", "21–40", "41–80", "over 80"]
+
+
+def attack_title(name: str) -> str:
+    """The name to show. That of a user's function or log is their own text."""
+    return ATTACKS[name].title if name in ATTACKS else name
 
 
 def wilson(succeeded: pd.Series, attacked: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -24,13 +31,21 @@ def wilson(succeeded: pd.Series, attacked: pd.Series) -> tuple[pd.Series, pd.Ser
 def success_rates(
     outcomes: pd.DataFrame, by: tuple[str, ...] = ("attack", "typos")
 ) -> pd.DataFrame:
-    """Counts, the rate with its interval, and the mean length of all texts and of the broken."""
-    lengths = outcomes.assign(broken_words=outcomes["words"].where(outcomes["succeeded"]))
+    """Counts, the rate with its interval, and means: the length of all texts and of the broken,
+    the `words_changed` in a success, and the `queries` spent on a review."""
+    effort = outcomes.reindex(columns=["words_changed", "queries"])
+    lengths = outcomes.assign(
+        broken_words=outcomes["words"].where(outcomes["succeeded"]),
+        words_changed=effort["words_changed"].where(outcomes["succeeded"]),
+        queries=effort["queries"],
+    )
     rates = lengths.groupby(list(by), dropna=False, observed=True).agg(
         attacked=("succeeded", "size"),
         succeeded=("succeeded", "sum"),
         mean_words=("words", "mean"),
         mean_broken_words=("broken_words", "mean"),
+        words_changed=("words_changed", "mean"),
+        queries=("queries", "mean"),
     )
     low, high = wilson(rates["succeeded"], rates["attacked"])
     rate = rates["succeeded"] / rates["attacked"]
@@ -40,6 +55,12 @@ def success_rates(
 def success_by_length(outcomes: pd.DataFrame) -> pd.DataFrame:
     bands = pd.cut(outcomes["words"], _BAND_EDGES, labels=LENGTH_BANDS, include_lowest=True)
     return success_rates(outcomes.assign(length=bands), by=("attack", "typos", "length"))
+
+
+def words_changed(original: str, attacked: str) -> int:
+    """How many words were replaced, left out or put in."""
+    steps = difflib.SequenceMatcher(None, original.split(), attacked.split()).get_opcodes()
+    return sum(max(b - a, d - c) for tag, a, b, c, d in steps if tag != "equal")
 
 
 def mark_edits(original: str, attacked: str) -> list[tuple[str, bool]]:

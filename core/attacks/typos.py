@@ -14,3 +14,8 @@ def add_typos(text: str, typos: int, random: np.random.RandomState) -> str:
     for at in random.choice(len(text) - 1, typos):
         characters[at], characters[at + 1] = characters[at + 1], characters[at]
     return "".join(characters)
+
+
+def typos_at_rate(text: str, rate: float, random: np.random.RandomState) -> int:
+    """Rounded up or down by chance, so that on average short texts get the same share."""
+    return int(rate * len(text.split()) + random.random_sample())

@@ -1,0 +1,129 @@
+"""Candidates for a word that keep its part of speech, its meaning and its tone."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from .grammar import Form, form_in_place, forms_of, inflect
+from .meaning import Meanings
+from .wordnet import SIMILAR, Sense, WordNet
+from .wordnet_files import PARTS_OF_SPEECH
+from .words import Word, is_stop_word
+
+CANDIDATES = 50
+Source = Callable[[list[tuple[Word, Form]]], list[list[str]]]
+"""Suggests words, with the right ending, for words whose form is known."""
+
+# A noun's or a verb's rarer senses are seldom the one meant, or the one that a reader would take.
+_SENSES = {"noun": 2, "verb": 3, "adj": 6, "adv": 3}
+# The encoder knows rare words badly ("scrumptious"). Where WordNet is sure of an adjective or
+# adverb, this much is added to its cosine. Set, like the tones, on the commonest review words.
+_SURE_BONUS = 0.25
+# On a scale where praise is 1 and blame is -1: how far a swap may add tone, or lose it.
+_TONE_GAINED, _TONE_LOST = 0.5, 0.8
+
+
+class Synonyms:
+    def __init__(self, wordnet: WordNet, meanings: Meanings) -> None:
+        self._wordnet, self._meanings = wordnet, meanings
+        self._from_wordnet = cache(self._from_wordnet)  # type: ignore[method-assign]
+        self._forms = cache(lambda word: forms_of(wordnet, word))
+        self._antonyms = cache(wordnet.antonyms)
+
+    def propose(self, source: Source, least_cosine: float, words: list[Word]) -> list[list[str]]:
+        """What `source` suggests for each word and the filters let through, closest first."""
+        known = [(word, form) for word in words if (form := self._form(word))]
+        suggested = [
+            (word, form, [new for new in found if self._may_replace(form, new)])
+            for (word, form), found in zip(known, source(known), strict=True)
+        ]
+        # One batch for the encoder, which then has every word at hand.
+        self._meanings.of_words(
+            [each for word, _, found in suggested if found for each in (word.typed.lower(), *found)]
+        )
+        closest = {
+            word: self._closest(word.typed.lower(), form, found, least_cosine)
+            for word, form, found in suggested
+            if found
+        }
+        return [closest.get(word, []) for word in words]
+
+    def same_sense(self, known: list[tuple[Word, Form]]) -> list[list[str]]:
+        """A source: WordNet's synonyms."""
+        return [self._from_wordnet(form, False) for _, form in known]
+
+    def near_sense(self, known: list[tuple[Word, Form]]) -> list[list[str]]:
+        """A source: those, and for an adjective the ones that WordNet calls similar."""
+        return [self._from_wordnet(form, True) for _, form in known]
+
+    def _form(self, word: Word) -> Form | None:
+        """None for a name, a word that WordNet lacks, and part of a set phrase ("ice cream")."""
+        typed = word.typed.lower()
+        form = None if word.is_name else form_in_place(self._wordnet, typed, word.before)
+        if form is None:
+            return None
+        phrases = [f"{word.before}_{typed}", f"{typed}_{word.after}"]
+        phrases += [f"{word.before}_{form.lemma}", f"{form.lemma}_{word.after}"]
+        is_set = any(self._wordnet.has(p, part) for p in phrases for part in PARTS_OF_SPEECH)
+        return None if is_set else form
+
+    def _from_wordnet(self, form: Form, similar: bool) -> list[str]:
+        wordnet, limit = self._wordnet, _SENSES[form.part]
+        senses = wordnet.senses(form.lemma, form.part)[:limit]
+        if similar:
+            senses += [near for sense in senses for near in self._neighbours(sense)]
+        lemmas = dict.fromkeys(
+            lemma
+            for sense in senses
+            for lemma in sense.words
+            if lemma.isalpha() and sense in wordnet.senses(lemma, form.part)[:limit]
+        )
+        return [new for lemma in lemmas if (new := inflect(wordnet, lemma, form.part, form.ending))]
+
+    def _neighbours(self, sense: Sense) -> list[Sense]:
+        return self._wordnet.linked(sense, SIMILAR) if sense.part == "adj" else []
+
+    def _may_replace(self, form: Form, new: str) -> bool:
+        if len(new) < 3 or not new.isalpha() or is_stop_word(new):
+            return False
+        forms = self._forms(new)
+        # WordNet lists "larger" as a word of its own, but it can't stand for "big".
+        if not form.ending and any(other.ending in ("er", "est") for other in forms):
+            return False
+        # One of its two commonest readings must fit, or a reader would take it for another word.
+        return any(
+            (other.part, other.ending) == (form.part, form.ending)
+            and not _share_a_stem(form.lemma, other.lemma)
+            and other.lemma not in self._antonyms(form.lemma, form.part)
+            for other in forms[:2]
+        )
+
+    def _closest(self, typed: str, form: Form, found: list[str], least_cosine: float) -> list[str]:
+        vectors = self._meanings.of_words([typed, *found])
+        tone, *tones = self._meanings.tones([typed, *found])
+        cosines = vectors[1:] @ vectors[0]
+        return [
+            found[at]
+            for at in np.argsort(-cosines, kind="stable")
+            if cosines[at] + _SURE_BONUS * self._is_sure(form, found[at]) >= least_cosine
+            and _keeps_tone(tone, tones[at])
+        ][:CANDIDATES]
+
+    def _is_sure(self, form: Form, new: str) -> bool:
+        """Whether the commonest sense of `new` is one of the word's two commonest."""
+        if form.part not in ("adj", "adv"):
+            return False
+        own, theirs = (self._wordnet.senses(word, form.part) for word in (form.lemma, new))
+        return bool(theirs) and theirs[0] in own[:2]
+
+
+def _share_a_stem(one: str, other: str) -> bool:
+    """The encoder overrates such pairs: "tea" and "teatime", "kind" and "unkind"."""
+    shorter, longer = sorted((one, other), key=len)
+    return shorter[: max(4, len(shorter) - 3)] in longer
+
+
+def _keeps_tone(before: float, after: float) -> bool:
+    weakens = before * after > 0 and abs(after) < abs(before)
+    return abs(after - before) <= (_TONE_LOST if weakens else _TONE_GAINED)
