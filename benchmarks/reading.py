@@ -91,14 +91,14 @@ def read_here(path: Path) -> None:
     from core.errors import StarlintError
     from core.reviews import read_export
 
-    before, start = peak_megabytes(), time.perf_counter()
+    before, start, cpu_start = peak_megabytes(), time.perf_counter(), time.process_time()
     try:
         outcome = f"{read_export([path]).reading.usable_rows:,} reviews"
     except StarlintError as error:
         outcome = str(error).partition(". ")[0]
     seconds, peak = time.perf_counter() - start, peak_megabytes()
-    size = path.stat().st_size / 1e6
-    figures = f"{size:.0f} | {seconds:.2f} | {peak:.0f} | {peak - before:.0f}"
+    cpu, size = time.process_time() - cpu_start, path.stat().st_size / 1e6
+    figures = f"{size:.0f} | {seconds:.2f} | {cpu:.2f} | {peak:.0f} | {peak - before:.0f}"
     print(f"| {path.name} | {figures} | {outcome} |")
 
 
@@ -117,8 +117,8 @@ def main() -> None:
     if options.read:
         read_here(options.read)
         return
-    print("| File | MB | Seconds | Peak MB | Added MB | Outcome |", flush=True)
-    print("|---|---|---|---|---|---|", flush=True)
+    print("| File | MB | Seconds | CPU seconds | Peak MB | Added MB | Outcome |", flush=True)
+    print("|---|---|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         for suffix in options.formats:
             for count in options.rows:

@@ -57,10 +57,10 @@ def _read_text(file: File, start: bytes) -> list[Table]:
     is_json = bool(re.match(rb'\{\s*["}]|\[\s*[\[{\]]|[\[{]\s*$', opening))
     is_json |= bool(re.match(rb"(?:(?://|```|#).*\s+)+[\[{]\s*[\"{]", opening))  # and invalid
     by_line = bool(re.match(rb"\{[^\r\n]*\}[ \t,]*[\r\n]\s*\{", opening))
-    if by_line or not is_json:
-        _measure_lines(file)
+    if is_json and not by_line:
+        _measure_document(file)
     else:
-        limits.JSON_BYTES.check(sum(map(len, file.blocks())), file.name)
+        _measure_lines(file, quotes=not by_line)
     encoding = _encoding(file)
     try:
         with file.open() as raw, io.TextIOWrapper(raw, encoding, newline="") as stream:
@@ -95,11 +95,20 @@ def _not_text(name: str) -> StarlintError:
     )
 
 
-def _measure_lines(file: File) -> None:
+def _measure_document(file: File) -> None:
+    """Refuses too large a JSON document, or too many records in its lists, before parsing it."""
+    limits.JSON_BYTES.check(sum(map(len, file.blocks())), file.name)
+    records = 0
+    for block in file.blocks():
+        records += block.translate(None, b" \t\r\n\0").count(b"},{")
+        limits.ROWS.check(records, file.name)
+
+
+def _measure_lines(file: File, quotes: bool) -> None:
     """Refuses too many rows, or an endless one, before the file is held in memory."""
     rows, quoted, unbroken = 0, 0, 0
     for block in file.blocks():
-        parts = block.split(b'"')
+        parts = block.split(b'"') if quotes else [block]
         rows += b"".join(parts[quoted::2]).count(b"\n")
         quoted = (quoted + len(parts) - 1) % 2
         limits.ROWS.check(rows - 100, file.name)  # the exact count, without titles, comes later

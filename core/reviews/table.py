@@ -16,7 +16,7 @@ from .header import Row, filled, find_start
 from .names import Column, fold
 
 _HEAD_ROWS = 200
-_BATCH_ROWS = 5_000
+_BATCH_ROWS = 1_000
 
 
 @dataclass

@@ -9,6 +9,7 @@ import pandas as pd
 from .names import Column, ideas
 from .ratings import spell
 
+_BATCH_ROWS = 25_000
 # Known tags only, so that "size <3" and "<cough>" stay.
 _BREAK = (
     r"(?i)</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td|hr|blockquote)(?:\s[^<>]*=[^<>]*)?\s*/?>|"
@@ -21,6 +22,7 @@ _TRANSLATION = (
     r"(\S)\s*\(translated by google\).*"
 )
 _FURNITURE = r"(?i)\[\[(?:videoid|asin):[^\]\s]*\]*|the media could not be loaded\."
+_ODD_SPACES = "[ \t\r\n\xa0\u200b]{2,}|[\t\r\n\xa0\u200b]"
 _REPLACEMENTS = {_BREAK: " ", _TAG: "", _TRANSLATION: r"\1\2", _FURNITURE: " ", r'\\"': '"'}
 _PLACEHOLDER = (
     r"(?i)no (?:negative|positive)|[(\[]?(?:no (?:comments?|title|text|review(?: text)?)|untitled|"
@@ -60,6 +62,13 @@ def _restates(title: str) -> bool:
 
 def join_text(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[pd.Series, pd.Series]:
     """Each review as typed, and as the models read it."""
+    # In batches, since every step copies its text.
+    starts = range(0, len(table), _BATCH_ROWS)
+    typed, cleaned = zip(*(_join(table[i : i + _BATCH_ROWS], columns) for i in starts), strict=True)
+    return pd.concat(typed), pd.concat(cleaned)
+
+
+def _join(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[pd.Series, pd.Series]:
     typed, cleaned = [], []
     for column in columns:
         cells = table[column].str.strip()
@@ -85,10 +94,7 @@ def _clean(cells: pd.Series) -> pd.Series:
         for pattern, replacement in _REPLACEMENTS.items():
             some = some.str.replace(pattern, replacement, regex=True)
         cells = cells.mask(marked, some)
-    spaces = "[ \t\r\n\xa0\u200b\ufeff]"
-    return cells.str.replace(
-        f"{spaces}{{2,}}|[\t\r\n\xa0\u200b\ufeff]", " ", regex=True
-    ).str.strip()
+    return cells.str.replace(_ODD_SPACES, " ", regex=True).str.strip()
 
 
 def _unescape(entity: re.Match[str]) -> str:
