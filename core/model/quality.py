@@ -66,3 +66,27 @@ def rating_table(given: np.ndarray, suggested: np.ndarray, scale: Scale) -> pd.D
     counts = pd.crosstab(scale.rating(given), scale.rating(suggested))
     counts = counts.reindex(index=ratings, columns=ratings, fill_value=0)
     return counts.rename(index=scale.name, columns=scale.name)
+
+
+@dataclass(frozen=True)
+class ZeroShot:
+    """Both models' accuracy on the same reviews. An unusable answer counts as wrong."""
+
+    model: str
+    reviews: int
+    accuracy: float
+    audited_accuracy: float
+    unusable: int
+    rate_limits: int
+
+
+def zero_shot_quality(answers: pd.DataFrame) -> ZeroShot:
+    side = answers["given"] > 0
+    return ZeroShot(
+        model=answers["model"].iloc[0],
+        reviews=len(answers),
+        accuracy=float((answers["answer"] == side).mean()),
+        audited_accuracy=float(((answers["high"] > 0.5) == side).mean()),
+        unusable=int(answers["answer"].isna().sum()),
+        rate_limits=round(answers["rate_limits"].sum()),
+    )

@@ -6,6 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from ..attacks.outcomes import attack_outcomes
 from ..workspace.folder import AuditFolder
+from .clusters import name_clusters
 
 TUNED = "tuned"
 MOST_POINTS = 50_000
@@ -14,23 +15,26 @@ MOST_ATTACKS = 200
 _PLACING_NEIGHBOURS = 5
 
 
-def frozen_view(layer: int) -> str:
-    return f"frozen-{layer}"
-
-
 def table_name(view: str) -> str:
     return "map" if view == TUNED else f"map-{view}"
 
 
-def frozen_layers(audit: AuditFolder) -> list[int]:
-    views = audit.arrays("activations") or {}
-    return sorted(int(view.removeprefix("frozen-")) for view in views if view != TUNED)
+def view_names(audit: AuditFolder) -> dict[str, str]:
+    """What each view that can be drawn is called, the tuned one first."""
+    stored = set(audit.arrays("activations") or ()) - {TUNED}
+    layers = sorted((int(view.removeprefix("frozen-")) for view in stored), reverse=True)
+    layer = audit.settings.layer or max(layers, default=None)
+    tuned = {TUNED: "After fine-tuning" + f", layer {layer}" * bool(layer)}
+    return tuned | {f"frozen-{at}": f"Before fine-tuning, layer {at}" for at in layers}
 
 
 def mapped_reviews(audit: AuditFolder, view: str) -> pd.DataFrame | None:
-    """The queue's lines that are on the map, with their `x` and `y`, most suspect first."""
+    """The queue's lines that are on the map, most suspect first, with `x`, `y` and `cluster`."""
     points, queue = audit.table(table_name(view)), audit.queue()
-    return None if points is None or queue is None else queue.join(points, how="inner")
+    if points is None or queue is None:
+        return None
+    mapped = queue[queue.index.isin(points.index)].join(points)
+    return mapped.assign(cluster=name_clusters(mapped))
 
 
 def matching(points: pd.DataFrame, words: str) -> pd.Series:

@@ -61,5 +61,5 @@ class Neighbours:
 
 
 def find_neighbours(audit: AuditFolder, queue: pd.DataFrame) -> Neighbours:
-    activations = audit.arrays("activations")
+    activations = audit.arrays("activations", "tuned")
     return Neighbours(queue, activations["tuned"] if activations else None)

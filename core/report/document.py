@@ -1,0 +1,91 @@
+"""The report: one HTML file that needs no network and prints well."""
+
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from ..attacks.outcomes import attack_outcomes
+from ..triage.checks import check_authors, check_file
+from ..triage.verdicts import CAUSES, DISPUTED, MISMATCH, UNCLEAR
+from ..workspace.folder import AuditFolder
+from . import wording
+from .charts import findings as charts
+from .exports import require_ranking
+from .findings import CHARTED_PRODUCTS, Findings
+
+_LISTED_PRODUCTS, _LISTED_GROUPS = 20, 5
+_STANDINGS = {
+    MISMATCH: "Confirmed",
+    UNCLEAR: "Suspect, read and found unclear",
+    DISPUTED: "Suspect, on which readers disagree",
+    "": "Suspect, not yet read",
+}
+_READERS = {
+    "lean_words": "a model of single words and word pairs",
+    "lean_frozen": "a language model as it comes",
+    "lean_tuned": "the same language model, tuned on this file",
+    "lean_pretrained": "a model that was trained on other people's reviews",
+}
+_PAPER = go.layout.Template(
+    layout={
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#1f2933"},
+        "xaxis": {"automargin": True, "gridcolor": "#e4e7eb", "title_standoff": 10},
+        "yaxis": {"automargin": True, "gridcolor": "#e4e7eb", "ticklabelstandoff": 6},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+    }
+)
+
+
+def write_report(audit: AuditFolder, authors: bool = False) -> str:
+    """The report's HTML. Reviewers' names are in it only if `authors` says so."""
+    require_ranking(audit)
+    queue, records = audit.queue(), audit.records()
+    assert queue is not None
+    found = Findings(audit, queue, records, attack_outcomes(audit))
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(
+        counted=wording.counted, shortened=wording.shortened, rating=found.scale.name
+    )
+    return templates.get_template("report.html.j2").render(
+        found=found,
+        audit=audit,
+        authors=authors,
+        checks=[*check_file(records, found.scale), check_authors(found.reviews, authors)],
+        products=found.affected_products.head(_LISTED_PRODUCTS),
+        listed_groups=_LISTED_GROUPS,
+        standings=_STANDINGS,
+        causes=CAUSES,
+        readers=[reader for column, reader in _READERS.items() if column in queue],
+        scale=wording.scale_ends(found.scale),
+        settings=asdict(audit.settings),
+        written=datetime.now(UTC),
+        meanings=charts.MEANINGS,
+        figures=_figures(found),
+        plotly=get_plotlyjs(),
+    )
+
+
+def _figures(found: Findings) -> dict[str, Any]:
+    figures = {"matrix": charts.given_against_suggested(found.matrix)}
+    if len(found.affected_products):
+        figures["products"] = charts.product_shifts(found.affected_products.head(CHARTED_PRODUCTS))
+    if found.timeline is not None:
+        figures["timeline"] = charts.mismatches_over_time(found.timeline).update_layout(height=250)
+    if found.fragility is not None:
+        figures["fragility"] = charts.attack_success(found.fragility)
+    for figure in figures.values():
+        figure.layout.template = _PAPER
+    return {name: json.loads(figure.to_json()) for name, figure in figures.items()}

@@ -1,0 +1,93 @@
+"""Report: the files to hand to people who will never open starlint."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from core.report.document import write_report
+from core.report.exports import FORMATS, export_file
+from core.report.wording import counted
+from core.report.workbook import MOST_ROWS
+from core.triage.estimate import estimate_rate
+from core.triage.verdicts import MISMATCH, current_verdicts
+from pages.parts.current import current_audit
+from pages.parts.job import stop_without
+
+audit = current_audit("Report")
+if audit.summary() is None:
+    stop_without(audit, "the report and the exports")
+stem = re.sub(r"[^\w-]+", "-", Path(audit.reading.files[0]).stem)[:60]
+confirmed = int((current_verdicts(audit)["verdict"] == MISMATCH).sum())
+
+
+def downloads(name: str, cleaned: bool, disabled: bool = False) -> None:
+    too_long = audit.reading.rows > MOST_ROWS
+    with st.container(horizontal=True):
+        for suffix, program in ((".csv", "CSV"), (".xlsx", "Excel")):
+            st.download_button(
+                f"{name.title()} {program}",
+                partial(export_file, audit, suffix, cleaned),
+                f"{stem}-{name}{suffix}",
+                FORMATS[suffix],
+                icon=":material/download:",
+                on_click="ignore",
+                disabled=disabled or (suffix == ".xlsx" and too_long),
+            )
+    if too_long:
+        st.caption(f"An Excel sheet holds {MOST_ROWS:,} rows, fewer than this file has.")
+
+
+st.write("Each file is made when you ask for it, with the verdicts as they stand then.")
+with st.container(border=True):
+    st.header("The report")
+    st.write(
+        "One HTML file with the findings, charts, examples, method and limits. It opens in any "
+        "browser without a network, and prints to paper or PDF."
+    )
+    gaps = {
+        "No mismatch has been confirmed in Triage.": not confirmed,
+        "No sample has been read on the Estimate page.": estimate_rate(audit) is None,
+    }
+    if any(gaps.values()):
+        missing = " ".join(gap for gap, true in gaps.items() if true)
+        st.info(f"{missing} The report will say so.")
+    unnamed = audit.reading.author_column is None
+    authors = st.checkbox(
+        "Name the reviews' authors",
+        disabled=unnamed,
+        help="This file names no authors." if unnamed else "Otherwise their names are left out.",
+    )
+    st.download_button(
+        "Download the report",
+        partial(write_report, audit, authors),
+        f"{stem}-report.html",
+        "text/html",
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+left, right = st.columns(2)
+with left.container(border=True, height="stretch"):
+    st.header("Your file, with scores")
+    st.write(
+        f"All {counted(audit.reading.rows, 'row')} and every column, authors included. Scores and "
+        "verdicts are added on the right, in columns that begin with `starlint`."
+    )
+    downloads("scored", cleaned=False)
+with right.container(border=True, height="stretch"):
+    st.header("A cleaned copy")
+    st.write(
+        f"Your file with {counted(confirmed, 'rating')} corrected: those that a person confirmed "
+        "as mismatches. Suspects stay as they are, and no row is removed."
+        if confirmed
+        else "Your file with the confirmed mismatches corrected. None is confirmed yet, and "
+        "starlint changes no rating without a person's verdict."
+    )
+    downloads("cleaned", cleaned=True, disabled=not confirmed)
+st.caption(
+    "No cell is a formula. In a CSV file, a text that a spreadsheet could take for one gets an "
+    "apostrophe in front; in Excel files it stays as typed."
+)

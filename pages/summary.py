@@ -1,0 +1,129 @@
+"""Summary: the finding, whom it hurts, and how far it can be trusted."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.attacks.outcomes import attack_outcomes
+from core.report.charts import findings as charts
+from core.report.findings import CHARTED_PRODUCTS, Findings
+from core.report.wording import shortened
+from core.triage.checks import check_authors
+from core.triage.impact import period_name
+from core.workspace.folder import AuditFolder
+from pages.parts.checks import file_checks, show_check
+from pages.parts.current import current_audit, loaded, open_page
+from pages.parts.job import stop_without
+from pages.parts.selection import open_in_triage
+from pages.parts.text import literal
+
+
+def average(label: str, width: int) -> Any:
+    return st.column_config.NumberColumn(label, format="%.2f", width=width)
+
+
+PRODUCT_COLUMNS = {
+    "product": st.column_config.TextColumn("Product"),
+    "ratings": st.column_config.NumberColumn("Ratings", format="localized"),
+    "confirmed": st.column_config.NumberColumn("Confirmed"),
+    "open": st.column_config.NumberColumn("Open suspects"),
+    "published": average("As published", 100),
+    "with_confirmed": average("With confirmed", 110),
+    "with_suspects": average("If all confirmed", 110),
+    "beyond_chance": st.column_config.CheckboxColumn("Beyond chance"),
+}
+
+
+def clicked(figure: go.Figure, key: str) -> dict[str, Any] | None:
+    """Draws a chart, and returns the mark that was clicked on it."""
+    chart = st.plotly_chart(
+        figure,
+        key=key,
+        on_select="rerun",
+        selection_mode="points",
+        config={"displayModeBar": False},
+    )
+    return next(iter(chart.selection.points), None)
+
+
+audit = current_audit("Summary")
+queue = loaded(audit, AuditFolder.queue)
+if queue is None:
+    stop_without(audit, "the findings")
+found = Findings(audit, queue, loaded(audit, AuditFolder.records), loaded(audit, attack_outcomes))
+reviews = found.reviews
+
+if not found.summary:
+    st.info(
+        "These are first figures. They will change when the stronger models have read the file."
+    )
+st.subheader(found.headline, anchor=False)
+st.write(found.standing, found.causes, found.effect)
+for column, figure in zip(st.columns(3), found.figures, strict=True):
+    with column.container(border=True, gap="xsmall", height="stretch"):
+        st.metric(figure.name, figure.value, figure.detail, delta_color="off", delta_arrow="off")
+        st.caption(figure.meaning)
+if found.estimate:
+    st.write(found.estimate.sentence)
+with st.container(horizontal=True):
+    for page, label in {
+        "triage": "Check the suspects",
+        "estimate": "Read a sample",
+        "report": "Hand over",
+    }.items():
+        if st.button(label, type="primary" if page == "triage" else "secondary"):
+            open_page(page)
+if found.notes:
+    st.info("\n".join(f"- {literal(note)}" for note in found.notes), title="About this audit")
+st.caption(
+    "A mismatch is a rating at odds with its text, not a sign that the review is fake. Click a "
+    "cell or a bar below to open its reviews in Triage."
+)
+
+left, right = st.columns(2, gap="large")
+with left:
+    st.header("Given and suggested ratings")
+    if cell := clicked(charts.given_against_suggested(found.matrix), "matrix"):
+        row, column = int(cell["y"]), int(cell["x"])
+        label = f"Rated {found.matrix.index[row]}, reads as {found.matrix.columns[column]}"
+        open_in_triage(found.in_cell(row, column), label)
+    st.caption(charts.MEANINGS["matrix"])
+with right:
+    st.header("Over time")
+    if found.timeline is not None:
+        if bar := clicked(charts.mismatches_over_time(found.timeline), "timeline"):
+            period = found.timeline.index[bar["point_index"]]
+            open_in_triage(found.in_period(period), f"Mismatches: {period_name(period)}")
+        st.caption(f"{found.timeline_sentence} {charts.MEANINGS['timeline']}")
+    else:
+        st.write(found.timeline_sentence)
+
+st.header("Products")
+st.write(found.products_sentence)
+if len(top := found.affected_products.head(CHARTED_PRODUCTS)) and (
+    bar := clicked(charts.product_shifts(top), "products")
+):
+    product = top.index[int(bar["y"])]
+    flagged = reviews.index[reviews["flagged"] & (reviews["product"] == product)]
+    open_in_triage(flagged, f"Mismatches: {shortened(product, 80)}")
+if len(found.products):
+    st.dataframe(
+        found.products.reset_index()[list(PRODUCT_COLUMNS)],
+        hide_index=True,
+        height="auto" if len(found.products) <= 7 else 282,
+        column_config=PRODUCT_COLUMNS,
+    )
+    st.caption(literal(found.products_method))
+
+st.header("How fragile is the model?")
+st.write(literal(found.fragility_sentence))
+if found.fragility is not None:
+    if bar := clicked(charts.attack_success(found.fragility), "fragility"):
+        line = bar["point_index"]
+        open_in_triage(found.fooled_by(line), f"Fooled by {found.fragility.at[line, 'name']}")
+    st.caption(charts.MEANINGS["fragility"])
+
+st.header("Other checks")
+for check in [*file_checks(audit), check_authors(reviews, names=True)]:
+    show_check(check, reviews.index)
