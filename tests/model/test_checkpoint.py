@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from core.model.checkpoint import ModelUnavailable, find_checkpoint
+from core.model.encoder import Encoder
+from core.model.pretrained import PretrainedModel
+from core.settings import ENCODER
+
+
+def test_a_model_that_cannot_be_downloaded_is_named_with_the_way_to_use_a_folder(tmp_path):
+    export = tmp_path / "reviews.csv"
+    export.write_text("rating,text\n5,Good\n1,Bad\n")
+    code = "import sys; from core.cli import main; sys.exit(main())"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "audit", export, "--out", tmp_path / "audit"],
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")},
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2
+    assert "nlptown/bert-base-multilingual-uncased-sentiment could not be downloaded" in done.stderr
+    assert "--local-dir FOLDER" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_pickled_weights_are_refused(tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / "pytorch_model.bin").write_bytes(b"pickle")
+    with pytest.raises(ModelUnavailable, match="never loaded"):
+        find_checkpoint(str(tmp_path))
+
+
+def test_a_folders_revision_follows_its_files(tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / "model.safetensors").write_bytes(b"one")
+    first = find_checkpoint(str(tmp_path)).revision
+    (tmp_path / "model.safetensors").write_bytes(b"two")
+    assert find_checkpoint(str(tmp_path)).revision != first
+
+
+def test_weights_cut_short_are_reported_with_the_way_out(tmp_path):
+    for path in find_checkpoint(ENCODER).folder.glob("*.*"):
+        with path.open("rb") as file:
+            (tmp_path / path.name).write_bytes(file.read(1_000_000))
+    with pytest.raises(ModelUnavailable, match="fetch them again"):
+        Encoder(find_checkpoint(str(tmp_path)), 1)
+
+
+def test_an_encoder_without_a_classifier_cannot_give_a_second_opinion():
+    with pytest.raises(ModelUnavailable, match="not a sentiment classifier"):
+        PretrainedModel(find_checkpoint(ENCODER))

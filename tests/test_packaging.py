@@ -1,0 +1,88 @@
+import ast
+import os
+import shutil
+import site
+import socket
+import subprocess
+import sys
+import time
+import tomllib
+import venv
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parent.parent
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.split(".")[0]
+
+
+def test_every_package_is_listed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {path.parent for top in ("core", "pages") for path in (ROOT / top).rglob("*.py")}
+    names = {".".join(("starlint", *folder.relative_to(ROOT).parts)) for folder in folders}
+    assert set(listed) == {"starlint", *names}
+
+
+def test_core_imports_neither_streamlit_nor_itself_by_name():
+    for path in (ROOT / "core").rglob("*.py"):
+        assert not {"streamlit", "pages", "core", "starlint"} & set(imports(path)), path
+
+
+def test_nothing_that_a_page_imports_loads_torch():
+    pages = [ROOT / "app.py", *(ROOT / "pages").rglob("*.py")]
+    statements = {
+        ast.unparse(node)
+        for page in pages
+        for node in ast.parse(page.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ImportFrom) and not node.level
+    }
+    code = "\n".join([*statements, "import sys", "assert not {'torch', 'umap'} & set(sys.modules)"])
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_audits_and_serves(source, tmp_path, browser):
+    # The new environment borrows this one's libraries, but not its editable starlint.
+    venv.create(tmp_path / "env")
+    programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    target = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, target], check=True)
+        (target,) = tmp_path.glob("*.whl")
+    subprocess.run(
+        [*pip, "--python", programs / "python", "install", "--no-deps", target], check=True
+    )
+    (installed,) = (tmp_path / "env").glob("**/site-packages/starlint")
+    (installed.parent / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+
+    starlint = shutil.which("starlint", path=programs)
+    (tmp_path / "shop.csv").write_text("rating,text\n5,Works well.\n5,Awful and broken.\n")
+    subprocess.run([starlint, "audit", "shop.csv", "--out", "audit"], cwd=tmp_path, check=True)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    command = [starlint, "serve", "audit", "--port", str(port)]
+    with (
+        subprocess.Popen(command, cwd=tmp_path, env=environment) as server,
+        browser.new_page() as tab,
+    ):
+        try:
+            wait_for_port(port, server)
+            tab.goto(f"http://127.0.0.1:{port}/triage")
+            expect(tab.get_by_text("Awful and broken.").first).to_be_visible()
+            tab.get_by_role("link", name="Upload").click()
+            tab.get_by_role("button", name="Try the sample").click()
+            expect(tab.get_by_text("642 of 642 rows")).to_be_visible()
+        finally:
+            server.terminate()
