@@ -28,7 +28,6 @@ def main() -> None:
     pages = [
         st.Page(folder / f"{name}.py", title=name.title(), icon=icon, default=name == first)
         for name, icon in PAGES.items()
-        if (folder / f"{name}.py").exists()
     ]
     page = st.navigation(pages)
     try:

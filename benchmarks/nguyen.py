@@ -4,14 +4,20 @@ python -m benchmarks.nguyen --data FOLDER [--size reduced|full]
 """
 
 import argparse
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from .paper_model import SEED, PaperModel, Recipe, balanced
+from core.attacks.recipes import build_recipe
+from core.attacks.search import search
 
-MODELS = {"BERT": "google-bert/bert-base-uncased", "RoBERTa": "FacebookAI/roberta-base"}
+from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
+
+MODELS = ("google-bert/bert-base-uncased", "FacebookAI/roberta-base")
+ATTACKS = ("textfooler", "pwws", "bae", "tf-adj")
+_SHOWN = ("rde", "rde-plain", "softmax")
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,13 @@ class Size:
     training_words: int
     clean: int
     test_words: int
+    queries: int = 0
+    """The budget of our own attacks. Without one, the logged attacks are checked again."""
 
 
 SIZES = {
-    "reduced": Size(Recipe(1, 128), training=600, training_words=50, clean=150, test_words=125),
-    "full": Size(Recipe(None, 512), 25_000, training_words=9999, clean=2000, test_words=9999),
+    "reduced": Size(Recipe(1, 128), training=600, training_words=50, clean=150, test_words=100),
+    "full": Size(Recipe(None, 512), 25_000, 9999, clean=2000, test_words=9999, queries=2000),
 }
 
 
@@ -53,7 +61,38 @@ def split(data: Path, size: Size) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFr
 def checked_again(model: PaperModel, logs: pd.DataFrame) -> pd.DataFrame:
     """The logged attacks that fool this model too. An original is read only after a flip."""
     wrong = logs[model.read(logs["perturbed_text"].tolist()).side != logs["side"]]
-    return wrong[model.read(wrong["original_text"].tolist()).side == wrong["side"]]
+    fooled = model.rightly_read(wrong.assign(text=wrong["original_text"]))
+    return fooled.assign(
+        review=pd.factorize(fooled["text"])[0], attacked_text=fooled["perturbed_text"]
+    )
+
+
+def attacked(model: PaperModel, logs: pd.DataFrame, queries: int) -> pd.DataFrame:
+    """Our own four attacks, on the reviews that the logs attacked."""
+    reviews = logs.drop_duplicates("original_text").rename(columns={"original_text": "text"})
+    targets = model.rightly_read(reviews).rename(columns={"text": "model_text"})
+    outcomes = pd.concat(
+        search(model, targets, build_recipe(name, SEED), queries=queries) for name in ATTACKS
+    )
+    return outcomes[outcomes["succeeded"]]
+
+
+def redo(data: Path, size: Size, models: Iterable[str] = MODELS) -> None:
+    training, clean, logs = split(data, size)
+    print(f"{len(training):,} training reviews; logs: {logs['attack'].value_counts().to_dict()}")
+    for name in models:
+        model = PaperModel(name, size.recipe, training, clean[:0])
+        model.read(training["text"].tolist())  # While the trunk's output for them is still held.
+        right = model.rightly_read(clean)
+        fooled = attacked(model, logs, size.queries) if size.queries else checked_again(model, logs)
+        table = detector_table(model, training, right, fooled)
+        table = table[(table["protocol"] == "predicted") & table["detector"].isin(_SHOWN)]
+        rest = table.apply(" / {0.f1:.2f} / {0.recall:.2f}".format, axis=1)
+        grid = table.assign(cell=auc_cells(table) + rest).pivot(
+            index="detector", columns=["attack", "successes"], values="cell"
+        )
+        print(f"\n{name}: right on {len(right):,} of {len(clean):,} clean reviews")
+        print(f"AUC (95% interval) / F1 / recall\n{grid.to_string()}", flush=True)
 
 
 def main() -> None:
@@ -61,17 +100,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="where the public sets are")
     parser.add_argument("--size", choices=SIZES, default="reduced", help="full needs a GPU")
     arguments = parser.parse_args()
-    size = SIZES[arguments.size]
-    training, clean, logs = split(arguments.data, size)
-    for name in MODELS.values():
-        model = PaperModel(name, size.recipe, training, clean[:0])
-        model.read(training["text"].tolist())
-        print((model.read(clean["text"].tolist()).side == clean["side"]).mean(), flush=True)
-        print(
-            checked_again(model, logs)["attack"].value_counts(),
-            logs["attack"].value_counts(),
-            flush=True,
-        )
+    redo(arguments.data, SIZES[arguments.size])
 
 
 if __name__ == "__main__":

@@ -8,10 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from scipy.stats import binomtest
 
 from core.attacks.perturbations import CONTRACTIONS, perturb, typo_perturbations
+from core.attacks.rates import success_rates
+from core.model.checkpoint import find_checkpoint
+from core.model.zero_shot import LocalJudge
+from core.settings import INSTRUCTION_MODEL
 
-from .paper_model import SEED, PaperModel, Recipe, balanced
+from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
 
 # GPT-3 is fine-tuned with a fixed ending too, after which it writes the label.
 _ENDING = "\nOverall it is"
@@ -27,6 +32,7 @@ class Size:
     words: int
     """Each review, title first, is cut after this many."""
     studied: int
+    instruction_model: str = INSTRUCTION_MODEL
 
 
 SIZES = {
@@ -53,21 +59,42 @@ def split(data: Path, size: Size) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFr
     return training, test, study.sample(frac=1, random_state=SEED)
 
 
+def share(right: pd.Series) -> str:
+    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
+    return f"{right.mean():.1%} ({low:.1%} to {high:.1%}) of {len(right):,}"
+
+
+def redo(data: Path, size: Size) -> None:
+    training, test, study = split(data, size)
+    model = PaperModel(size.model, size.recipe, training, balanced(test, _WATCHED))
+    model.read(training["text"].tolist())  # While the trunk's output for them is still held.
+    texts, asked = test["text"].tolist(), LocalJudge(find_checkpoint(size.instruction_model))
+    print(f"Table I. {size.model}, tuned on {len(training):,} reviews")
+    print(model.curves.round(3).to_string(index=False))
+    print("fine-tuned:", share(model.read(texts).side == test["side"]))
+    print(f"zero-shot, {size.instruction_model}:", share(asked.sides(texts) == test["side"]))
+
+    right = model.rightly_read(study)
+    clean = right[: round(_CLEAN_SHARE * len(right))]
+    targets = right[len(clean) :].rename(columns={"text": "model_text"})
+    attacks = [*typo_perturbations(SEED), CONTRACTIONS]
+    outcomes = pd.concat([perturb(model, targets, attack) for attack in attacks])
+    rates = success_rates(outcomes).drop(columns=["words_changed", "queries"])
+    print(f"\nTable II. Attack success\n{rates.round(3).to_string(index=False)}")
+
+    typos = outcomes[outcomes["succeeded"] & (outcomes["attack"] == "typos")]
+    table = detector_table(model, training, clean, typos)
+    table = table.assign(cell=auc_cells(table), typos=table["typos"].astype(str).fillna("all"))
+    grid = table.pivot(index=["protocol", "detector"], columns="typos", values="cell")
+    print(f"\nTable III. AUC against {len(clean):,} clean reviews\n{grid.to_string()}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="where the public sets are")
     parser.add_argument("--size", choices=SIZES, default="reduced", help="full needs a GPU")
     arguments = parser.parse_args()
-    size = SIZES[arguments.size]
-    training, test, others = split(arguments.data, size)
-    model = PaperModel(size.model, size.recipe, training, balanced(test, _WATCHED))
-    print(model.curves)
-    model.read(training["text"].tolist())
-    print(len(test), (model.read(test["text"].tolist()).side == test["side"]).mean(), flush=True)
-    right = others[model.read(others["text"].tolist()).side == others["side"]]
-    targets = right[round(_CLEAN_SHARE * len(right)) :].rename(columns={"text": "model_text"})
-    for perturbation in [*typo_perturbations(SEED), CONTRACTIONS]:
-        print(perturb(model, targets, perturbation)["succeeded"].agg(["sum", "size"]), flush=True)
+    redo(arguments.data, SIZES[arguments.size])
 
 
 if __name__ == "__main__":

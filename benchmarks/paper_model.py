@@ -7,14 +7,16 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from transformers import AutoTokenizer
 
 from core.model import tuning
 from core.model.checkpoint import find_checkpoint
 from core.model.encoder import Encoder
-from core.model.tokens import Tokens, tokenize
+from core.model.tokens import Tokens
 from core.model.victim import Predictions
 from core.progress import Progress, unwatched
+from core.surprise.comparison import CLEAN, auc_table, with_alarms
+from core.surprise.evaluation import FALSE_POSITIVE_RATE
+from core.surprise.panel import Panel
 from core.workspace.cache import Cache, digest
 from core.workspace.files import Arrays
 from core.workspace.home import cache_folder
@@ -49,14 +51,12 @@ class PaperModel:
 
     def read(self, texts: Sequence[str]) -> Predictions:
         found = self._found(texts)
-        return Predictions(found["lean"], found["high"], found["layers"][:, -1].astype(np.float32))
+        return Predictions(found["lean"], found["high"], found["last"].astype(np.float32))
 
-    def layers(self, texts: Sequence[str]) -> np.ndarray:
-        """The activations of every layer: texts × layers × width."""
-        return self._found(texts)["layers"]
+    def rightly_read(self, reviews: pd.DataFrame) -> pd.DataFrame:
+        return reviews[self.read(reviews["text"].tolist()).side == reviews["side"]]
 
     def _found(self, texts: Sequence[str]) -> Arrays:
-        print(f"{self._checkpoint.name}: reading {len(texts):,} texts", file=sys.stderr)
         return self._cache.by_text(
             "paper-reading-1", self._key, pd.Series(texts), self._read, _TEXTS_PER_PIECE, unwatched
         )
@@ -70,10 +70,8 @@ class PaperModel:
         return tuning.RatingModel(self._encoder).with_weights(self._weights)
 
     def _tokens(self, texts: Sequence[str]) -> list[Tokens]:
-        # The encoder's own `tokenize` stops at 128 tokens, and the papers read whole reviews.
-        tokenizer = AutoTokenizer.from_pretrained(self._checkpoint.folder)
         ended = [text + self._recipe.ending for text in texts]
-        return tokenize(tokenizer, ended, self._recipe.max_tokens)
+        return self._encoder.tokenize(ended, self._recipe.max_tokens)
 
     def _tune(self, *tables: pd.DataFrame) -> Arrays:
         print(f"{self._checkpoint.name}: fine-tuning on {len(tables[0]):,} texts", file=sys.stderr)
@@ -86,10 +84,38 @@ class PaperModel:
         return model.weights() | points
 
     def _read(self, texts: list[str], progress: Progress) -> Arrays:
-        every_layer = range(1, self._encoder.depth + 1)
-        (layers,) = self._encoder.activations(self._tokens(texts), [self._model.top], every_layer)
-        lean, high = self._model.predict(layers[:, -1])
-        return {"lean": lean, "high": high, "layers": layers.astype(np.float16)}
+        last = self._encoder.activations(self._tokens(texts), [self._model.top])[0, :, 0]
+        lean, high = self._model.predict(last)
+        return {"lean": lean, "high": high, "last": last.astype(np.float16)}
+
+
+def detector_table(
+    model: PaperModel, training: pd.DataFrame, clean: pd.DataFrame, successes: pd.DataFrame
+) -> pd.DataFrame:
+    """Every paper detector on `successes`, an `outcome_table`, against the `clean` reviews.
+
+    As in both papers, the reference is the training set, grouped by the model's prediction.
+    """
+    reference = model.read(training["text"].tolist())
+    panel = Panel(reference.activations, reference.side, SEED)
+    texts = pd.concat(
+        [
+            pd.DataFrame({"review": clean.index, "attacked_text": clean["text"], "attack": CLEAN}),
+            successes.reindex(columns=["review", "attacked_text", "attack", "typos"]),
+        ],
+        ignore_index=True,
+    ).astype({"typos": "Int64"})
+    found, attacked = model.read(texts["attacked_text"].tolist()), texts["attack"] != CLEAN
+    classes = {"predicted": found.side, "given": found.side != attacked.to_numpy()}
+    scores = pd.concat(
+        texts.assign(protocol=protocol, source="test").join(panel.score(found, sides))
+        for protocol, sides in classes.items()
+    )
+    return with_alarms(auc_table(scores), scores, FALSE_POSITIVE_RATE)
+
+
+def auc_cells(table: pd.DataFrame) -> pd.Series:
+    return table.apply("{0.auc:.3f} ({0.auc_low:.2f}–{0.auc_high:.2f})".format, axis=1)
 
 
 def balanced(reviews: pd.DataFrame, rows: int) -> pd.DataFrame:

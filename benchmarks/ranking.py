@@ -50,7 +50,7 @@ def compare(name: str, reviews: pd.DataFrame, out: Path) -> None:
     export = out / f"{name}.csv"
     reviews[["text", "rating"]].to_csv(export, index=False)
     audit = AuditFolder.prepare(out / name, read_export([export]), Settings())
-    jobs.run(audit, watcher=ProgressLines())
+    jobs.run(audit, "queue", ProgressLines())
     queue, summary = audit.queue(), audit.summary()
     assert queue is not None and summary is not None
     queue, truth = queue.sort_index(), reviews["is_mismatch"].to_numpy()

@@ -9,12 +9,6 @@ take turns, key by key, so that whatever else the machine does slows both alike.
 import argparse
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +24,7 @@ from core.workspace.folder import VERDICTS_FILE, AuditFolder
 from core.workspace.status import Status, write_status
 
 from .datasets import plant
+from .server import dashboard
 
 ROOT = Path(__file__).parent.parent
 SIZES = (2_000, 100_000)
@@ -84,26 +79,6 @@ def prepare(size: int, out: Path) -> None:
     verdicts.record(audit, read.index[1::2], "right", "A")
 
 
-@contextmanager
-def dashboard(home: Path) -> Iterator[str]:
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    options = ["--server.port", str(port), "--server.headless", "true"]
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options]
-    environment = os.environ | {"STARLINT_HOME": str(home)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
-
-
 def press(tab: Page, key: str) -> float:
     tab.wait_for_selector(_IDLE)
     tab.wait_for_timeout(300)  # nobody reads a review faster
@@ -119,7 +94,7 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
     for size in SIZES:
         prepare(size, out)
-    with dashboard(out) as address, sync_playwright() as playwright:
+    with dashboard(STARLINT_HOME=str(out)) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium"))
         )

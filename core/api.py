@@ -1,24 +1,25 @@
 """What `import starlint` offers."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from . import jobs
+from .attacks.launch import RATE_COLUMNS, attack_audit
 from .attacks.outcomes import attack_outcomes
 from .attacks.rates import success_rates
 from .errors import StarlintError
 from .report.queue import QUEUE_COLUMNS, skipped_rows
 from .reviews import Choices, Column, read_export
 from .settings import ENCODER, STAR_MODEL, Settings
+from .triage.verdicts import current_verdicts
 from .workspace.folder import AuditFolder
 from .workspace.home import choices_folder, new_audit_folder
 
 AnyPath = str | os.PathLike[str]
-ATTACK_COLUMNS = ["attack", "typos", "attacked", "succeeded", "success_rate"]
 
 
 class Audit:
@@ -60,8 +61,26 @@ class Audit:
         """How often each attack fooled the tuned model; empty if none was run."""
         outcomes = attack_outcomes(self._stored)
         if outcomes is None:
-            return pd.DataFrame(columns=ATTACK_COLUMNS)
-        return success_rates(outcomes)[ATTACK_COLUMNS]
+            return pd.DataFrame(columns=RATE_COLUMNS)
+        return success_rates(outcomes)[RATE_COLUMNS]
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """What people have said so far: a line for each judged review, with its file and row."""
+        verdicts = current_verdicts(self._stored)
+        places = self._stored.records().loc[verdicts.index, ["file", "row"]]
+        return places.join(verdicts).reset_index(drop=True)
+
+    def attack(
+        self, attack: str | Callable[[str], str | list[str]], *, reviews: int | None = None
+    ) -> pd.DataFrame:
+        """Runs a named attack, or any function that changes a text, and returns its rates.
+
+        A quick audit becomes a standard one first, as it has no model to attack.
+        """
+        rates = attack_audit(self._stored, attack, reviews=reviews)
+        self._stored = AuditFolder(self.folder)
+        return rates[RATE_COLUMNS]
 
     def _unfinished(self) -> StarlintError:
         return StarlintError(

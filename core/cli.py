@@ -3,9 +3,8 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 
+from .commands import attack, audit, detect, inspect, report, serve
 from .errors import StarlintError
 
 USER_ERROR, INTERRUPTED = 2, 130
@@ -16,9 +15,8 @@ def build_parser() -> argparse.ArgumentParser:
         prog="starlint", description="Find the reviews whose stars contradict their text."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in ("serve", "inspect", "audit", "attack", "detect", "report"):
-        if find_spec(f".commands.{name}", __package__):
-            import_module(f".commands.{name}", __package__).add_command(commands)
+    for command in (serve, inspect, audit, attack, detect, report):
+        command.add_command(commands)
     return parser
 
 

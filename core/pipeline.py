@@ -1,21 +1,36 @@
 """An audit's stages, in order. The command, the dashboard and the Python API all run these."""
 
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from .stages import as_is, attacks, audited, evidence, opinions, surprise, tuning
-from .stages.map import draw_map
-from .stages.plan import plan_audit
+from .stages.detection import run_detection
+from .stages.label_noise import run_label_noise
+from .stages.map import draw_map, draw_view
+from .stages.plan import plan_findings, plan_queue
+from .stages.probe import run_probe
 from .stages.publish import publish_queue, publish_summary
 from .stages.run import Run
+from .stages.zero_shot import run_zero_shot
 from .workspace.folder import AuditFolder
 from .workspace.tracker import Report, Tracker
 
 
 def run_audit(run: Run) -> None:
-    run.tracker.plan(plan_audit(run))
+    run.tracker.plan(plan_findings(run))
+    extraction, backwards = rank_reviews(run)
+    if extraction:
+        evidence.gather(run)
+        draw_map(run, extraction.halves[0].activations)
+        attacks.attack(run)
+        publish_summary(run, backwards)
+
+
+def rank_reviews(run: Run) -> tuple[tuning.Extraction | None, bool]:
+    """As far as the finished queue. Returns the activations, and whether the scale is backwards."""
+    run.tracker.plan(plan_queue(run))
     leans, scores, extraction = pd.DataFrame(index=run.reviews.index), None, None
 
     if run.why_untrainable:
@@ -40,29 +55,22 @@ def run_audit(run: Run) -> None:
     second = opinions.second_opinion(run, star_model, leans)
     publish_queue(run, leans.assign(pretrained=second.leans), scores, second.backwards)
     publish_summary(run, second.backwards)
-
-    if extraction:
-        evidence.gather(run)
-        draw_map(run, extraction.halves[0].activations)
-        attacks.attack(run)
-        publish_summary(run, second.backwards)
+    return extraction, second.backwards
 
 
-TASKS = {
-    "audit": ("pipeline", "run_audit"),
-    "evidence": ("stages.evidence", "gather"),
-    "map": ("stages.map", "draw_view"),
-    "attack": ("stages.attacks", "run_attack"),
-    "probe": ("stages.probe", "run_probe"),
-    "detect": ("stages.detection", "run_detection"),
-    "zero_shot": ("stages.zero_shot", "run_zero_shot"),
-    "label_noise": ("stages.label_noise", "run_label_noise"),
+TASKS: dict[str, Callable[..., object]] = {
+    "audit": run_audit,
+    "queue": rank_reviews,
+    "evidence": evidence.gather,
+    "map": draw_view,
+    "attack": attacks.run_attack,
+    "probe": run_probe,
+    "detect": run_detection,
+    "zero_shot": run_zero_shot,
+    "label_noise": run_label_noise,
 }
-"""What a job can do, as module and function. A task takes the run, and its options by name."""
+"""What a job can do. A task takes the run, and its options by name."""
 
 
 def perform(audit: AuditFolder, task: str, options: dict[str, Any], report: Report) -> None:
-    module, function = TASKS[task]
-    getattr(import_module(f".{module}", __package__), function)(
-        Run(audit, Tracker(report)), **options
-    )
+    TASKS[task](Run(audit, Tracker(report)), **options)

@@ -3,36 +3,60 @@
 import streamlit as st
 
 from core.attacks import rates
-from core.attacks.outcomes import attack_outcomes
+from core.attacks.outcomes import attack_outcomes, left_out, with_originals
 from core.report.charts import attacks as charts
 from core.workspace.folder import AuditFolder
+from core.workspace.status import read_status
+from pages.parts.attack_form import offer_attack, offer_import
 from pages.parts.current import current_audit, loaded
 from pages.parts.job import stop_without
+from pages.parts.probe import show_probe
 from pages.parts.text import literal, marked_text
 
-EXAMPLES = 8
+EXAMPLES = 6
+TOTALS = {
+    "attack": "Attack",
+    "success_rate": st.column_config.NumberColumn("Fooled the model", format="%.1f%%"),
+    "interval": "95% interval",
+    "succeeded": "Successes",
+    "attacked": "Tries",
+    "words_changed": st.column_config.NumberColumn("Words changed", format="%.1f"),
+    "queries": st.column_config.NumberColumn("Queries", format="%.0f"),
+}
 
 audit = current_audit("Attacks")
-outcomes = loaded(audit, attack_outcomes)
+outcomes = loaded(audit, attack_outcomes, True)
 if outcomes is None:
     stop_without(audit, "attacks on the tuned model")
+busy = read_status(audit.path).active
 
 st.write(
     "The tuned model was given reviews that it had not trained on and had read correctly, with "
     "small changes that a person would read past. An attack **succeeds** when the model then puts "
     "the review on the other side of the scale. A text that an attack can't change is not counted."
 )
-totals = rates.success_rates(outcomes, by=("attack",))
-with st.container(horizontal=True):
-    for total in totals.sort_values("attacked", ascending=False).itertuples():
-        st.metric(
-            f"Fooled by {total.attack}",
-            f"{total.success_rate:.1%}",
-            f"{total.succeeded:,} of {total.attacked:,} attacks",
-            delta_color="off",
-            delta_arrow="off",
-            border=True,
-        )
+totals = rates.success_rates(outcomes, by=("attack",)).sort_values("success_rate", ascending=False)
+st.dataframe(
+    totals.assign(
+        attack=totals["attack"].map(rates.attack_title),
+        success_rate=100 * totals["success_rate"],
+        interval=totals["low"].combine(totals["high"], "{:.1%} to {:.1%}".format),
+    )[list(TOTALS)],
+    hide_index=True,
+    column_config=TOTALS,
+    placeholder="",
+)
+st.caption(
+    "Words changed is the mean over the successes. Queries are the versions of one review that "
+    f"the model was shown. {literal(' '.join(left_out(audit, totals['attack'].tolist())))}"
+)
+more, typed, imported = st.tabs(["Run another attack", "Type a review", "Import a log"])
+with more:
+    offer_attack(audit, busy)
+with typed:
+    show_probe(audit, busy)
+with imported:
+    offer_import(audit, busy)
 
 typos = outcomes[outcomes["attack"] == "typos"]
 if not typos.empty:
@@ -40,9 +64,11 @@ if not typos.empty:
     st.header("Success by length")
     st.caption(
         "A typo swaps two neighbouring characters. Whiskers are 95% intervals: the true rate "
-        "could lie anywhere along them."
+        "could lie anywhere along them. One typo is a larger share of a short review; “Typos per "
+        "word” evens that out, so if its bars still fall with length, short reviews are fragile."
     )
-    st.plotly_chart(charts.success_by_length(rates.success_by_length(typos)))
+    both = outcomes[outcomes["attack"].isin(["typos", "typo-rate"])]
+    st.plotly_chart(charts.success_by_length(rates.success_by_length(both)))
 
     left, right = st.columns(2, gap="large")
     left.header("Success by number of typos")
@@ -58,17 +84,19 @@ if not typos.empty:
         st.plotly_chart(charts.success_lengths(typos))
 
 st.header("Examples")
-successes = (
-    outcomes[outcomes["succeeded"]].sort_values(["words", "typos"]).drop_duplicates("review")
-)
-if successes.empty:
+fooling = totals.loc[totals["succeeded"] > 0, "attack"].tolist()
+if not fooling:
     st.write("No attack has fooled the model.")
-reviews = loaded(audit, AuditFolder.reviews)
-for success in successes.head(EXAMPLES).join(reviews, on="review").itertuples():
+    st.stop()
+attack = st.selectbox("Successes of", fooling, format_func=rates.attack_title, width=280)
+successes = outcomes[outcomes["succeeded"] & (outcomes["attack"] == attack)]
+successes = successes.sort_values(["words", "typos"]).drop_duplicates("review").head(EXAMPLES)
+for success in with_originals(successes, loaded(audit, AuditFolder.reviews)).itertuples():
     with st.container(border=True, gap="xsmall"):
+        st.text(success.original_text)
+        marked_text(rates.mark_edits(success.original_text, success.attacked_text))
+        side = "high" if success.high > 0.5 else "low"
         st.caption(
-            f"Row {success.row}, rated {literal(audit.reading.scale.name(success.rating))}. "
-            f"After {success.attack}, the model gives a high rating {success.high:.0%} probability."
+            f"The model now calls it a {side} rating, and is "
+            f"{max(success.high, 1 - success.high):.0%} sure."
         )
-        st.text(success.model_text)
-        marked_text(rates.mark_edits(success.model_text, success.attacked_text))

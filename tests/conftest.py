@@ -4,12 +4,19 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect, sync_playwright
+from streamlit.testing.v1 import AppTest
 
+from benchmarks import server
 from core import jobs
-from core.reviews import read_export
+from core.reviews import Choices, read_export
 from core.settings import Settings
+from core.stages.publish import publish_queue, publish_summary
+from core.stages.run import Run
 from core.workspace.folder import AuditFolder
 from core.workspace.home import new_audit_folder
+from core.workspace.status import Status, write_status
+from core.workspace.tracker import Tracker
 
 ROOT = Path(__file__).parent.parent
 
@@ -55,6 +62,70 @@ def audit(finished_audit, home):
     path = shutil.copytree(finished_audit.path, new_audit_folder())
     yield AuditFolder(path)
     shutil.rmtree(path, ignore_errors=True)
+
+
+@pytest.fixture
+def make_audit(home):
+    """An audit of lines (rating, text, lean) and other columns, ranked by those leans alone."""
+    made = []
+
+    def make(lines, **columns):
+        table = pd.DataFrame(lines, columns=["rating", "text", "lean"]).assign(**columns)
+        export = read_export(table.drop(columns="lean"), Choices(("text",), "rating", (1, 5)))
+        made.append(AuditFolder.prepare(new_audit_folder(), export, Settings(effort="quick")))
+        run = Run(made[-1], Tracker(lambda *report: None))
+        publish_queue(run, table.loc[run.reviews.index, ["lean"]].set_axis(["words"], axis=1))
+        publish_summary(run, backwards=False)
+        write_status(run.audit.path, Status("done"))
+        return run.audit
+
+    yield make
+    for audit in made:
+        shutil.rmtree(audit.path, ignore_errors=True)
+
+
+@pytest.fixture
+def draw():
+    """Runs one page without a browser."""
+
+    def run(page, audit=None):
+        test = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
+        if audit:
+            test.session_state["audit"] = audit.path.name
+        test.run()
+        assert not test.exception, test.exception[0].value
+        return test
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def dashboard(home):
+    """The address of a real server, started as the README says."""
+    with server.dashboard() as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("needs Chromium or Chrome on PATH, or its path in CHROMIUM")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def tab(browser, dashboard):
+    """A new browser tab, in which `goto("/triage")` reaches the dashboard."""
+    with browser.new_context(
+        base_url=dashboard, viewport={"width": 1280, "height": 900}
+    ) as context:
+        context.set_default_timeout(60_000)
+        yield context.new_page()
 
 
 def pytest_runtest_setup(item):

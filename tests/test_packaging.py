@@ -2,16 +2,16 @@ import ast
 import os
 import shutil
 import site
-import socket
 import subprocess
 import sys
-import time
 import tomllib
 import venv
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+
+from benchmarks.server import dashboard
 
 ROOT = Path(__file__).parent.parent
 
@@ -68,21 +68,11 @@ def test_an_installed_copy_audits_and_serves(source, tmp_path, browser):
     starlint = shutil.which("starlint", path=programs)
     (tmp_path / "shop.csv").write_text("rating,text\n5,Works well.\n5,Awful and broken.\n")
     subprocess.run([starlint, "audit", "shop.csv", "--out", "audit"], cwd=tmp_path, check=True)
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    command = [starlint, "serve", "audit", "--port", str(port)]
-    with (
-        subprocess.Popen(command, cwd=tmp_path, env=environment) as server,
-        browser.new_page() as tab,
-    ):
-        try:
-            wait_for_port(port, server)
-            tab.goto(f"http://127.0.0.1:{port}/triage")
-            expect(tab.get_by_text("Awful and broken.").first).to_be_visible()
-            tab.get_by_role("link", name="Upload").click()
-            tab.get_by_role("button", name="Try the sample").click()
-            expect(tab.get_by_text("642 of 642 rows")).to_be_visible()
-        finally:
-            server.terminate()
+    with dashboard([starlint, "serve", "audit", "--port"], tmp_path) as address:
+        tab = browser.new_page()
+        tab.goto(f"{address}/triage")
+        expect(tab.get_by_text("Awful and broken.").first).to_be_visible()
+        tab.get_by_role("link", name="Upload").click()
+        tab.get_by_role("button", name="Try the sample").click()
+        expect(tab.get_by_text("642 of 642 rows")).to_be_visible()
+        tab.close()

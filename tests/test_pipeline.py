@@ -13,7 +13,7 @@ from core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
 from core.stages import run as stage_run
 from core.stages import tuning
 from core.stages.audited import audited_model
-from core.stages.plan import plan_audit
+from core.stages.plan import plan_queue
 from core.stages.run import Run
 from core.workspace.folder import AuditFolder
 from core.workspace.tracker import Tracker
@@ -121,7 +121,7 @@ def test_the_users_own_classifier_is_audited_as_it_is(short_export):
 
     audit = AuditFolder(result.folder)
     run = Run(audit, Tracker(lambda *report: None))
-    assert "fine_tuning" not in plan_audit(run)
+    assert "fine_tuning" not in plan_queue(run)
     again = audited_model(run).read(run.texts[:5].tolist())
     np.testing.assert_allclose(again.high, audit.table("predictions")["high"][:5], atol=1e-4)
     np.testing.assert_allclose(

@@ -35,7 +35,7 @@ def attack_audit(
         return _run_function(audit, attack, options, watcher)
     require_known(attack)
     options.check_for(attack)
-    audit = _with_a_model(audit, watcher)
+    audit = with_a_model(audit, watcher)
     jobs.run(audit, "attack", watcher, attack=attack, **asdict(options))
     return _rates(audit, [attack])
 
@@ -45,7 +45,7 @@ def import_log(
 ) -> pd.DataFrame:
     """Checks the successes in a TextAttack log on the audited model."""
     log = read_log(Path(path).read_bytes(), Path(path).stem)
-    audit = _with_a_model(audit, watcher)
+    audit = with_a_model(audit, watcher)
     audit.write_table(PENDING_LOG, log)
     jobs.run(audit, "attack", watcher, attack=IMPORTED)
     return _rates(audit, log["attack"].unique().tolist(), IMPORTED)
@@ -71,22 +71,21 @@ def _run_function(
     # A user's `typos` must not take the place of ours.
     name = f"{name} (yours)" if name in ATTACKS else name
     options.check_for(name)
-    audit = _with_a_model(audit, watcher)
+    audit = with_a_model(audit, watcher)
     with claim(audit.path):
         run = Run(audit, Tracker(lambda *progress: None))
         run_function(run, function_perturbation(function, name), options)
     return _rates(audit, [name])
 
 
-def _with_a_model(audit: AuditFolder, watcher: jobs.Watcher | None) -> AuditFolder:
+def with_a_model(audit: AuditFolder, watcher: jobs.Watcher | None) -> AuditFolder:
     """A quick audit tunes nothing until it is asked for; it then becomes a standard one."""
     audit = AuditFolder(audit.path)
     summary = audit.summary()
     if summary and summary["left_out"]:
         raise StarlintError(summary["left_out"])
     if audit.table("predictions") is None and not audit.settings.budget.training_tokens:
-        with claim(audit.path):
-            audit = audit.with_settings(replace(audit.settings, effort="standard"))
+        audit = audit.with_settings(replace(audit.settings, effort="standard"))
         jobs.run(audit, watcher=watcher)
     return audit
 

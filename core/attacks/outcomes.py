@@ -55,6 +55,12 @@ def attack_outcomes(audit: AuditFolder, imported: bool = False) -> pd.DataFrame 
     return None if outcomes is None or outcomes.empty else outcomes
 
 
+def with_originals(outcomes: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
+    """With `original_text` on every line, and not only on those from logs."""
+    own = outcomes["review"].map(reviews["model_text"])
+    return outcomes.assign(original_text=own.fillna(outcomes.get("original_text", own)))
+
+
 def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
     """Sentences that count the texts which these attacks skipped, as the model had them wrong."""
     predictions, logs = audit.table("predictions"), audit.table(LOG_COUNTS)

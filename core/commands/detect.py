@@ -9,6 +9,7 @@ import pandas as pd
 
 from .. import jobs
 from ..attacks.catalogue import ATTACKS
+from ..attacks.launch import with_a_model
 from ..errors import StarlintError
 from ..report.detection import evasion_rates, evasions, read_detection, title
 from ..surprise.comparison import DETECTORS, EVADER, EVASION_REVIEWS, PROTOCOLS, with_alarms
@@ -41,7 +42,7 @@ def _run(arguments: argparse.Namespace) -> int:
     rate, options = arguments.false_positive_rate, _evasion_options(arguments)
     if not 0 < rate < 1:
         raise StarlintError(f"The false-positive rate must lie between 0 and 1, not {rate:g}.")
-    audit = AuditFolder(arguments.folder)
+    audit = with_a_model(AuditFolder(arguments.folder), ProgressLines())
     found = read_detection(audit)
     if options or found is None or not found.is_current:
         jobs.run(audit, "detect", ProgressLines(), **options)

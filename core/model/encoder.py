@@ -18,7 +18,7 @@ from ..progress import Progress, unwatched
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
 from .pooling import pooling
-from .tokens import Tokens, in_batches, padded, tokenize
+from .tokens import MAX_TOKENS, Tokens, in_batches, padded, tokenize
 
 
 class Encoder:
@@ -42,8 +42,8 @@ class Encoder:
         self._pool = pooling(self._model)
         self._kept: dict[Tokens, tuple[Tensor, Tensor]] = {}
 
-    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        return tokenize(self._tokenizer, texts)
+    def tokenize(self, texts: Sequence[str], limit: int = MAX_TOKENS) -> list[Tokens]:
+        return tokenize(self._tokenizer, texts, limit)
 
     def new_top(self) -> nn.ModuleList:
         return copy.deepcopy(self.frozen_top).requires_grad_(True)

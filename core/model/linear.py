@@ -19,8 +19,12 @@ def ridge() -> RidgeCV:
 def word_leans(texts: Iterable[str], leans: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each text's lean by TF-IDF of its words and pairs, from a model fitted on the other folds."""
     words = TfidfVectorizer(token_pattern=_TOKEN, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    try:
+        features = words.fit_transform(texts)
+    except ValueError:  # No word occurs twice, so words say nothing.
+        return np.zeros(len(leans))
     model = Ridge(alpha=1.0, solver="sparse_cg")
-    return cross_val_predict(model, words.fit_transform(texts), leans, cv=PredefinedSplit(folds))
+    return cross_val_predict(model, features, leans, cv=PredefinedSplit(folds))
 
 
 def activation_leans(activations: np.ndarray, leans: np.ndarray, folds: np.ndarray) -> np.ndarray:

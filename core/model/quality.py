@@ -1,6 +1,6 @@
 """How well the audited model predicts the ratings of reviews that it never trained on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -59,9 +59,7 @@ def confusion(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame:
 
 def rating_table(given: np.ndarray, suggested: np.ndarray, scale: Scale) -> pd.DataFrame:
     """Counts pairs of leans by rating. A scale of many small steps is counted in wider ones."""
-    if len(scale.values()) > 11:
-        span = scale.high - scale.low
-        scale = replace(scale, step=1 if span <= 10 else span / 10)
+    scale = scale.banded()
     ratings = scale.values()
     counts = pd.crosstab(scale.rating(given), scale.rating(suggested))
     counts = counts.reindex(index=ratings, columns=ratings, fill_value=0)

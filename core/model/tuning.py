@@ -159,4 +159,5 @@ def _evaluate(encoder: Encoder, model: RatingModel, examples: Examples) -> tuple
     activations = encoder.activations(examples.tokens, [model.top])[0, :, 0]
     lean, logit = model.head(torch.as_tensor(activations, device=encoder.device))
     right = (logit.cpu().numpy() > 0) == (examples.leans > 0)
-    return float(_loss(lean, logit, examples.leans)), float(right[examples.leans != 0].mean())
+    sided = right[examples.leans != 0]
+    return float(_loss(lean, logit, examples.leans)), float(sided.mean()) if len(sided) else np.nan

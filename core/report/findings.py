@@ -13,7 +13,6 @@ from ..triage import impact
 from ..triage.estimate import estimate_rate
 from ..triage.verdicts import CAUSES, RIGHT, current_verdicts
 from ..workspace.folder import AuditFolder
-from .rating_bands import banded
 from .wording import counted, scale_ends, share
 
 CHARTED_PRODUCTS = 10
@@ -154,7 +153,7 @@ class Findings:
 
     def in_cell(self, row: int, column: int) -> pd.Index:
         """The reviews in one cell of `matrix`, by its position."""
-        bands = banded(self.scale)
+        bands = self.scale.banded()
         given, suggested = (bands.rating(self._leans(c)) for c in ("rating", "suggested_rating"))
         ratings = bands.values()
         return self.reviews.index[(given == ratings[row]) & (suggested == ratings[column])]

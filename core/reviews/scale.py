@@ -1,6 +1,6 @@
 """Rating scales, and how to tell a file's scale from its ratings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ Floats = NDArray[np.float64]
 
 # Ratings beyond a scale are strays, rather than signs of a wider scale, up to this share.
 _STRAY_SHARE = 0.05
+_MOST_DRAWN_STEPS = 11
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,13 @@ class Scale:
         return [float(round(self.low + i * self.step, 6)) for i in range(count)] + [
             float(self.high)
         ]
+
+    def banded(self) -> "Scale":
+        """This scale or, if it has too many steps to draw, the same ends in wider ones."""
+        if len(self.values()) <= _MOST_DRAWN_STEPS:
+            return self
+        span = self.high - self.low
+        return replace(self, step=span / (round(span) if 2 <= span <= 10 else 10))
 
     def name(self, rating: float) -> str:
         return dict(zip(self.values(), self.labels, strict=False)).get(rating, f"{rating:g}")

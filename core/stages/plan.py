@@ -9,7 +9,7 @@ from .run import Run
 _TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE = 3400, 9500, 3400, 700
 
 
-def plan_audit(run: Run) -> dict[str, Step]:
+def plan_queue(run: Run) -> dict[str, Step]:
     reviews, tokens, budget = len(run.leans), run.token_estimates.sum(), run.settings.budget
     read_twice = reviews if run.why_untrainable else second_opinion_size(run)
     seconds = 5 + tokens * read_twice / reviews / _STAR_RATE
@@ -31,9 +31,6 @@ def plan_audit(run: Run) -> dict[str, Step]:
             1 + (tokens - trained_on) / _TRUNK_RATE + 3 * tokens / _TOP_RATE,
         ),
         "surprise": Step("Scoring surprise", 2 + min(reviews, 16_000) / 200),
-        "evidence": Step("Gathering evidence on the suspects", 5 + min(reviews, 20_000) / 400),
-        "attacks": plan_attacks(run),
-        "map": Step("Drawing the map", 30 + reviews / 600),
     }
     if run.settings.as_is:
         del steps["fine_tuning"]
@@ -41,8 +38,16 @@ def plan_audit(run: Run) -> dict[str, Step]:
     return steps
 
 
-def plan_attacks(run: Run) -> Step:
-    tokens = min(run.token_estimates.sum() / 2, run.settings.budget.attacked_tokens)
-    return Step(
-        "Attacking the model with typos", 1 + 6 * tokens * (1 / _TRUNK_RATE + 1 / _TOP_RATE)
-    )
+def plan_findings(run: Run) -> dict[str, Step]:
+    """The stages after the queue, all of which need the tuned model."""
+    if run.why_untrainable or not run.settings.budget.training_tokens:
+        return {}
+    reviews = len(run.leans)
+    attacked = min(run.token_estimates.sum() / 2, run.settings.budget.attacked_tokens)
+    return {
+        "evidence": Step("Gathering evidence on the suspects", 5 + min(reviews, 20_000) / 400),
+        "map": Step("Drawing the map", 30 + reviews / 600),
+        "attacks": Step(
+            "Attacking the model with typos", 1 + 6 * attacked * (1 / _TRUNK_RATE + 1 / _TOP_RATE)
+        ),
+    }

@@ -61,6 +61,14 @@ class RDE:
                 scores[chunk] = gaussian.mahalanobis(points / self._spread)
         return scores
 
+    def log_likelihood(self, scores: Scores, classes: Labels) -> Scores:
+        """The log of the class's Gaussian density at the texts that got these scores."""
+        low, high = (
+            np.linalg.slogdet(2 * np.pi * self._gaussians[side].covariance_)[1]
+            for side in (False, True)
+        )
+        return -(scores + np.where(classes, high, low)) / 2
+
     def _gaussian(self, points: Matrix) -> EmpiricalCovariance:
         if not self.robust:
             return EmpiricalCovariance().fit(points)

@@ -19,9 +19,6 @@ class Vocabulary:
         self._counts = Counter(word for text in texts for word in _WORD.findall(text.lower()))
         self._commonest_first = [word for word, _ in self._counts.most_common(_SPELLINGS)]
 
-    def unknown_words(self, text: str) -> int:
-        return sum(word not in self._counts for word in _WORD.findall(text.lower()))
-
     def respelled(self, text: str) -> str:
         """Each unknown word becomes the commonest known one that is a single slip away."""
         return _WORD.sub(lambda word: self._mended(word[0]), text)

@@ -13,10 +13,10 @@ WEIGHTS = {"words": 1.0, "frozen": 1.0, "tuned": 1.0, "pretrained": 2.0}
 # Ratings nearer to the middle than this, such as 5 and 6 of 10, take no side.
 NEUTRAL_REACH = 0.25
 
-# What is believed before a file is seen, and how firmly: the slope and offset that turn a lean
-# into the log-odds that a text belongs on the high side, and the log-odds of a wrong rating.
-_PRIOR = np.array([10, 0, logit(0.02)])
-_PRIOR_SPREAD = np.array([2, 0.5, 0.5])
+# What is believed before a file is seen, and how firmly: the slope that turns a lean into the
+# log-odds that a text belongs on the high side, and the log-odds of a wrong rating.
+_PRIOR = np.array([10, logit(0.02)])
+_PRIOR_SPREAD = np.array([2, 0.5])
 
 
 def blend(opinions: pd.DataFrame) -> np.ndarray:
@@ -42,21 +42,22 @@ def contradiction(given: np.ndarray, read: np.ndarray) -> np.ndarray:
 
 def mismatch(given: np.ndarray, read: np.ndarray) -> np.ndarray:
     """The probability that each rating is on the wrong side of the scale for its text."""
-    slope, offset, wrong = _calibrate(sides(given), read)
-    return expit(slope * contradiction(given, read + offset / slope) + wrong)
+    slope, wrong = _calibrate(sides(given), read)
+    return expit(slope * contradiction(given, read) + wrong)
 
 
 def _calibrate(side: np.ndarray, read: np.ndarray) -> np.ndarray:
     """Fits a logistic curve from lean to side, in which a share of ratings is simply wrong.
 
-    So the file itself says how sharp its readings are and how common mismatches are.
+    So the file itself says how sharp its readings are and how common mismatches are. The curve
+    has no offset: a mismatch is a text past the scale's middle, however harshly people rate.
     """
     side, read = side[side != 0], read[side != 0]
 
     def cost(parameters: np.ndarray) -> float:
-        slope, offset, wrong = parameters
-        fits = expit(side * (slope * read + offset))
+        slope, wrong = parameters
+        fits = expit(side * slope * read)
         likelihood = fits * expit(-wrong) + (1 - fits) * expit(wrong)
         return -np.log(likelihood).sum() + (((parameters - _PRIOR) / _PRIOR_SPREAD) ** 2).sum() / 2
 
-    return minimize(cost, _PRIOR, bounds=[(1, None), (None, None), (-12, logit(0.45))]).x
+    return minimize(cost, _PRIOR, bounds=[(1, None), (-12, logit(0.45))]).x

@@ -11,13 +11,15 @@ from ..errors import StarlintError
 from ..reviews import Export, Reading
 from ..settings import Settings
 from . import files
+from .status import claim
 
 FORMAT_VERSION = 1
 _MANIFEST = "audit.json"
-_RESULTS = "results"
+_RECORDS, _ORIGINAL, _RESULTS = "reviews.parquet", "original.parquet", "results"
 # What people and programs outside starlint read.
 QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE = "queue.csv", "skipped.csv", "summary.json"
 VERDICTS_FILE = "verdicts.sqlite"
+_OWN_NAMES = (_RECORDS, _ORIGINAL, _RESULTS, QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE, VERDICTS_FILE)
 
 
 class AuditFolder:
@@ -52,9 +54,19 @@ class AuditFolder:
             if audit.reading.digest == export.reading.digest and _same(audit, export):
                 return audit.with_settings(settings)
             audit._make_way_for(export)
-        files.write_table(path / "reviews.parquet", export.records)
-        files.write_table(path / "original.parquet", export.original)
-        _write_manifest(path, export.reading, settings, datetime.now(UTC))
+        elif path.is_file() or any((path / name).exists() for name in _OWN_NAMES):
+            raise StarlintError(
+                f"{path} holds files that an audit would replace. Choose an empty or new folder."
+            )
+        try:
+            files.write_table(path / _RECORDS, export.records)
+            files.write_table(path / _ORIGINAL, export.original)
+            _write_manifest(path, export.reading, settings, datetime.now(UTC))
+        finally:
+            # Without the manifest, a second try would take these for the user's own files.
+            if not (path / _MANIFEST).exists():
+                (path / _RECORDS).unlink(missing_ok=True)
+                (path / _ORIGINAL).unlink(missing_ok=True)
         return cls(path)
 
     def with_settings(self, settings: Settings) -> "AuditFolder":
@@ -70,7 +82,7 @@ class AuditFolder:
 
     def records(self) -> pd.DataFrame:
         """Every record of the export, skipped ones too."""
-        return files.read_table(self.path / "reviews.parquet")
+        return files.read_table(self.path / _RECORDS)
 
     def reviews(self) -> pd.DataFrame:
         """The records that are audited."""
@@ -79,7 +91,7 @@ class AuditFolder:
 
     def original(self) -> pd.DataFrame:
         """The user's own table, as typed."""
-        return files.read_table(self.path / "original.parquet")
+        return files.read_table(self.path / _ORIGINAL)
 
     def queue(self) -> pd.DataFrame | None:
         """The reviews with their scores, most suspect first. It improves while the audit runs."""
@@ -135,8 +147,9 @@ class AuditFolder:
 
     def _drop_results(self) -> None:
         published = [self.path / QUEUE_FILE, self.path / SUMMARY_FILE]
-        for path in [*published, *(self.path / _RESULTS).glob("*")]:
-            path.unlink(missing_ok=True)
+        with claim(self.path):
+            for path in [*published, *(self.path / _RESULTS).glob("*")]:
+                path.unlink(missing_ok=True)
 
 
 def list_audits(parent: Path) -> list[AuditFolder]:

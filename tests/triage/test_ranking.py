@@ -57,7 +57,8 @@ def test_the_queue_puts_mismatches_first_then_raving_neutral_reviews_and_says_wh
     assert scores["suspect"].tolist() == [True, True, False, False, False]
     assert scores["reason"].tolist() == [
         "Rated 1, but the text reads as praise (suggested: 5). Models that read it so: 2 of 2.",
-        "Rated 5, but the text reads as a complaint (suggested: 1). Models that read it so: 2 of 2.",
+        "Rated 5, but the text reads as a complaint (suggested: 1). "
+        "Models that read it so: 2 of 2.",
         "Rated 3, though the text reads as praise.",
         "Rated 4, and the text reads as mixed.",
         "Rated 5, and the text agrees.",

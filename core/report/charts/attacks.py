@@ -38,11 +38,11 @@ def success_by_length(rates: pd.DataFrame) -> go.Figure:
     bars = [
         go.Bar(
             x=rows["length"],
-            name=_typo_name(count),
-            marker_color=SERIES_COLOURS[count - 1],
+            name="Typos per word" if pd.isna(count) else _typo_name(count),
+            marker_color=SERIES_COLOURS[-1 if pd.isna(count) else count - 1],
             **_rates(rows),
         )
-        for count, rows in rates.groupby("typos")
+        for count, rows in rates.groupby("typos", dropna=False)
     ]
     figure = styled(go.Figure(bars), "Words in the review", "Success rate", height=380)
     figure.update_xaxes(

@@ -9,7 +9,6 @@ from plotly.colors import sample_colorscale
 
 from ...attacks.rates import attack_title
 from ...reviews import Scale
-from ..rating_bands import banded
 from .style import GREY, RATING_COLOURS, SERIES_COLOURS, plain, styled
 
 COLOURINGS = {
@@ -111,7 +110,7 @@ def _faded(points: pd.DataFrame, size: float) -> go.Scattergl:
 def _by_rating(
     points: pd.DataFrame, scale: Scale, column: str, backwards: bool, size: float
 ) -> list[go.Scattergl]:
-    bands = banded(scale)
+    bands = scale.banded()
     groups = points.groupby(bands.rating(bands.lean(points[column].to_numpy())))
     traces = []
     # The commonest rating goes underneath, or it would bury the others.

@@ -1,0 +1,67 @@
+"""Reviews attacked in a minute: as starlint does it, and asking one candidate at a time in fp32.
+
+python -m benchmarks.attack_speed AUDIT [--reviews N] [--attacks NAME...]
+"""
+
+import argparse
+import time
+from collections.abc import Sequence
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.attacks.rates import success_rates
+from core.attacks.recipes import build_recipe
+from core.attacks.scout import Scout
+from core.attacks.search import search
+from core.model.victim import Predictions, Victim
+from core.stages.attacks import choose_targets
+from core.stages.audited import audited_model
+from core.stages.run import Run
+from core.workspace.folder import AuditFolder
+from core.workspace.tracker import Tracker
+
+
+class OneAtATime:
+    def __init__(self, victim: Victim) -> None:
+        self._victim = victim
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        each = [astuple(self._victim.read([text])) for text in texts]
+        return Predictions(*map(np.concatenate, zip(*each, strict=True)))
+
+
+def compare(victim: Victim, targets: pd.DataFrame, attack: str) -> pd.DataFrame:
+    """Each way gets a new recipe, so that neither finds the other's word vectors in memory."""
+    lines = {}
+    for way in ("batched", "one at a time"):
+        recipe, started = build_recipe(attack), time.monotonic()
+        if way == "batched":
+            outcomes = search(victim, targets, recipe, scout=Scout(victim))
+        else:
+            alone = (targets.loc[[review]] for review in targets.index)
+            outcomes = pd.concat(search(OneAtATime(victim), one, recipe) for one in alone)
+        pace = 60 * len(targets) / (time.monotonic() - started)
+        rates = success_rates(outcomes).iloc[0][["success_rate", "low", "high", "queries"]]
+        lines[way] = {"reviews a minute": pace, **rates}
+    return pd.DataFrame(lines).T
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("audit", type=Path, help="a standard audit's folder")
+    parser.add_argument("--reviews", type=int, default=50)
+    parser.add_argument("--attacks", nargs="+", default=["textfooler", "pwws"])
+    arguments = parser.parse_args()
+    run = Run(AuditFolder(arguments.audit), Tracker(lambda *report: None))
+    victim, targets = audited_model(run), choose_targets(run, arguments.reviews)
+    for attack in arguments.attacks:
+        table = compare(victim, targets, attack)
+        batched, plain = table["reviews a minute"]
+        print(f"\n{attack}: {batched / plain:.1f} times\n{table.round(2).to_string()}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+import pandas as pd
+import pytest
+
+from core.attacks.rates import mark_edits, success_by_length, success_rates, wilson, words_changed
+
+
+def test_wilsons_interval_by_hand():
+    low, high = wilson(pd.Series([0, 5]), pd.Series([10, 10]))
+    assert low.tolist() == pytest.approx([0, 0.2366], abs=1e-4)
+    assert high.tolist() == pytest.approx([0.2775, 0.7634], abs=1e-4)
+
+
+def test_rates_and_lengths_by_hand():
+    outcomes = pd.DataFrame(
+        {
+            "attack": "typos",
+            "typos": 1,
+            "words": [2, 4, 6, 30],
+            "succeeded": [True, False, True, False],
+        }
+    )
+    (line,) = success_rates(outcomes).itertuples()
+    assert (line.success_rate, line.mean_words, line.mean_broken_words) == (0.5, 10.5, 4)
+    bands = success_by_length(outcomes).set_index("length")["success_rate"]
+    assert bands.to_dict() == {"1–5": 0.5, "6–10": 1, "21–40": 0}
+
+
+def test_edits_are_counted_and_marked():
+    assert words_changed("it is not good", "it isn't good") == 2
+    assert mark_edits("a good pan", "a godo pan") == [
+        ("a ", False),
+        ("godo", True),
+        (" pan", False),
+    ]

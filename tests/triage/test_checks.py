@@ -1,0 +1,39 @@
+import numpy as np
+import pandas as pd
+
+from core.triage.bursts import find_bursts
+from core.triage.checks import check_authors, check_file
+from core.triage.copies import find_copies
+
+TEXT = "This lamp gives a warm light and the arm stays where I put it every time"
+
+
+def test_copies_and_near_copies():
+    other = "The pan warped on the first day and the handle came loose soon after that"
+    texts = [TEXT, f"{TEXT.upper()}!!", TEXT.replace("lamp", "torch"), other, "Great", "Great"]
+    found = find_copies(pd.Series(texts))
+    assert found.index.tolist() == [0, 1, 2, 3]
+    assert pd.factorize(found["exact"])[0].tolist() == [0, 0, 1, 2]
+    assert pd.factorize(found["near"])[0].tolist() == [0, 0, 0, 1]
+
+
+def test_a_burst_is_found_and_an_even_flow_has_none():
+    days = np.random.default_rng(0).integers(0, 365, 600)
+    dates = pd.Series(pd.Timestamp("2024-01-01") + pd.to_timedelta([*days, *[100] * 25], "D"))
+    products = pd.Series("Lamp", dates.index)
+    assert find_bursts(dates[:600], products).empty
+    assert set(dates[find_bursts(dates, products).index]) == {dates[600]}
+
+
+def test_an_author_stands_out_only_beyond_chance_and_is_named_only_on_request():
+    authors = ["backwards"] * 3 + ["busy"] * 150 + [f"user {n}" for n in range(150)]
+    flagged = np.isin(np.arange(303), [0, 1, 2, 10, 20, 200])
+    reviews = pd.DataFrame({"author": authors, "flagged": flagged})
+    assert [group.subject for group in check_authors(reviews, names=True).groups] == ["backwards"]
+    assert [group.subject for group in check_authors(reviews, names=False).groups] == ["Author 1"]
+
+
+def test_checks_that_found_nothing_or_could_not_run_are_listed(make_audit):
+    audit = make_audit([(5, TEXT, 1), (1, TEXT, 1)])
+    outcomes = [check.outcome for check in check_file(audit.records(), audit.reading.scale)]
+    assert outcomes == ["Found", "Nothing found", "Could not run"]

@@ -1,0 +1,72 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.model.victim import Predictions
+from core.triage import evidence
+from core.triage.filters import ABOVE, Filters
+from core.triage.learning import Learner
+from core.triage.neighbours import Neighbours
+from core.triage.selections import find_selection, save_selection
+from core.triage.worklist import worklist
+
+
+@pytest.mark.parametrize(
+    ("chosen", "reviews"),
+    [
+        (Filters(products=["Lamp"]), {0, 1}),
+        (Filters(ratings=[1]), {2}),
+        (Filters(direction=ABOVE), {1}),
+        (Filters(since=date(2024, 2, 20), until=date(2024, 2, 20)), {1}),
+        (Filters(min_words=2, max_words=2), {0}),
+        (Filters(words="(SIC) broke"), {1}),
+        (Filters(suspects_only=True, ratings=[5]), {1}),
+    ],
+)
+def test_each_filter(make_audit, chosen, reviews):
+    audit = make_audit(
+        [(5, "Lovely lamp", 1), (5, "It broke (sic)", -1), (1, "Useless", -1)],
+        product=["Lamp", "Lamp", "Pan"],
+        date=["2024-01-20 10:00", "2024-02-20 18:30", "2024-03-20 10:00"],
+    )
+    queue = worklist(audit)
+    assert set(queue.index[chosen.passed(queue)]) == reviews
+
+
+def test_verdicts_move_like_reviews_up_and_down(make_audit):
+    lines = [(1, f"{about} number {n}", 0.5) for n in range(10) for about in ("courier", "irony")]
+    audit = make_audit(lines)
+    queue = worklist(audit)
+    given = pd.Series(["mismatch", "right"] * 4)
+    odds = pd.Series(Learner(queue, audit.reading.scale).log_odds(given), queue.index).sort_index()
+    assert odds[8::2].min() > odds[9::2].max()
+
+
+def test_neighbours_have_the_rating_and_are_neither_suspects_nor_copies(shop):
+    activations = np.array([[1, 0], [1, 0.1], [-1, 0], [1, 0.1], [0, 1], [0, 1]], dtype=float)
+    neighbours = Neighbours(worklist(shop), activations)
+    assert neighbours.nearest(1, 5, 2) == [0]
+    assert neighbours.nearest(1, 1, 2) == [2]
+    assert neighbours.nearest(4, 4, 2) == []
+
+
+def test_the_sentence_that_drives_the_reading_is_marked():
+    class Reader:
+        def read(self, texts):
+            lean = np.array([-0.8 * ("broke" in text) for text in texts])
+            return Predictions(lean, lean, lean)
+
+    text = "It came on Monday. It broke. I use it for soup."
+    (found,) = evidence.measure(Reader(), [text], seed=0).itertuples()
+    assert found.effects == pytest.approx([0, -0.8, 0])
+    pieces = evidence.marked_passages(text, found.passages, found.effects)
+    assert "".join(piece for piece, _ in pieces) == text
+    assert [piece for piece, effect in pieces if effect] == ["It broke."]
+
+
+def test_a_selections_name_is_no_path(shop):
+    name = save_selection(shop, [3, 1], "Two")
+    assert find_selection(shop, name).reviews == [1, 3]
+    assert find_selection(shop, "../audit") is None
