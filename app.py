@@ -3,10 +3,13 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from core.errors import StarlintError
+from core.errors import explain
+from pages.parts.access import Doorkeeper, refuse_open_door, require_sign_in
 from pages.parts.current import keep_audit_in_url, served_audit
 from pages.parts.text import literal
+from pages.parts.tour import show_tour
 
 PAGES = {
     "upload": ":material/upload_file:",
@@ -31,10 +34,14 @@ def main() -> None:
     ]
     page = st.navigation(pages)
     try:
+        require_sign_in()
         keep_audit_in_url()
+        show_tour(page.title.lower())
         page.run()
-    except (StarlintError, OSError) as error:
-        st.error(literal(str(error)))
+    except Exception as error:
+        if (message := explain(error)) is None:
+            raise
+        st.error(literal(message))
 
 
-app = st.App(main)
+app = st.App(main, lifespan=refuse_open_door, middleware=[Middleware(Doorkeeper)])

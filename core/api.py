@@ -14,7 +14,7 @@ from .attacks.rates import success_rates
 from .errors import StarlintError
 from .report.queue import QUEUE_COLUMNS, skipped_rows
 from .reviews import Choices, Column, read_export
-from .settings import ENCODER, STAR_MODEL, Settings
+from .settings import AUTOMATIC, STAR_MODEL, Settings
 from .triage.verdicts import current_verdicts
 from .workspace.folder import AuditFolder
 from .workspace.home import choices_folder, new_audit_folder
@@ -100,7 +100,7 @@ def audit(
     author: Column | None = None,
     day_first: bool | None = None,
     effort: str = "standard",
-    model: AnyPath = ENCODER,
+    model: AnyPath = AUTOMATIC,
     as_is: bool = False,
     star_model: AnyPath = STAR_MODEL,
     layer: int | None = None,

@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from .commands import attack, audit, detect, inspect, report, serve
-from .errors import StarlintError
+from .commands import attack, audit, delete, detect, inspect, report, serve
+from .errors import explain
 
 USER_ERROR, INTERRUPTED = 2, 130
 
@@ -15,7 +15,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="starlint", description="Find the reviews whose stars contradict their text."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (serve, inspect, audit, attack, detect, report):
+    for command in (serve, inspect, audit, attack, detect, report, delete):
         command.add_command(commands)
     return parser
 
@@ -24,8 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     try:
         return arguments.run(arguments)
-    except (StarlintError, OSError) as error:
-        print(f"starlint: {error}", file=sys.stderr)
+    except Exception as error:
+        if (message := explain(error)) is None:
+            raise
+        print(f"starlint: {message}", file=sys.stderr)
         return USER_ERROR
     except KeyboardInterrupt:
         print("\nstarlint: stopped. Run the same command again to resume.", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""Runs a task on an audit, here or in a background process that outlives the browser tab."""
+"""Runs a task on an audit, here or in a background process that ends with the dashboard."""
 
 import os
 import subprocess
@@ -6,23 +6,29 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .errors import StarlintError
+import psutil
+
+from .errors import StarlintError, explain
 from .workspace.folder import AuditFolder
 from .workspace.status import (
+    LOG_FILE,
     Status,
     ask_to_cancel,
     cancel_asked,
     claim,
     clear_cancel,
     read_status,
+    take_turn,
     write_status,
 )
+from .workspace.upkeep import trim_cache
 
-LOG_FILE = "job.log"
 Watcher = Callable[[Status], None]
 
 
@@ -51,7 +57,7 @@ def start(audit: AuditFolder, task: str = "audit", **options: Any) -> None:
     search_path = [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH", "")]
     with (audit.path / LOG_FILE).open("wb") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "core.jobs", str(audit.path)],
+            [sys.executable, "-P", "-m", "core.jobs", str(audit.path), str(os.getpid())],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -72,7 +78,7 @@ def cancel(audit: AuditFolder) -> None:
 
 
 def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) -> None:
-    def report(message: str, share: float, seconds_left: float) -> None:
+    def report(message: str, share: float, seconds_left: float | None) -> None:
         if cancel_asked(audit.path):
             raise Cancelled
         status = replace(job, message=message, share=share, seconds_left=seconds_left)
@@ -85,36 +91,46 @@ def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) ->
         # Pages import this module to start jobs, and must not pay for the pipeline's imports.
         from .pipeline import perform
 
-        perform(audit, job.task, job.options, report)
+        # Other tasks take a few minutes at most, and someone is waiting for each.
+        waiting = partial(report, "Waiting for another audit to finish", 0, None)
+        with take_turn(waiting) if job.task == "audit" else nullcontext():
+            trim_cache()
+            perform(audit, job.task, job.options, report)
+            trim_cache()
     except (Cancelled, KeyboardInterrupt):
         write_status(audit.path, replace(job, state="cancelled"))
         raise
     except Exception as error:
-        write_status(audit.path, replace(job, state="failed", message=_explain(error)))
+        own_fault = f"starlint met a fault of its own ({type(error).__name__}); see {LOG_FILE}."
+        # On a full disk this may fail too, and must not hide the cause.
+        with suppress(OSError):
+            write_status(
+                audit.path, replace(job, state="failed", message=explain(error) or own_fault)
+            )
         raise
     write_status(audit.path, replace(job, state="done", share=1))
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, StarlintError | OSError):
-        return str(error)
-    return f"starlint met a fault of its own ({type(error).__name__}); see {LOG_FILE} in the audit."
-
-
-def _exit_when_cancelled(audit: AuditFolder, job: Status) -> None:
+def _exit_when_unwanted(audit: AuditFolder, job: Status, dashboard: int) -> None:
     """UMAP and MCD can't be asked to stop. Every file is written whole, so leaving is safe."""
-    while not cancel_asked(audit.path):
-        time.sleep(0.2)
-    write_status(audit.path, replace(job, state="cancelled"))
+    with suppress(psutil.NoSuchProcess):
+        starter = psutil.Process(dashboard)
+        while starter.is_running() and starter.status() != psutil.STATUS_ZOMBIE:
+            if cancel_asked(audit.path):
+                write_status(audit.path, replace(job, state="cancelled"))
+                break
+            time.sleep(0.2)
     os._exit(0)
 
 
-def _background(audit: AuditFolder) -> None:
+def _background(audit: AuditFolder, dashboard: int) -> None:
     with claim(audit.path):
         job = replace(read_status(audit.path), state="running")
-        threading.Thread(target=_exit_when_cancelled, args=(audit, job), daemon=True).start()
+        threading.Thread(
+            target=_exit_when_unwanted, args=(audit, job, dashboard), daemon=True
+        ).start()
         _perform(audit, job)
 
 
 if __name__ == "__main__":
-    _background(AuditFolder(Path(sys.argv[1])))
+    _background(AuditFolder(Path(sys.argv[1])), int(sys.argv[2]))

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from .model.languages import reads
 from .stages import as_is, attacks, audited, evidence, opinions, surprise, tuning
 from .stages.detection import run_detection
 from .stages.label_noise import run_label_noise
@@ -15,11 +17,11 @@ from .stages.publish import publish_queue, publish_summary
 from .stages.run import Run
 from .stages.zero_shot import run_zero_shot
 from .workspace.folder import AuditFolder
-from .workspace.tracker import Report, Tracker
+from .workspace.tracker import Report, Tracker, machine_pace
 
 
 def run_audit(run: Run) -> None:
-    run.tracker.plan(plan_findings(run))
+    run.tracker.plan(plan_findings(run.workload, run.settings))
     extraction, backwards = rank_reviews(run)
     if extraction:
         evidence.gather(run)
@@ -30,14 +32,14 @@ def run_audit(run: Run) -> None:
 
 def rank_reviews(run: Run) -> tuple[tuning.Extraction | None, bool]:
     """As far as the finished queue. Returns the activations, and whether the scale is backwards."""
-    run.tracker.plan(plan_queue(run))
+    run.tracker.plan(plan_queue(run.workload, run.settings))
     leans, scores, extraction = pd.DataFrame(index=run.reviews.index), None, None
 
     if run.why_untrainable:
         run.notes.append(run.why_untrainable)
     else:
         leans["words"] = opinions.read_words(run)
-        if run.audit.table("scores") is None:
+        if not run.audit.names("scores"):
             publish_queue(run, leans)
 
     # A model that can't be had should stop the audit now, not after the fine-tuning.
@@ -49,6 +51,7 @@ def rank_reviews(run: Run) -> tuple[tuning.Extraction | None, bool]:
         )
         leans["frozen"] = opinions.read_frozen(run, extraction.frozen_last)
         leans["tuned"] = extraction.leans
+        leans.loc[~reads(run.settings.model, run.languages), ["frozen", "tuned"]] = np.nan
         audited.record_predictions(run, extraction)
         scores = surprise.score_surprise(run, extraction.halves)
 
@@ -73,4 +76,4 @@ TASKS: dict[str, Callable[..., object]] = {
 
 
 def perform(audit: AuditFolder, task: str, options: dict[str, Any], report: Report) -> None:
-    TASKS[task](Run(audit, Tracker(report)), **options)
+    TASKS[task](Run(audit, Tracker(report, machine_pace())), **options)

@@ -1,11 +1,15 @@
 """What a user chooses for an audit, and what each effort spends."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import StarlintError
 
+AUTOMATIC = "auto"
+"""In place of an encoder's name: one of the next two, by the reviews' languages."""
 ENCODER = "intfloat/e5-small-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 STAR_MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
 STAR_MODEL_STAND_IN = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 INSTRUCTION_MODEL = "google/flan-t5-base"
@@ -16,6 +20,10 @@ class Effort:
     description: str
     second_opinion_share: float
     """The share of reviews, most suspect first, that the pretrained model reads."""
+    second_opinion_tokens: float = math.inf
+    """The most that it reads, however large the file."""
+    most_reviews: float = 100_000
+    """Activations are held in memory for every review, which sets this limit."""
     training_tokens: int = 0
     """The budget of each of the two tuned models. Without one, nothing is tuned."""
     tuned_layers: int | None = 3
@@ -25,9 +33,16 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort("A queue only: a word model, and a second opinion on its suspects.", 0.05),
+    "quick": Effort(
+        "A queue only: a word model, and a second opinion on its suspects.",
+        second_opinion_share=0.05,
+        second_opinion_tokens=60_000,
+        most_reviews=math.inf,
+    ),
     "standard": Effort(
-        "Fine-tunes a transformer, scores surprise, attacks it and draws the map.", 0.1, 250_000
+        "Fine-tunes a transformer, scores surprise, attacks it and draws the map.",
+        second_opinion_share=0.1,
+        training_tokens=250_000,
     ),
     "thorough": Effort(
         "Tunes every layer and reads every review twice. For a GPU or a night.",
@@ -42,7 +57,7 @@ EFFORTS = {
 @dataclass(frozen=True)
 class Settings:
     effort: str = "standard"
-    model: str = ENCODER
+    model: str = AUTOMATIC
     star_model: str = STAR_MODEL
     layer: int | None = None
     """The layer, counted from 1, whose activations are scored and mapped. None is the last."""
@@ -59,10 +74,19 @@ class Settings:
             raise StarlintError(f"Layers are counted from 1, so there is no layer {self.layer}.")
         if not self.model.strip() or not self.star_model.strip():
             raise StarlintError("A model's name is empty. Give a name or a folder.")
+        if self.as_is and self.model == AUTOMATIC:
+            raise StarlintError("To audit your own classifier as it is, name it as the model.")
         for field in ("model", "star_model"):
             # A later job on the audit may be started from another folder.
             if (folder := Path(getattr(self, field)).expanduser()).is_dir():
                 object.__setattr__(self, field, str(folder.resolve()))
+
+    def check_size(self, reviews: int) -> None:
+        if reviews > self.budget.most_reviews:
+            raise StarlintError(
+                f"{self.effort.title()} effort takes up to {self.budget.most_reviews:,} reviews, "
+                f"and this file has {reviews:,}. Choose quick effort, or audit it in parts."
+            )
 
     @property
     def budget(self) -> Effort:

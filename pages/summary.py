@@ -17,6 +17,7 @@ from pages.parts.current import current_audit, loaded, open_page
 from pages.parts.job import stop_without
 from pages.parts.selection import open_in_triage
 from pages.parts.text import literal
+from pages.parts.tour import start_tour
 
 
 def average(label: str, width: int) -> Any:
@@ -74,6 +75,8 @@ with st.container(horizontal=True):
     }.items():
         if st.button(label, type="primary" if page == "triage" else "secondary"):
             open_page(page)
+    if "tour" not in st.query_params and st.button("Take the tour", type="tertiary"):
+        start_tour()
 if found.notes:
     st.info("\n".join(f"- {literal(note)}" for note in found.notes), title="About this audit")
 st.caption(

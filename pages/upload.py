@@ -6,9 +6,12 @@ from core import jobs
 from core.errors import StarlintError
 from core.reviews import Choices, ColumnsError, Export, remember
 from core.settings import EFFORTS, Settings
+from core.stages.plan import Workload, expected_seconds
 from core.workspace.folder import AuditFolder
-from core.workspace.home import choices_folder, new_audit_folder
-from core.workspace.uploads import SAMPLE, read_uploads
+from core.workspace.home import choices_folder, models_folder, new_audit_folder
+from core.workspace.status import duration
+from core.workspace.tracker import machine_pace
+from core.workspace.uploads import SAMPLE, model_named, read_uploads
 from pages.parts.audit_list import list_earlier_audits
 from pages.parts.corrections import ask, offer_corrections
 from pages.parts.current import open_page
@@ -45,21 +48,37 @@ def read(uploads: list[tuple[str, bytes]]) -> Export | None:
 def offer_start(export: Export) -> None:
     st.header("Start the audit")
     default = Settings()
+    usable = export.records[export.records["skipped"] == ""]
+    work = Workload.of(usable["model_text"], export.reading.scale.lean(usable["rating"]))
+    efforts = [name for name, effort in EFFORTS.items() if work.reviews <= effort.most_reviews]
+    times = [expected_seconds(work, Settings(effort), machine_pace()) for effort in efforts]
     effort = st.radio(
         "Effort",
-        EFFORTS,
-        index=list(EFFORTS).index(default.effort),
+        efforts,
+        index=efforts.index(default.effort) if default.effort in efforts else 0,
         format_func=str.title,
-        captions=[effort.description for effort in EFFORTS.values()],
+        captions=[
+            f"{EFFORTS[effort].description} **{duration(seconds).capitalize()}.**"
+            for effort, seconds in zip(efforts, times, strict=True)
+        ],
+    )
+    st.caption(
+        "You can start on a first queue within seconds. Times are for this machine's processor, "
+        "and leave out the first audit's download of about 0.8 GB of models."
     )
     with st.expander("Models"):
-        st.caption("A name on Hugging Face, downloaded on first use, or a folder on this machine.")
-        model = st.text_input("Encoder to fine-tune", default.model)
+        st.caption(
+            "A name on Hugging Face, downloaded on first use, or the name of a folder in "
+            f"{literal(str(models_folder()))}."
+        )
+        model = st.text_input(
+            "Encoder to fine-tune", default.model, help="“auto” chooses by the reviews' languages."
+        )
         as_is = st.checkbox("It is my own classifier: audit it as it is, without fine-tuning")
         star_model = st.text_input("Classifier for the second opinion", default.star_model)
         layer = st.number_input("Layer to score and map", 1, value=None, placeholder="The last")
     if st.button("Start audit", type="primary", icon=":material/play_arrow:"):
-        settings = Settings(effort, model, star_model, layer, as_is=as_is)
+        settings = Settings(effort, model_named(model), model_named(star_model), layer, as_is=as_is)
         audit = AuditFolder.prepare(new_audit_folder(), export, settings)
         if state["choices"] != Choices():
             remember(state["choices"], export.reading.columns, choices_folder())

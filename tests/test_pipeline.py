@@ -121,7 +121,7 @@ def test_the_users_own_classifier_is_audited_as_it_is(short_export):
 
     audit = AuditFolder(result.folder)
     run = Run(audit, Tracker(lambda *report: None))
-    assert "fine_tuning" not in plan_queue(run)
+    assert "fine_tuning" not in plan_queue(run.workload, run.settings)
     again = audited_model(run).read(run.texts[:5].tolist())
     np.testing.assert_allclose(again.high, audit.table("predictions")["high"][:5], atol=1e-4)
     np.testing.assert_allclose(

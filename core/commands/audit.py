@@ -20,7 +20,12 @@ def add_command(commands: Any) -> None:
     add, default = parser.add_argument, Settings()
     add("--out", required=True, type=Path, metavar="DIR", help="the audit's folder")
     add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
-    add("--model", default=default.model, metavar="NAME", help="the encoder to tune, or its folder")
+    add(
+        "--model",
+        default=default.model,
+        metavar="NAME",
+        help="the encoder to tune, or its folder (default: by the reviews' languages)",
+    )
     add("--as-is", action="store_true", help="--model is your own classifier: audit it untuned")
     add(
         "--star-model",

@@ -2,7 +2,7 @@
 
 import argparse
 import os
-import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -24,17 +24,21 @@ def add_command(commands: Any) -> None:
 
 def _run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(APP)]
-    if arguments.port is not None:
-        if not 0 < arguments.port < 65536:
-            raise StarlintError(f"There is no port {arguments.port}. Choose one from 1 to 65535.")
-        command += ["--server.port", str(arguments.port)]
     environment = dict(os.environ)
     if arguments.folder:
         environment[SERVED_AUDIT_VARIABLE] = str(AuditFolder(arguments.folder).path)
-    with subprocess.Popen(command, env=environment) as server:
-        # Stopping this process stops the server too.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: server.terminate())
-    if server.returncode > 0:
-        raise StarlintError("The dashboard could not start; Streamlit gives the reason above.")
-    return 0
+    if arguments.port is not None:
+        _require_free(arguments.port)
+        command += ["--server.port", str(arguments.port)]
+    # The server takes this process's place where it can, so that no signal leaves it behind.
+    if os.name == "posix":
+        os.execve(sys.executable, command, environment)
+    return subprocess.call(command, env=environment)
+
+
+def _require_free(port: int) -> None:
+    if not 0 < port < 65536:
+        raise StarlintError(f"There is no port {port}. Choose one from 1 to 65535.")
+    with socket.socket() as probe:
+        if probe.connect_ex(("127.0.0.1", port)) == 0:
+            raise StarlintError(f"Another program is using port {port}. Choose another --port.")

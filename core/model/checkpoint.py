@@ -39,6 +39,11 @@ def find_checkpoint(name: str) -> Checkpoint:
             "(.bin) are never loaded: save the model again with save_pretrained, and give that "
             "folder as the model."
         )
+    if not _holds_vocabulary(folder):
+        raise ModelUnavailable(
+            f"The model {name} has no tokenizer. Save the tokenizer into the same folder with "
+            "save_pretrained, or copy the whole folder again."
+        )
     return Checkpoint(name, folder, _digest(folder) if is_local else folder.name)
 
 
@@ -50,9 +55,10 @@ def _snapshot(name: str) -> Path:
             )
         )
 
-    # A model that is in place is used without asking the hub anything.
+    # A model that is in place is used without asking the hub anything. A download that was cut
+    # short lacks a file, and goes on.
     with suppress(OSError, ValueError):
-        if _holds_model(folder := fetch(offline=True)):
+        if _holds_model(folder := fetch(offline=True)) and _holds_vocabulary(folder):
             return folder
     try:
         return fetch(offline=False)
@@ -66,6 +72,11 @@ def _snapshot(name: str) -> Path:
 
 def _holds_model(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
+
+
+def _holds_vocabulary(folder: Path) -> bool:
+    """Without one, transformers makes a tokenizer that knows no word, and says nothing."""
+    return any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.*", "*.model"))
 
 
 def _digest(folder: Path) -> str:

@@ -5,6 +5,8 @@ import pandas as pd
 
 FOLDS = 10
 """Folds for the cheap readers. Fine-tuning is dear, so it uses the two halves `fold % 2`."""
+# With fewer different texts than these, a model trained on the export only adds noise.
+MIN_TEXTS, MIN_TEXTS_PER_SIDE = 100, 20
 
 
 def copy_groups(texts: pd.Series) -> np.ndarray:
@@ -21,3 +23,16 @@ def assign_folds(texts: pd.Series, leans: np.ndarray, seed: int) -> np.ndarray:
     turn = np.empty_like(shuffled)
     turn[np.lexsort((shuffled, mean_leans))] = np.arange(len(turn))
     return turn[groups] % FOLDS
+
+
+def why_untrainable(texts: pd.Series, leans: np.ndarray) -> str | None:
+    groups = copy_groups(texts)
+    low, high = (len(np.unique(groups[side])) for side in (leans < 0, leans > 0))
+    if groups.max() + 1 >= MIN_TEXTS and min(low, high) >= MIN_TEXTS_PER_SIDE:
+        return None
+    return (
+        f"Training needs {MIN_TEXTS} different texts, with {MIN_TEXTS_PER_SIDE} on each side "
+        f"of the scale; this file has {groups.max() + 1:,}, with {low:,} rated low and "
+        f"{high:,} rated high. The pretrained model ranked it alone: fine-tuning, DSA, RDE, "
+        "attacks and the map were left out."
+    )

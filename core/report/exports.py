@@ -34,8 +34,7 @@ def export_file(audit: AuditFolder, suffix: str, cleaned: bool = False) -> bytes
     header = not (cleaned and all(isinstance(name, int) for name in audit.reading.columns))
     if suffix == ".xlsx":
         return to_xlsx(table, header)
-    text = to_csv(table, for_excel=header)
-    return text if header else text.partition(b"\r\n")[2]
+    return to_csv(table, for_excel=header, header=header)
 
 
 def scored_table(audit: AuditFolder) -> pd.DataFrame:

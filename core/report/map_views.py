@@ -21,7 +21,7 @@ def table_name(view: str) -> str:
 
 def view_names(audit: AuditFolder) -> dict[str, str]:
     """What each view that can be drawn is called, the tuned one first."""
-    stored = set(audit.arrays("activations") or ()) - {TUNED}
+    stored = set(audit.array_names("activations")) - {TUNED}
     layers = sorted((int(view.removeprefix("frozen-")) for view in stored), reverse=True)
     layer = audit.settings.layer or max(layers, default=None)
     tuned = {TUNED: "After fine-tuning" + f", layer {layer}" * bool(layer)}
@@ -61,7 +61,7 @@ def mapped_attacks(audit: AuditFolder) -> pd.DataFrame | None:
         return None
     broken = outcomes[outcomes["succeeded"] & outcomes["review"].isin(points.index)]
     broken = broken.dropna(subset="activations").drop_duplicates(["attack", "review"])
-    stored = audit.arrays("activations")
+    stored = audit.arrays("activations", TUNED)
     if broken.empty or stored is None:
         return None
     broken = broken.groupby("attack").head(MOST_ATTACKS)

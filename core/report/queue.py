@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..workspace import files
 from ..workspace.folder import QUEUE_FILE, SKIPPED_FILE, AuditFolder
-from .spreadsheet import to_csv
+from .spreadsheet import write_csv
 
 QUEUE_COLUMNS = [
     "rank",
@@ -32,4 +32,4 @@ def write_queue(audit: AuditFolder, queue: pd.DataFrame) -> None:
     tables = {QUEUE_FILE: queue[QUEUE_COLUMNS], SKIPPED_FILE: skipped_rows(audit.records())}
     for name, table in tables.items():
         with files.replacing(audit.path / name) as draft:
-            draft.write_bytes(to_csv(table))
+            write_csv(table, draft)

@@ -1,10 +1,13 @@
 """Writes tables that a spreadsheet opens without running any of their text."""
 
+from pathlib import Path
+
 import pandas as pd
 
 # A cell that starts with one of these is a formula to some spreadsheet, unless it is a number.
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _NUMBER = r"[+-]?\d+([.,]\d+)?"
+_ROWS_AT_ONCE = 50_000
 
 
 def as_text(cells: pd.Series) -> pd.Series:
@@ -16,8 +19,14 @@ def as_text(cells: pd.Series) -> pd.Series:
     return cells.mask(risky, "'" + cells)
 
 
-def to_csv(table: pd.DataFrame, for_excel: bool = False) -> bytes:
+def to_csv(table: pd.DataFrame, for_excel: bool = False, header: bool = True) -> bytes:
     """UTF-8. Excel needs a byte-order mark to see that; scripts are better off without one."""
     safe = table.apply(as_text).set_axis(as_text(pd.Series(table.columns, dtype="str")), axis=1)
-    text = safe.to_csv(index=False, float_format="%.10g", lineterminator="\r\n")
+    text = safe.to_csv(index=False, header=header, float_format="%.10g", lineterminator="\r\n")
     return text.encode("utf-8-sig" if for_excel else "utf-8")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+            file.write(to_csv(table.iloc[start : start + _ROWS_AT_ONCE], header=not start))

@@ -1,6 +1,5 @@
 """Stages that read a rating from each text without fine-tuning anything."""
 
-import math
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,6 +9,8 @@ import pandas as pd
 
 from ..model import linear
 from ..model.checkpoint import Checkpoint, ModelUnavailable
+from ..model.folds import MIN_TEXTS
+from ..model.languages import UNKNOWN, language_name, reads
 from ..progress import Progress
 from ..settings import STAR_MODEL, STAR_MODEL_STAND_IN
 from ..triage import direction, ranking
@@ -18,9 +19,6 @@ from .run import Run
 if TYPE_CHECKING:
     from ..model.pretrained import PretrainedModel
 
-# However small its share, the second opinion reads this much: models trained on a small file
-# are weak, and reading all of it is cheap.
-_LEAST_TOKENS = 25_000
 _TEXTS_PER_PIECE = 256
 
 
@@ -34,21 +32,17 @@ class SecondOpinion:
 def read_words(run: Run) -> np.ndarray:
     with run.tracker.stage("words"):
         inputs = (run.texts, run.leans, run.folds)
-        return run.cache.arrays("words-1", inputs, lambda: {"leans": linear.word_leans(*inputs)})[
-            "leans"
-        ]
+        found = run.cache.arrays("words-1", inputs, lambda: {"leans": linear.word_leans(*inputs)})
+    # It knows only the file's own words, so it reads no language that is rare there.
+    rare = run.languages.map(run.languages.value_counts()) < MIN_TEXTS
+    usual = run.languages.isin([UNKNOWN, *run.languages[run.languages != UNKNOWN].mode()])
+    return np.where(rare & ~usual, np.nan, found["leans"])
 
 
 def read_frozen(run: Run, activations: np.ndarray) -> np.ndarray:
     inputs = (activations, run.leans, run.folds)
     found = run.cache.arrays("ridge-1", inputs, lambda: {"leans": linear.activation_leans(*inputs)})
     return found["leans"]
-
-
-def second_opinion_size(run: Run) -> int:
-    """How many reviews the pretrained model reads, when others have ranked them first."""
-    share = math.ceil(run.settings.budget.second_opinion_share * len(run.leans))
-    return min(len(run.leans), max(share, int(_LEAST_TOKENS / run.token_estimates.mean())))
 
 
 def find_star_model(run: Run) -> Checkpoint:
@@ -69,21 +63,33 @@ def find_star_model(run: Run) -> Checkpoint:
 
 
 def second_opinion(run: Run, model: Checkpoint, opinions: pd.DataFrame) -> SecondOpinion:
-    """Has the pretrained model read the suspects, or every review if nothing else has."""
-    suspects = np.arange(len(run.leans))
-    if not opinions.columns.empty:
-        contradiction = ranking.contradiction(run.leans, ranking.blend(opinions))
-        suspects = np.argsort(-contradiction, kind="stable")[: second_opinion_size(run)]
+    """Has the pretrained model read the suspects, and every review that no other model has."""
+    readable, so_far = reads(model.name, run.languages).to_numpy(), ranking.blend(opinions)
+    ranked = np.argsort(-ranking.contradiction(run.leans, so_far), kind="stable")
+    suspects = ranked[readable[ranked]][: run.workload.read_twice(run.settings)]
+    suspects = np.union1d(suspects, np.flatnonzero(readable & np.isnan(so_far)))
     # Suspects contradict their ratings by design, so the direction is judged on other reviews.
-    witnesses = direction.witnesses(run.leans, run.settings.seed)
+    witnesses = direction.witnesses(run.leans * readable, run.settings.seed)
     read = np.union1d(suspects, witnesses)
     leans = np.full(len(run.leans), np.nan)
     with run.tracker.stage("second_opinion") as progress:
-        leans[read] = _pretrained_leans(run, model, run.texts.iloc[read], progress)
+        if len(read):
+            leans[read] = _pretrained_leans(run, model, run.texts.iloc[read], progress)
+    _name_unread(run, np.isnan(so_far) & np.isnan(leans))
     backwards = direction.runs_backwards(run.leans[witnesses], leans[witnesses])
     if backwards:
         run.notes.append(direction.backwards_note(run.audit.reading.scale))
     return SecondOpinion(-leans if backwards else leans, backwards)
+
+
+def _name_unread(run: Run, unread: np.ndarray) -> None:
+    counts = run.languages[unread].map(language_name).value_counts()
+    if len(counts):
+        listed = ", ".join(f"{language} ({count:,})" for language, count in counts.items())
+        run.notes.append(
+            f"No model in this audit reads these reviews' languages, so they were not judged and "
+            f"end the queue: {listed}. To judge them, name a classifier that does as the star model."
+        )
 
 
 def _pretrained_leans(

@@ -1,53 +1,92 @@
 """Which stages an audit will run, and about how long each takes."""
 
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..model.folds import why_untrainable
+from ..settings import Settings
 from ..workspace.tracker import Step
-from .opinions import second_opinion_size
-from .run import Run
 
-# Tokens a second for the default models on two AVX2 cores. Only their proportions matter much:
-# the tracker soon measures this machine's pace.
+# Tokens a second for the default models, on a machine whose `tracker.machine_pace` is 1.
 _TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE = 3400, 9500, 3400, 700
+# However small its share, the second opinion reads this much: models trained on a small file
+# are weak, and reading all of it is cheap.
+_LEAST_TOKENS_READ_TWICE = 25_000
 
 
-def plan_queue(run: Run) -> dict[str, Step]:
-    reviews, tokens, budget = len(run.leans), run.token_estimates.sum(), run.settings.budget
-    read_twice = reviews if run.why_untrainable else second_opinion_size(run)
-    seconds = 5 + tokens * read_twice / reviews / _STAR_RATE
+def estimate_tokens(texts: pd.Series) -> np.ndarray:
+    """Roughly how many tokens of each review a model reads, without loading a tokenizer."""
+    return np.minimum(texts.str.len().to_numpy() / 4.2 + 3, 128)
+
+
+@dataclass(frozen=True)
+class Workload:
+    reviews: int
+    tokens: float
+    trainable: bool
+
+    @classmethod
+    def of(cls, texts: pd.Series, leans: np.ndarray) -> "Workload":
+        return cls(len(texts), estimate_tokens(texts).sum(), not why_untrainable(texts, leans))
+
+    def read_twice(self, settings: Settings) -> int:
+        """How many reviews the pretrained model reads: all of them, if no other model does."""
+        budget = settings.budget
+        tokens = min(budget.second_opinion_share * self.tokens, budget.second_opinion_tokens)
+        share = max(tokens, _LEAST_TOKENS_READ_TWICE) / self.tokens if self.trainable else 1
+        return min(self.reviews, math.ceil(share * self.reviews - 1e-9))
+
+
+def plan_queue(work: Workload, settings: Settings) -> dict[str, Step]:
+    reviews, tokens, budget = work.reviews, work.tokens, settings.budget
+    seconds = 8 + tokens * work.read_twice(settings) / reviews / _STAR_RATE
     steps = {"second_opinion": Step("Getting a second opinion from the pretrained model", seconds)}
-    if run.why_untrainable:
+    if not work.trainable:
         return steps
-    steps["words"] = Step("Reading the words", 1 + reviews / 3000)
+    steps["words"] = Step("Reading the words", 1 + reviews / 6000)
     if not budget.training_tokens:
         return steps
     trained_on = min(tokens, 2 * budget.training_tokens)
     trained = min(3 * tokens, 2 * budget.training_tokens)
+    # With all layers tuned there is no trunk, and the top is four times as deep.
+    trunk, top = (1, 1) if budget.tuned_layers else (0, 4)
     steps |= {
         "fine_tuning": Step(
             "Fine-tuning the model",
-            20 + trained_on * (1 / _TRUNK_RATE + 1 / _TOP_RATE) + trained / _TRAINING_RATE,
+            20
+            + trained_on * (trunk / _TRUNK_RATE + top / _TOP_RATE)
+            + top * trained / _TRAINING_RATE,
         ),
         "activations": Step(
             "Reading every review with the tuned model",
-            1 + (tokens - trained_on) / _TRUNK_RATE + 3 * tokens / _TOP_RATE,
+            1 + trunk * (tokens - trained_on) / _TRUNK_RATE + 3 * top * tokens / _TOP_RATE,
         ),
         "surprise": Step("Scoring surprise", 2 + min(reviews, 16_000) / 200),
     }
-    if run.settings.as_is:
+    if settings.as_is:
         del steps["fine_tuning"]
         steps["activations"] = Step("Reading every review with your model", tokens / _STAR_RATE)
     return steps
 
 
-def plan_findings(run: Run) -> dict[str, Step]:
+def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
     """The stages after the queue, all of which need the tuned model."""
-    if run.why_untrainable or not run.settings.budget.training_tokens:
+    if not work.trainable or not settings.budget.training_tokens:
         return {}
-    reviews = len(run.leans)
-    attacked = min(run.token_estimates.sum() / 2, run.settings.budget.attacked_tokens)
+    attacked = min(work.tokens / 2, settings.budget.attacked_tokens)
     return {
-        "evidence": Step("Gathering evidence on the suspects", 5 + min(reviews, 20_000) / 400),
-        "map": Step("Drawing the map", 30 + reviews / 600),
+        "evidence": Step("Gathering evidence on the suspects", 5 + min(work.reviews, 20_000) / 400),
+        "map": Step("Drawing the map", 30 + work.reviews / 600),
         "attacks": Step(
             "Attacking the model with typos", 1 + 6 * attacked * (1 / _TRUNK_RATE + 1 / _TOP_RATE)
         ),
     }
+
+
+def expected_seconds(work: Workload, settings: Settings, pace: float) -> float:
+    """For the whole audit, on a processor, with the models in place and nothing in the cache."""
+    steps = plan_queue(work, settings) | plan_findings(work, settings)
+    return pace * sum(step.seconds for step in steps.values())

@@ -29,6 +29,8 @@ def publish_summary(run: Run, backwards: bool) -> None:
     )
     assert queue is not None
     write_queue(run.audit, queue)
+    if run.cache.mended:
+        run.notes.append("Part of the cache was damaged, and was computed again. Nothing is lost.")
     summary = reading.describe() | {
         "files": list(reading.files),
         "digest": reading.digest,

@@ -4,20 +4,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ..errors import StarlintError
 from ..model.checkpoint import Checkpoint, find_checkpoint
-from ..model.folds import assign_folds, copy_groups
+from ..model.folds import assign_folds, why_untrainable
+from ..model.languages import languages_of
 from ..workspace.cache import Cache
 from ..workspace.folder import AuditFolder
 from ..workspace.home import cache_folder
 from ..workspace.tracker import Tracker
+from .plan import Workload, estimate_tokens
 
 if TYPE_CHECKING:
     from ..model.encoder import Encoder
-
-# With fewer different texts than these, a model trained on the export only adds noise.
-MIN_TEXTS, MIN_TEXTS_PER_SIDE = 100, 20
 
 
 class Run:
@@ -25,7 +25,7 @@ class Run:
 
     def __init__(self, audit: AuditFolder, tracker: Tracker) -> None:
         self.audit, self.tracker, self.settings = audit, tracker, audit.settings
-        self.cache = Cache(cache_folder())
+        self.cache = Cache(cache_folder(), audit.path)
         self.reviews = audit.reviews()
         self.texts = self.reviews["model_text"]
         self.leans = audit.reading.scale.lean(self.reviews["rating"].to_numpy())
@@ -40,21 +40,19 @@ class Run:
 
     @cached_property
     def token_estimates(self) -> np.ndarray:
-        """Roughly how many tokens of each review a model reads, without loading a tokenizer."""
-        return np.minimum(self.texts.str.len().to_numpy() / 4.2 + 3, 128)
+        return estimate_tokens(self.texts)
 
     @cached_property
     def why_untrainable(self) -> str | None:
-        groups = copy_groups(self.texts)
-        low, high = (len(np.unique(groups[side])) for side in (self.leans < 0, self.leans > 0))
-        if groups.max() + 1 >= MIN_TEXTS and min(low, high) >= MIN_TEXTS_PER_SIDE:
-            return None
-        return (
-            f"Training needs {MIN_TEXTS} different texts, with {MIN_TEXTS_PER_SIDE} on each side "
-            f"of the scale; this file has {groups.max() + 1:,}, with {low:,} rated low and "
-            f"{high:,} rated high. The pretrained model ranked it alone: fine-tuning, DSA, RDE, "
-            "attacks and the map were left out."
-        )
+        return why_untrainable(self.texts, self.leans)
+
+    @cached_property
+    def workload(self) -> Workload:
+        return Workload(len(self.leans), self.token_estimates.sum(), not self.why_untrainable)
+
+    @cached_property
+    def languages(self) -> pd.Series:
+        return languages_of(self.texts)
 
     def find(self, model: str) -> Checkpoint:
         checkpoint = find_checkpoint(model)

@@ -2,12 +2,10 @@
 
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
 
-from ..errors import StarlintError
 from ..progress import Progress
 from ..settings import INSTRUCTION_MODEL
 from ..workspace.files import Arrays
@@ -27,8 +25,6 @@ def run_zero_shot(run: Run, model: str = INSTRUCTION_MODEL, endpoint: str | None
     distinct = audited_predictions(run)[~run.texts.duplicated()]
     reviews = _balanced_sample(distinct, run.settings.seed)
     texts = run.texts[reviews.index]
-    if endpoint and urlsplit(endpoint).scheme not in ("http", "https"):
-        raise StarlintError("The endpoint must be an address such as http://localhost:8080/v1.")
     identity = (endpoint, model) if endpoint else run.find(model).revision
 
     @cache

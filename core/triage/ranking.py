@@ -20,9 +20,11 @@ _PRIOR_SPREAD = np.array([2, 0.5])
 
 
 def blend(opinions: pd.DataFrame) -> np.ndarray:
-    """The weighted mean of the leans, over the models that read each review."""
-    weights = opinions.notna() * pd.Series(WEIGHTS)[opinions.columns]
-    return ((opinions * weights).sum(axis=1) / weights.sum(axis=1)).to_numpy()
+    """The weighted mean of the leans, over the models that read each review; NaN if none did."""
+    leans = opinions.to_numpy(float)
+    weights = ~np.isnan(leans) * np.array([WEIGHTS[model] for model in opinions])
+    with np.errstate(invalid="ignore"):
+        return np.nansum(leans * weights, axis=1) / weights.sum(axis=1)
 
 
 def sides(given: np.ndarray) -> np.ndarray:

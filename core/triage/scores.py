@@ -22,7 +22,10 @@ def score_reviews(
     `lean` is the blended reading, and `lean_NAME` each model's own.
     """
     given, read = scale.lean(ratings.to_numpy()), ranking.blend(opinions)
-    mismatch = ranking.mismatch(given, read)
+    # A review that no model could read keeps its rating, and ends the queue.
+    judged, mismatch = ~np.isnan(read), np.zeros(len(read))
+    mismatch[judged] = ranking.mismatch(given[judged], read[judged])
+    read = np.where(judged, read, given)
     scores = pd.DataFrame(
         {
             "mismatch": mismatch,
@@ -59,8 +62,11 @@ def _reasons(
         scores[["dsa", "rde"]].rank(pct=True).ge(_NOTABLE).all(axis=1),
         " It is unlike the other reviews on its side of the scale.",
     )
-    return (rated + ", and the text agrees.").case_when(
+    alone = opinions.get("words", readers * np.nan).notna() & (readers == 1)
+    marked = pd.Series("", like.index).mask(alone, " Only the word model read it.")
+    reasons = (rated + ", and the text agrees.").case_when(
         [
+            (readers == 0, rated + ", and not judged: no model here reads its language."),
             (
                 side * read_side < 0,
                 rated
@@ -77,3 +83,4 @@ def _reasons(
             ((side != 0) & (read_side == 0), rated + ", and the text reads as mixed." + unusual),
         ]
     )
+    return reasons + marked

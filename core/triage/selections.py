@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..workspace import files
 from ..workspace.cache import digest
-from ..workspace.folder import AuditFolder
+from ..workspace.folder import SELECTIONS, AuditFolder
 
 _NAME_LENGTH = 12
 
@@ -33,4 +33,4 @@ def find_selection(audit: AuditFolder, name: str) -> Selection | None:
 
 
 def _path(audit: AuditFolder, name: str) -> Path:
-    return audit.path / "selections" / f"{name}.json"
+    return audit.path / SELECTIONS / f"{name}.json"

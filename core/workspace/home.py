@@ -32,6 +32,11 @@ def choices_folder() -> Path:
     return home() / "choices"
 
 
+def models_folder() -> Path:
+    """Where models from disk go, for the dashboard to find them by name."""
+    return home() / "models"
+
+
 def cache_folder() -> Path:
     if os.environ.get("STARLINT_HOME"):
         return home() / "cache"

@@ -1,7 +1,7 @@
 """What an audit's job is doing, kept in its folder for any process to read."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -11,10 +11,11 @@ from filelock import FileLock, Timeout
 
 from ..errors import StarlintError
 from . import files
+from .home import home
 
 State = Literal["starting", "running", "done", "failed", "cancelled", "interrupted"]
 
-_STATUS, _LOCK, _CANCEL = "status.json", "job.lock", "job.cancel"
+JOB_NAMES = _STATUS, _LOCK, _CANCEL, LOG_FILE = "status.json", "job.lock", "job.cancel", "job.log"
 # How long a new process may take to claim the audit before it counts as dead.
 _START_SECONDS = 60
 
@@ -38,8 +39,14 @@ class Status:
     def time_left(self) -> str:
         if self.seconds_left is None:
             return "working out the time left"
-        minutes = round(self.seconds_left / 60)
-        return f"about {minutes} min left" if minutes else "under a minute left"
+        return f"{duration(self.seconds_left)} left"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes > 100:
+        return f"about {minutes / 60:.0f} hours"
+    return f"about {minutes} min" if minutes else "under a minute"
 
 
 def write_status(folder: Path, status: Status) -> None:
@@ -71,6 +78,21 @@ def claim(folder: Path) -> Iterator[None]:
         ) from None
     with held:
         yield
+
+
+@contextmanager
+def take_turn(waiting: Callable[[], None]) -> Iterator[None]:
+    """Lets one audit run at a time. Two at once would starve each other."""
+    lock = FileLock(home() / "turn.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            waiting()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def ask_to_cancel(folder: Path) -> None:

@@ -1,9 +1,13 @@
 """Follows a job through its stages: progress, time left, and the seconds each took."""
 
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 
 from ..progress import Progress
 
@@ -13,6 +17,7 @@ Report = Callable[[str, float, float], None]
 _REPORT_EVERY = 0.5
 # The expected pace counts as much as this many seconds of the measured one.
 _TRUST_SECONDS = 20
+_PRODUCT_SECONDS = 0.007
 
 
 @dataclass(frozen=True)
@@ -22,12 +27,19 @@ class Step:
     """What it should take on two ordinary cores; the pace measured so far corrects it."""
 
 
+@cache
+def machine_pace() -> float:
+    """How many times longer than planned a step takes here, judged by a layer's matrix product."""
+    texts, weights = np.ones((1024, 384), np.float32), np.ones((384, 1536), np.float32)
+    return min(timeit.repeat(lambda: texts @ weights, number=1, repeat=6)) / _PRODUCT_SECONDS
+
+
 class Tracker:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, pace: float = 1) -> None:
         self._report = report
         self._plan: dict[str, Step] = {}
         self._finished = 0.0
-        self._spent = self._expected = float(_TRUST_SECONDS)
+        self._spent, self._expected = pace * _TRUST_SECONDS, float(_TRUST_SECONDS)
         self.seconds: dict[str, float] = {}
 
     def plan(self, steps: dict[str, Step]) -> None:

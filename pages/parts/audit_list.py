@@ -2,10 +2,13 @@
 
 import streamlit as st
 
+from core.errors import StarlintError
 from core.workspace.folder import AuditFolder
 from core.workspace.status import read_status
+from core.workspace.upkeep import delete_audit
 
 from .current import known_audits, open_page
+from .text import literal
 
 
 def list_earlier_audits() -> None:
@@ -19,6 +22,27 @@ def list_earlier_audits() -> None:
                 st.caption(_facts(audit))
             if st.button("Open", key=f"open-{audit_id}"):
                 open_page("summary", audit_id)
+            if st.button("Delete", key=f"delete-{audit_id}", type="tertiary"):
+                _confirm_deletion(audit)
+
+
+@st.dialog("Delete this audit?")
+def _confirm_deletion(audit: AuditFolder) -> None:
+    st.text(audit.name)
+    st.write(
+        "Its reviews, results and **verdicts** are removed from this machine, and so is what the "
+        "cache holds for it alone. This can't be undone. Your own export is not touched."
+    )
+    if st.button("Delete for good", type="primary"):
+        try:
+            delete_audit(audit)
+        except (StarlintError, OSError) as error:
+            st.error(literal(str(error)))
+            return
+        st.cache_resource.clear()
+        st.session_state.clear()
+        st.query_params.clear()
+        st.rerun()
 
 
 def _facts(audit: AuditFolder) -> str:

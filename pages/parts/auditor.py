@@ -1,11 +1,15 @@
-"""Who is judging in this browser. The name is in the URL, so a reload keeps it."""
+"""Who is judging in this browser: whoever signed in, or else a name that the URL keeps."""
 
 import getpass
 
 import streamlit as st
 
+from .access import is_shared, signed_in
+
 
 def auditor_name() -> str:
+    if is_shared():
+        return signed_in() or ""
     name = st.sidebar.text_input(
         "Your name",
         key="who",

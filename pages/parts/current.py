@@ -7,7 +7,7 @@ from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
-from core.workspace.folder import AuditFolder, list_audits
+from core.workspace.folder import MANIFEST, AuditFolder, list_audits
 from core.workspace.home import SERVED_AUDIT_VARIABLE, audits_folder
 
 from .job import show_job
@@ -17,9 +17,9 @@ _SERVED = "served"
 
 
 def served_audit() -> AuditFolder | None:
-    """The audit that `starlint serve DIR` was given."""
+    """The audit that `starlint serve DIR` was given, unless it has been deleted since."""
     folder = os.environ.get(SERVED_AUDIT_VARIABLE)
-    return AuditFolder(Path(folder)) if folder else None
+    return AuditFolder(Path(folder)) if folder and Path(folder, MANIFEST).exists() else None
 
 
 def known_audits() -> dict[str, AuditFolder]:

@@ -8,7 +8,9 @@ from core.report.charts.model import label_noise
 from core.settings import INSTRUCTION_MODEL
 from core.workspace.folder import AuditFolder
 from core.workspace.status import read_status
+from core.workspace.uploads import model_named, plain_address
 
+from .access import is_shared
 from .current import loaded
 from .figures import show_figures
 from .text import literal
@@ -34,14 +36,21 @@ def show_zero_shot(audit: AuditFolder) -> None:
         with st.container(horizontal=True):
             model = st.text_input("Instruction model", INSTRUCTION_MODEL)
             endpoint = st.text_input(
-                "OpenAI-compatible endpoint (optional)", placeholder="http://localhost:8080/v1"
+                "OpenAI-compatible endpoint (optional)",
+                placeholder="http://localhost:8080/v1",
+                # The server's key must not go to an address that a visitor chooses.
+                disabled=is_shared(),
             )
         st.caption(
             "With an endpoint, up to 200 reviews are **sent to it**, with the key in "
             "`OPENAI_API_KEY` if there is one. Without, the model runs on this machine."
         )
         if st.form_submit_button("Compare", disabled=read_status(audit.path).active):
-            jobs.start(audit, "zero_shot", model=model.strip(), endpoint=endpoint.strip() or None)
+            if endpoint.strip() and not is_shared():
+                address = plain_address(endpoint)
+                jobs.start(audit, "zero_shot", model=model.strip(), endpoint=address)
+            else:
+                jobs.start(audit, "zero_shot", model=model_named(model))
             st.rerun()
 
 

@@ -11,7 +11,10 @@ from core.workspace.status import read_status
 
 from .text import literal
 
-_STOPPED = {"cancelled": "The job was cancelled.", "interrupted": "The job was interrupted."}
+_STOPPED = {
+    "cancelled": "The job was cancelled.",
+    "interrupted": "The job was interrupted: starlint was stopped, or memory ran out.",
+}
 
 
 def show_job(audit: AuditFolder) -> None:

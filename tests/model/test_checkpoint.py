@@ -38,6 +38,9 @@ def test_pickled_weights_are_refused(tmp_path):
 def test_a_folders_revision_follows_its_files(tmp_path):
     (tmp_path / "config.json").write_text("{}")
     (tmp_path / "model.safetensors").write_bytes(b"one")
+    with pytest.raises(ModelUnavailable, match="no tokenizer"):
+        find_checkpoint(str(tmp_path))
+    (tmp_path / "vocab.txt").write_text("a")
     first = find_checkpoint(str(tmp_path)).revision
     (tmp_path / "model.safetensors").write_bytes(b"two")
     assert find_checkpoint(str(tmp_path)).revision != first
