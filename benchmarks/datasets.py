@@ -1,12 +1,15 @@
 """The benchmark sets: reviews as `text` and `rating`, with the truth in `is_mismatch`."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from .app_store import app_store
+
 PLANTED_SHARE = 0.02
-_CLOTHING_TEST_ROWS = 4000
+_TEST_ROWS = 4000
 
 
 def cebab(data: Path) -> pd.DataFrame:
@@ -16,14 +19,28 @@ def cebab(data: Path) -> pd.DataFrame:
     return table[["text", "rating"]].assign(is_mismatch=(table["rating"] - 3) * (crowd - 3) < 0)
 
 
+def imdb(data: Path) -> pd.DataFrame:
+    """Real mismatches: crowd workers read the text on the other side. All 1,310 are hard cases."""
+    table = pd.read_csv(data / "imdb_label_errors.csv.gz", keep_default_na=False)
+    return table[["text", "rating"]].assign(is_mismatch=table["verdict"] == "flipped")
+
+
+def musical(data: Path, seed: int = 0) -> pd.DataFrame:
+    """4,000 Amazon reviews of musical instruments, with mismatches planted by `seed`."""
+    table = pd.read_csv(data / "amazon_musical.csv.gz", keep_default_na=False)
+    table = table[table["reviewText"] != ""].sample(_TEST_ROWS, random_state=0)
+    text = (table["summary"] + "\n" + table["reviewText"]).str.strip()
+    return plant(pd.DataFrame({"text": text, "rating": table["overall"].astype(int)}), seed)
+
+
 def clothing(data: Path, seed: int = 0) -> pd.DataFrame:
     """4,000 clothing reviews, always the same ones, with mismatches planted by `seed`."""
-    return plant(_shuffled_clothing(data)[:_CLOTHING_TEST_ROWS], seed)
+    return plant(_shuffled_clothing(data)[:_TEST_ROWS], seed)
 
 
 def clothing_for_tuning(data: Path, rows: int = 3000, seed: int = 100) -> pd.DataFrame:
     """Other clothing reviews. Settings are chosen on these, never on the sets above."""
-    return plant(_shuffled_clothing(data)[_CLOTHING_TEST_ROWS:][:rows], seed)
+    return plant(_shuffled_clothing(data)[_TEST_ROWS:][:rows], seed)
 
 
 def plant(reviews: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -43,3 +60,7 @@ def _shuffled_clothing(data: Path) -> pd.DataFrame:
     table = table[table["Review Text"] != ""].sample(frac=1, random_state=0)
     text = (table["Title"] + "\n" + table["Review Text"]).str.strip()
     return pd.DataFrame({"text": text, "rating": table["Rating"]})
+
+
+FIXED: dict[str, Callable[..., pd.DataFrame]] = {"cebab": cebab, "imdb": imdb, "apps": app_store}
+PLANTED: dict[str, Callable[..., pd.DataFrame]] = {"clothing": clothing, "musical": musical}

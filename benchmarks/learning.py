@@ -40,7 +40,8 @@ def _answers(reviews: pd.DataFrame) -> pd.Series:
 
 def finds(queue: pd.DataFrame, scale: Scale, answers: pd.Series) -> np.ndarray:
     """Mismatches found after each of `READINGS`: without learning, and with it."""
-    learner, unread, read = Learner(queue, scale), np.ones(len(queue), bool), []
+    learner, unread = Learner(queue, scale), np.ones(len(queue), bool)
+    read: list[int] = []
     for _ in range(max(READINGS)):
         (position,) = first_in_line(learner.log_odds(answers[read]), unread, 1)
         unread[position] = False

@@ -1,89 +1,135 @@
-"""How well starlint's queue finds mismatches, beside cleanlab's recipe on the same file.
+"""How well starlint's queue finds mismatches, beside its peers and its own parts.
 
-python -m benchmarks.ranking --data FOLDER --out FOLDER [SET...]
+python -m benchmarks.ranking --data FOLDER --out FOLDER [--seeds N] [--star-alone] [SET...]
 """
 
 import argparse
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from core import jobs
 from core.commands.console import ProgressLines
+from core.progress import unwatched
 from core.reviews import read_export
-from core.settings import Settings
-from core.triage.ranking import contradiction
+from core.settings import STAR_MODEL, Settings
+from core.stages.opinions import pretrained_leans
+from core.stages.run import Run
+from core.triage import ranking
 from core.workspace.folder import AuditFolder
+from core.workspace.tracker import Tracker
 
-from . import datasets
+from . import cleanlab_recipe, datasets
 
-SETS = {"cebab": datasets.cebab, "clothing": datasets.clothing}
-_RESAMPLES = 1000
+_RESAMPLES = 500
 
 
 def figures(truth: np.ndarray, scores: np.ndarray) -> dict[str, str]:
-    """Average precision with its 95% bootstrap interval, and how good the top of the queue is."""
+    """Each with its 95% bootstrap interval."""
+
+    def measure(rows: np.ndarray) -> list[float]:
+        ranked = truth[rows][np.argsort(-scores[rows], kind="stable")]
+        recall = ranked[: len(rows) // 20].sum() / ranked.sum()
+        return [average_precision_score(truth[rows], scores[rows]), ranked[:50].mean(), recall]
+
     draws = np.random.default_rng(0).integers(len(truth), size=(_RESAMPLES, len(truth)))
-    resampled = [average_precision_score(truth[rows], scores[rows]) for rows in draws]
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    ranked = truth[np.argsort(-scores, kind="stable")]
-    return {
-        "average precision": f"{average_precision_score(truth, scores):.3f}",
-        "95% interval": f"{low:.2f} to {high:.2f}",
-        "precision in top 50": f"{ranked[:50].mean():.2f}",
-        "recall in top 5%": f"{ranked[: len(truth) // 20].sum() / truth.sum():.2f}",
-    }
+    lows, highs = np.quantile([measure(rows) for rows in draws], [0.025, 0.975], axis=0)
+    cells = map("{:.3f} ({:.2f}–{:.2f})".format, measure(np.arange(len(truth))), lows, highs)
+    return dict(
+        zip(["average precision", "precision, top 50", "recall, top 5%"], cells, strict=True)
+    )
 
 
-def cleanlab_scores(export: Path) -> tuple[np.ndarray, float]:
-    scores, started = export.with_suffix(".cleanlab.npy"), time.monotonic()
-    subprocess.run([sys.executable, "-m", "benchmarks.cleanlab_recipe", export, scores], check=True)
-    return np.load(scores), time.monotonic() - started
-
-
-def compare(name: str, reviews: pd.DataFrame, out: Path) -> None:
-    export = out / f"{name}.csv"
-    reviews[["text", "rating"]].to_csv(export, index=False)
-    audit = AuditFolder.prepare(out / name, read_export([export]), Settings())
+def ranked_by_starlint(export: Path, folder: Path, settings: Settings) -> AuditFolder:
+    audit = AuditFolder.prepare(folder, read_export([export]), settings)
     jobs.run(audit, "queue", ProgressLines())
-    queue, summary = audit.queue(), audit.summary()
-    assert queue is not None and summary is not None
-    queue, truth = queue.sort_index(), reviews["is_mismatch"].to_numpy()
-    given = audit.reading.scale.lean(queue["rating"].to_numpy())
-    cleanlab, cleanlab_seconds = cleanlab_scores(export)
-    methods = {
-        "starlint": queue["mismatch"],
-        "cleanlab's recipe": cleanlab,
-        "word model alone": contradiction(given, queue["lean_words"].to_numpy()),
-        "frozen encoder alone": contradiction(given, queue["lean_frozen"].to_numpy()),
-        "tuned model alone": contradiction(given, queue["lean_tuned"].to_numpy()),
-        "DSA3 alone": queue["dsa"],
-        "RDE alone": queue["rde"],
+    return audit
+
+
+def scores_of(audit: AuditFolder) -> pd.DataFrame:
+    queue = audit.queue()
+    assert queue is not None
+    return queue.sort_index().assign(given=lambda q: audit.reading.scale.lean(q["rating"].values))
+
+
+def peers(queue: pd.DataFrame, embeddings: np.ndarray) -> dict[str, np.ndarray]:
+    """On two classes, reviews at the middle are left out, and so come last."""
+    sided, high = (queue["given"] != 0).to_numpy(), (queue["given"] > 0).to_numpy()
+    two, fed = np.zeros((2, len(queue)))
+    two[sided] = cleanlab_recipe.suspicion(embeddings[sided], high[sided])
+    ours = expit(np.outer(queue["lean"][sided], [-5, 5]))
+    fed[sided] = cleanlab_recipe.doubt(high[sided].astype(int), ours)
+    return {
+        "cleanlab's recipe": cleanlab_recipe.suspicion(embeddings, queue["rating"].to_numpy()),
+        "the same on two classes": two,
+        "cleanlab fed our probabilities": fed,
     }
-    table = {method: figures(truth, np.asarray(scores)) for method, scores in methods.items()}
+
+
+def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Each signal alone, and the blend without it."""
+    leans = queue.filter(like="lean_").rename(columns=lambda name: name.removeprefix("lean_"))
+    read = {f"{name} alone": leans[name].values for name in leans if leans[name].notna().all()}
+    read |= {f"without {name}": ranking.blend(leans.drop(columns=name)) for name in leans}
+    found = {
+        name: ranking.contradiction(queue["given"].values, each) for name, each in read.items()
+    }
+    return found | {"DSA3 alone": queue["dsa"].values, "RDE alone": queue["rde"].values}
+
+
+def star_model_alone(audit: AuditFolder) -> np.ndarray:
+    run = Run(audit, Tracker(lambda *report: None))
+    leans = pretrained_leans(run, run.find(STAR_MODEL), run.texts, unwatched)
+    return ranking.contradiction(run.leans, leans)
+
+
+def compare(
+    name: str, reviews: pd.DataFrame, out: Path, embeddings: np.ndarray, star: bool
+) -> None:
+    export, truth = out / f"{name}.csv", reviews["is_mismatch"].to_numpy()
+    reviews[["text", "rating"]].to_csv(export, index=False)
+    audit = ranked_by_starlint(export, out / name, Settings())
+    quick = ranked_by_starlint(export, out / f"{name}-quick", Settings("quick"))
+    queue, summary = scores_of(audit), audit.summary() or {}
+    methods = {"starlint": queue["mismatch"].values, "quick": scores_of(quick)["mismatch"].values}
+    methods |= peers(queue, embeddings) | parts(queue)
+    if star:
+        methods["star model alone"] = star_model_alone(audit)
+    table = {method: figures(truth, np.nan_to_num(s, nan=-2)) for method, s in methods.items()}
     print(f"\n{name}: {truth.sum()} mismatches in {len(truth):,} reviews")
     print(pd.DataFrame(table).T.to_string())
     print(f"suspects: {summary['suspects']}, of which true: {truth[queue['suspect']].sum()}")
     print("held out:", {figure: round(value, 3) for figure, value in summary["held_out"].items()})
-    print(f"seconds: {summary['seconds']}; cleanlab's recipe: {cleanlab_seconds:.0f}", flush=True)
+    print(f"seconds: {summary['seconds']}", flush=True)
+    queue.assign(truth=truth)[["rating", "text", "mismatch", "suspect", "truth"]].to_parquet(
+        out / f"{name}.parquet"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "sets", nargs="*", metavar="SET", help=f"of {', '.join(SETS)}; default: all"
-    )
-    parser.add_argument("--data", type=Path, required=True, help="where the public sets are")
-    parser.add_argument("--out", type=Path, required=True, help="a folder for the audits")
+    add, sets = parser.add_argument, datasets.FIXED | datasets.PLANTED
+    add("sets", nargs="*", metavar="SET", help=f"of {', '.join(sets)}; default: all")
+    add("--data", type=Path, required=True, help="where the public sets are")
+    add("--out", type=Path, required=True, help="a folder for the audits")
+    add("--seeds", type=int, default=3, help="plantings of each planted set")
+    add("--star-alone", action="store_true", help="let the star model read every review too")
     arguments = parser.parse_args()
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    for name in arguments.sets or SETS:
-        compare(name, SETS[name](arguments.data), arguments.out)
+    data, out = arguments.data, arguments.out
+    out.mkdir(parents=True, exist_ok=True)
+    for name in arguments.sets or sets:
+        versions = {name: sets[name](data)}
+        if name in datasets.PLANTED:
+            planted = datasets.PLANTED[name]
+            versions |= {f"{name}-{n}": planted(data, n) for n in range(1, arguments.seeds)}
+        versions[name][["text", "rating"]].to_csv(out / f"{name}.csv", index=False)
+        embeddings, seconds = cleanlab_recipe.timed(out / f"{name}.csv")
+        print(f"\n{name}: cleanlab's recipe took {seconds:.0f} s", flush=True)
+        for version, reviews in versions.items():
+            compare(version, reviews, out, embeddings, arguments.star_alone)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from .model.languages import reads
 from .stages import as_is, attacks, audited, evidence, opinions, surprise, tuning
 from .stages.detection import run_detection
 from .stages.label_noise import run_label_noise
-from .stages.map import draw_map, draw_view
+from .stages.map import draw_map, draw_view, sketch_map
 from .stages.plan import plan_findings, plan_queue
 from .stages.probe import run_probe
 from .stages.publish import publish_queue, publish_summary
@@ -33,7 +33,7 @@ def run_audit(run: Run) -> None:
 def rank_reviews(run: Run) -> tuple[tuning.Extraction | None, bool]:
     """As far as the finished queue. Returns the activations, and whether the scale is backwards."""
     run.tracker.plan(plan_queue(run.workload, run.settings))
-    leans, scores, extraction = pd.DataFrame(index=run.reviews.index), None, None
+    leans, extraction = pd.DataFrame(index=run.reviews.index), None
 
     if run.why_untrainable:
         run.notes.append(run.why_untrainable)
@@ -53,10 +53,14 @@ def rank_reviews(run: Run) -> tuple[tuning.Extraction | None, bool]:
         leans["tuned"] = extraction.leans
         leans.loc[~reads(run.settings.model, run.languages), ["frozen", "tuned"]] = np.nan
         audited.record_predictions(run, extraction)
-        scores = surprise.score_surprise(run, extraction.halves)
 
     second = opinions.second_opinion(run, star_model, leans)
-    publish_queue(run, leans.assign(pretrained=second.leans), scores, second.backwards)
+    leans["pretrained"] = second.leans
+    publish_queue(run, leans, backwards=second.backwards)
+    if extraction:  # The order is final. RDE's fit and UMAP are slow, and only add to it.
+        sketch_map(run, extraction.halves[0].activations)
+        scores = surprise.score_surprise(run, extraction.halves)
+        publish_queue(run, leans, scores, second.backwards)
     publish_summary(run, second.backwards)
     return extraction, second.backwards
 

@@ -1,5 +1,7 @@
 """Attacks: how easily small changes to a text fool the tuned model."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.attacks import rates
@@ -14,7 +16,7 @@ from pages.parts.probe import show_probe
 from pages.parts.text import literal, marked_text
 
 EXAMPLES = 6
-TOTALS = {
+TOTALS: dict[str, Any] = {
     "attack": "Attack",
     "success_rate": st.column_config.NumberColumn("Fooled the model", format="%.1f%%"),
     "interval": "95% interval",

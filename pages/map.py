@@ -68,6 +68,8 @@ if points is None:
         st.rerun()
     st.stop()
 
+if loaded(audit, map_views.is_sketch, view):
+    st.caption("This is a first, rough layout. The audit replaces it with a finer one.")
 attacked = view == TUNED and st.toggle(
     "Show attacked texts",
     help="Reviews that were changed a little, by typos for instance, until the model misread them.",

@@ -61,8 +61,8 @@ if not found.summary:
     )
 st.subheader(found.headline, anchor=False)
 st.write(found.standing, found.causes, found.effect)
-for column, figure in zip(st.columns(3), found.figures, strict=True):
-    with column.container(border=True, gap="xsmall", height="stretch"):
+for place, figure in zip(st.columns(3), found.figures, strict=True):
+    with place.container(border=True, gap="xsmall", height="stretch"):
         st.metric(figure.name, figure.value, figure.detail, delta_color="off", delta_arrow="off")
         st.caption(figure.meaning)
 if found.estimate:

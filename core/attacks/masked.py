@@ -8,8 +8,8 @@ from transformers import AutoModelForMaskedLM
 
 from ..model.checkpoint import Checkpoint
 from ..model.loading import load
+from ..model.precision import Int8Layers
 from ..model.tokens import batch_budget, by_length, padded
-from .scout import Int8Layers
 from .words import Word
 
 _WINDOW = 6

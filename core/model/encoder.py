@@ -4,8 +4,8 @@ The trunk is most of the cost, so it reads a text once for every epoch, fold and
 """
 
 import copy
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..progress import Progress, unwatched
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
 from .pooling import pooling
+from .precision import half_precision
 from .tokens import MAX_TOKENS, Tokens, in_batches, padded, tokenize
 
 
@@ -41,6 +42,16 @@ class Encoder:
         self._trunk, self.frozen_top = stack[:split], stack[split:]
         self._pool = pooling(self._model)
         self._kept: dict[Tokens, tuple[Tensor, Tensor]] = {}
+        self._in_bulk = False
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Allows half precision. Attacks do without, as a success must be repeatable."""
+        self._in_bulk = True
+        try:
+            yield
+        finally:
+            self._in_bulk = False
 
     def tokenize(self, texts: Sequence[str], limit: int = MAX_TOKENS) -> list[Tokens]:
         return tokenize(self._tokenizer, texts, limit)
@@ -109,7 +120,7 @@ class Encoder:
             outputs.append(output if isinstance(output, Tensor) else output[0])
 
         self._model.set_submodule(self._stack_name, layers)
-        with ExitStack() as hooks:
+        with ExitStack() as hooks, half_precision(self.device, self._in_bulk):
             for layer in layers:
                 hooks.enter_context(layer.register_forward_hook(record))
             if start is not None:
@@ -119,7 +130,7 @@ class Encoder:
             final = self._model(**inputs).last_hidden_state
         # Some models normalise once more after their last layer; that belongs to the top.
         states = outputs if layers is self._trunk else [*outputs[:-1], final]
-        pooled = [self._pool(layer, inputs["attention_mask"]) for layer in states]
+        pooled = [self._pool(layer.float(), inputs["attention_mask"]) for layer in states]
         return outputs[-1], torch.stack(pooled, dim=1)
 
 

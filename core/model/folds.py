@@ -8,11 +8,20 @@ FOLDS = 10
 # With fewer different texts than these, a model trained on the export only adds noise.
 MIN_TEXTS, MIN_TEXTS_PER_SIDE = 100, 20
 
+_MARKS = r"[\s!-/:-@\[-`{-~‘’“”…–—]+"
+_AT_ONCE = 50_000
+
 
 def copy_groups(texts: pd.Series) -> np.ndarray:
     """One number for all texts that differ only in letter case, spacing or punctuation."""
-    bare = texts.str.casefold().str.replace(r"[\s!-/:-@\[-`{-~‘’“”…–—]+", "", regex=True)
-    return pd.factorize(bare)[0]
+    return pd.factorize(copy_hashes(texts))[0]
+
+
+def copy_hashes(texts: pd.Series) -> np.ndarray:
+    """As `copy_groups`, with numbers that are the same in every file."""
+    pieces = (texts.iloc[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE))
+    bare = (piece.str.casefold().str.replace(_MARKS, "", regex=True) for piece in pieces)
+    return np.concatenate([pd.util.hash_array(b.to_numpy(object), categorize=False) for b in bare])
 
 
 def assign_folds(texts: pd.Series, leans: np.ndarray, seed: int) -> np.ndarray:

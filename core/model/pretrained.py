@@ -10,6 +10,7 @@ from ..progress import Progress, unwatched
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
 from .pooling import pooling
+from .precision import Int8Layers, half_precision
 from .tokens import in_batches, padded, tokenize
 from .victim import Predictions
 
@@ -37,12 +38,19 @@ class PretrainedModel:
         config.pad_token_id = self._tokenizer.pad_token_id or config.pad_token_id or 0
         self.depth: int = config.num_hidden_layers
         self._layer, self._pool = layer, pooling(self._model)
+        self._int8 = Int8Layers()
         self._class_leans = np.linspace(-1, 1, config.num_labels).round(6) * (
             -1 if backwards else 1
         )
 
     def read(self, texts: Sequence[str]) -> Predictions:
         return self.read_layers(texts).at_layer(self._layer)
+
+    def skim(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+        """Each text's lean, by the quickest arithmetic that the device has."""
+        device = self._model.device
+        with self._int8, half_precision(device, device.type != "cpu"):
+            return self.read_layers(texts, progress).lean
 
     @torch.inference_mode()
     def read_layers(self, texts: Sequence[str], progress: Progress = unwatched) -> Predictions:
@@ -60,7 +68,7 @@ class PretrainedModel:
             pooled = [
                 self._pool(layer, inputs["attention_mask"]) for layer in output.hidden_states[1:]
             ]
-            activations[positions] = torch.stack(pooled, dim=1).cpu().numpy()
-            shares[positions] = output.logits.softmax(dim=1).cpu().numpy()
+            activations[positions] = torch.stack(pooled, dim=1).float().cpu().numpy()
+            shares[positions] = output.logits.float().softmax(dim=1).cpu().numpy()
         high = shares @ np.heaviside(self._class_leans, 0.5)
         return Predictions(shares @ self._class_leans, high, activations)

@@ -8,7 +8,7 @@ from ..attacks.outcomes import attack_outcomes
 from ..workspace.folder import AuditFolder
 from .clusters import name_clusters
 
-TUNED = "tuned"
+TUNED, SKETCH = "tuned", "sketch"
 MOST_POINTS = 50_000
 # More lines than this hide the reviews that they join.
 MOST_ATTACKS = 200
@@ -17,6 +17,11 @@ _PLACING_NEIGHBOURS = 5
 
 def table_name(view: str) -> str:
     return "map" if view == TUNED else f"map-{view}"
+
+
+def is_sketch(audit: AuditFolder, view: str) -> bool:
+    points = audit.table(table_name(view))
+    return points is not None and SKETCH in points.attrs
 
 
 def view_names(audit: AuditFolder) -> dict[str, str]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..progress import Progress
 from ..workspace.files import Arrays
+from .lineage import HALVES
 from .run import Run
-from .tuning import HALVES, Extraction, Half, last_frozen_layer, quarter_layers
+from .tuning import Extraction, Half, last_frozen_layer, quarter_layers
 
 if TYPE_CHECKING:
     from ..model.pretrained import PretrainedModel

@@ -18,7 +18,7 @@ _TOKENS_PER_SECOND = 2500
 
 def gather(run: Run, reviews: list[int] | None = None) -> None:
     """Writes the table `evidence` for the top of the queue, or adds `reviews` to it."""
-    audited_predictions(run)  # says why, if there is no tuned model
+    audited_predictions(run)  # Says why, if there is no tuned model.
     chosen = _within_budget(run, _top_of_queue(run) if reviews is None else reviews)
     run.tracker.plan(
         {"evidence": Step("Gathering evidence", 5 + chosen["tokens"].sum() / _TOKENS_PER_SECOND)}
@@ -55,7 +55,8 @@ def _top_of_queue(run: Run) -> list[int]:
 
 def _within_budget(run: Run, reviews: list[int]) -> pd.DataFrame:
     """The first of `reviews`, each with the `half` whose model did not train on it."""
-    every = pd.DataFrame({"text": run.texts, "half": run.folds % 2, "tokens": run.token_estimates})
+    half = (~audited_predictions(run)["held_out"]).astype(int)
+    every = pd.DataFrame({"text": run.texts, "half": half, "tokens": run.token_estimates})
     chosen = every.loc[reviews]
     chosen["tokens"] *= chosen["text"].map(readings_needed) * ~chosen["text"].duplicated()
     return chosen[chosen["tokens"].cumsum() <= _TOKEN_BUDGET]

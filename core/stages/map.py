@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 from ..errors import StarlintError
-from ..report.map_views import MOST_POINTS, TUNED, table_name
+from ..report.map_views import MOST_POINTS, SKETCH, TUNED, table_name
 from ..workspace.tracker import Step
 from .run import Run
 
@@ -19,15 +19,29 @@ _DIMENSIONS = 50
 
 def draw_map(run: Run, activations: np.ndarray, view: str = TUNED) -> None:
     """Writes the view's table, with `x` and `y` for each mapped review."""
-    scores = run.audit.table("scores")
-    assert scores is not None
-    seed = run.settings.seed
-    kept = mapped_rows(scores.loc[run.reviews.index, "suspect"].to_numpy(), seed)
+    seed, kept = run.settings.seed, _kept(run)
     with run.tracker.stage("map"):
         inputs = (activations[kept], seed)
         found = run.cache.arrays("map-2", inputs, lambda: {"points": _project(*inputs)})
     points = pd.DataFrame(found["points"], index=run.reviews.index[kept], columns=["x", "y"])
     run.audit.write_table(table_name(view), points)
+
+
+def sketch_map(run: Run, activations: np.ndarray) -> None:
+    """A first map, of the two main directions. It takes a second, and `draw_map` replaces it."""
+    if run.audit.names(table_name(TUNED)):
+        return
+    kept = _kept(run)
+    places = PCA(2, random_state=0).fit_transform(activations[kept].astype(np.float32))
+    points = pd.DataFrame(places, index=run.reviews.index[kept], columns=["x", "y"])
+    points.attrs[SKETCH] = True
+    run.audit.write_table(table_name(TUNED), points)
+
+
+def _kept(run: Run) -> np.ndarray:
+    scores = run.audit.table("scores")
+    assert scores is not None
+    return mapped_rows(scores.loc[run.reviews.index, "suspect"].to_numpy(), run.settings.seed)
 
 
 def draw_view(run: Run, view: str = TUNED) -> None:

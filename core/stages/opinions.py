@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..model import linear
 from ..model.checkpoint import Checkpoint, ModelUnavailable
-from ..model.folds import MIN_TEXTS
+from ..model.folds import MIN_TEXTS, assign_folds
 from ..model.languages import UNKNOWN, language_name, reads
 from ..progress import Progress
 from ..settings import STAR_MODEL, STAR_MODEL_STAND_IN
@@ -31,7 +31,8 @@ class SecondOpinion:
 
 def read_words(run: Run) -> np.ndarray:
     with run.tracker.stage("words"):
-        inputs = (run.texts, run.leans, run.folds)
+        # Folds of its own, so that the first queue waits for no model's download.
+        inputs = (run.texts, run.leans, assign_folds(run.texts, run.leans, run.settings.seed))
         found = run.cache.arrays("words-1", inputs, lambda: {"leans": linear.word_leans(*inputs)})
     # It knows only the file's own words, so it reads no language that is rare there.
     rare = run.languages.map(run.languages.value_counts()) < MIN_TEXTS
@@ -74,7 +75,7 @@ def second_opinion(run: Run, model: Checkpoint, opinions: pd.DataFrame) -> Secon
     leans = np.full(len(run.leans), np.nan)
     with run.tracker.stage("second_opinion") as progress:
         if len(read):
-            leans[read] = _pretrained_leans(run, model, run.texts.iloc[read], progress)
+            leans[read] = pretrained_leans(run, model, run.texts.iloc[read], progress)
     _name_unread(run, np.isnan(so_far) & np.isnan(leans))
     backwards = direction.runs_backwards(run.leans[witnesses], leans[witnesses])
     if backwards:
@@ -88,11 +89,11 @@ def _name_unread(run: Run, unread: np.ndarray) -> None:
         listed = ", ".join(f"{language} ({count:,})" for language, count in counts.items())
         run.notes.append(
             f"No model in this audit reads these reviews' languages, so they were not judged and "
-            f"end the queue: {listed}. To judge them, name a classifier that does as the star model."
+            f"end the queue: {listed}. To judge them, name a star model that reads them."
         )
 
 
-def _pretrained_leans(
+def pretrained_leans(
     run: Run, checkpoint: Checkpoint, texts: pd.Series, progress: Progress
 ) -> np.ndarray:
     @cache
@@ -102,7 +103,7 @@ def _pretrained_leans(
         return PretrainedModel(checkpoint)
 
     def read(piece: list[str], progress: Progress) -> dict[str, np.ndarray]:
-        return {"leans": model().read_layers(piece, progress).lean}
+        return {"leans": model().skim(piece, progress)}
 
     return run.cache.by_text(
         "pretrained-1", checkpoint.revision, texts, read, _TEXTS_PER_PIECE, progress

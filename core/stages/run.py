@@ -14,6 +14,7 @@ from ..workspace.cache import Cache
 from ..workspace.folder import AuditFolder
 from ..workspace.home import cache_folder
 from ..workspace.tracker import Tracker
+from .lineage import Lineage, find_lineage
 from .plan import Workload, estimate_tokens
 
 if TYPE_CHECKING:
@@ -36,7 +37,15 @@ class Run:
 
     @cached_property
     def folds(self) -> np.ndarray:
+        if self.settings.budget.training_tokens and not self.settings.as_is:
+            return self.lineage.folds
         return assign_folds(self.texts, self.leans, self.settings.seed)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        seed = self.settings.seed
+        recipe = (self.encoder_key, self.settings.budget.training_tokens, seed)
+        return find_lineage(self.cache, recipe, self.texts, self.leans, seed)
 
     @cached_property
     def token_estimates(self) -> np.ndarray:

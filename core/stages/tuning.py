@@ -14,9 +14,9 @@ import pandas as pd
 from ..progress import Progress, part
 from ..workspace.cache import digest
 from ..workspace.files import Arrays
+from .lineage import HALVES, TUNING
 from .run import Run
 
-HALVES = (0, 1)
 _CURVE_REVIEWS = 200
 _TEXTS_PER_PIECE = 1024
 
@@ -57,12 +57,16 @@ def quarter_layers(depth: int) -> list[int]:
 
 def fine_tune(run: Run) -> list[Arrays]:
     """The weights of both models."""
-    inputs = (run.encoder_key, run.texts, run.leans, run.folds, run.settings.seed)
+    if run.lineage.inherited:
+        run.notes.append(
+            "An earlier export held nearly all of these reviews, so its tuned models were kept. "
+            "To tune new ones, choose another seed."
+        )
     with run.tracker.stage("fine_tuning") as progress:
         models = [
             run.cache.arrays(
-                "tuning-1",
-                (inputs, run.settings.budget.training_tokens, half),
+                TUNING,
+                (run.lineage.origin, half),
                 partial(_tune, run, half, part(progress, half / 2, (half + 1) / 2)),
             )
             for half in HALVES
@@ -83,6 +87,8 @@ def extract(run: Run, weights: list[Arrays]) -> Extraction:
             _TEXTS_PER_PIECE,
             progress,
         )
+    if "encoder" in vars(run):
+        run.encoder.forget()
     halves = [
         Half(run.folds % 2 == h, *(found.pop(f"{name}-{h}") for name in ("lean", "high", "tuned")))
         for h in HALVES
@@ -104,9 +110,10 @@ def _tune(run: Run, half: int, progress: Progress) -> Arrays:
     # No text is shorter than a token, so more rows than the budget's tokens can't fit.
     training = examples(order[~judged][:budget]).within(budget)
     held_out = examples(order[judged][: _CURVE_REVIEWS if half == 0 else 0])
-    model, curves = tuning.fine_tune(
-        encoder, training, held_out, budget, run.settings.seed, progress
-    )
+    with encoder.in_bulk():
+        model, curves = tuning.fine_tune(
+            encoder, training, held_out, budget, run.settings.seed, progress
+        )
     if not curves:
         return model.weights()
     return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
@@ -118,12 +125,13 @@ def _read(run: Run, weights: list[Arrays], texts: list[str], progress: Progress)
     encoder = run.encoder
     models = [RatingModel(encoder).with_weights(half) for half in weights]
     quarters = quarter_layers(encoder.depth)
-    frozen, *tuned = encoder.activations(
-        encoder.tokenize(texts),
-        [encoder.frozen_top, *(model.top for model in models)],
-        [*quarters, run.settings.layer or encoder.depth],
-        progress,
-    )
+    with encoder.in_bulk():
+        frozen, *tuned = encoder.activations(
+            encoder.tokenize(texts),
+            [encoder.frozen_top, *(model.top for model in models)],
+            [*quarters, run.settings.layer or encoder.depth],
+            progress,
+        )
     found = {
         f"frozen-{layer}": frozen[:, at].astype(np.float16) for at, layer in enumerate(quarters)
     }

@@ -1,6 +1,7 @@
 """Starts another attack on the audited model, or checks the attacks in a TextAttack log."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -16,7 +17,7 @@ def offer_attack(audit: AuditFolder, busy: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = list(ATTACKS)
         attack = st.selectbox("Attack", names, names.index("textfooler"), attack_title, width=220)
-        choices = {
+        choices: dict[str, Any] = {
             "reviews": st.number_input(
                 "Reviews to attack", 1, value=None, placeholder="A few minutes' worth", width=220
             )

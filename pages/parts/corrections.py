@@ -61,7 +61,7 @@ def offer_corrections(reading: Reading) -> None:
             chosen |= {role: pick(role, ["", *columns]) for role in ("product", "author", "date")}
             orders = list(_DATE_ORDERS)
             chosen["day_first"] = st.selectbox(
-                "Day and month", orders, orders.index(found["day_first"]), _DATE_ORDERS.get
+                "Day and month", orders, orders.index(found["day_first"]), _DATE_ORDERS.__getitem__
             )
         if st.form_submit_button("Read it this way"):
             _apply({field: value for field, value in chosen.items() if value != found[field]})

@@ -32,4 +32,8 @@ def show_tour(page: str) -> None:
             open_page(pages[step - 1], tour="on")
         if step + 1 < len(pages) and st.button("Next", type="primary"):
             open_page(pages[step + 1], tour="on")
-        st.button("End the tour", on_click=st.query_params.pop, args=("tour", None))
+        st.button("End the tour", on_click=_end_tour)
+
+
+def _end_tour() -> None:
+    st.query_params.pop("tour", None)

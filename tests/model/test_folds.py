@@ -28,7 +28,7 @@ def test_a_rare_side_is_dealt_evenly():
 
 def test_the_cheap_readers_ignore_a_reviews_own_rating():
     random = np.random.default_rng(0)
-    texts = [" ".join(random.choice(list("abcdefgh"), 4)) for _ in range(60)]
+    texts = pd.Series([" ".join(random.choice(list("abcdefgh"), 4)) for _ in range(60)])
     activations, leans, folds = (
         random.normal(size=(60, 8)),
         random.uniform(-1, 1, 60),
