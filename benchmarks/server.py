@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 _APP = Path(__file__).parent.parent / "app.py"
-FROM_A_CLONE = (sys.executable, "-m", "streamlit", "run", str(_APP), "--server.port")
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(_APP))
 
 
 def free_port() -> int:
@@ -30,10 +30,13 @@ def wait_for_port(port: int, process: subprocess.Popen) -> None:
 
 @contextmanager
 def dashboard(
-    command: Sequence[str] = FROM_A_CLONE, folder: Path | None = None, **variables: str
+    command: Sequence[str] = (*STREAMLIT, "--server.port"),
+    folder: Path | None = None,
+    port: int | None = None,
+    **variables: str,
 ) -> Iterator[str]:
     """The address of the server that `command` starts, with the port as its last argument."""
-    port = free_port()
+    port = port or free_port()
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
     with subprocess.Popen(
         [*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL

@@ -28,12 +28,19 @@ TOTALS: dict[str, Any] = {
 
 audit = current_audit("Attacks")
 outcomes = loaded(audit, attack_outcomes, True)
+busy, untuned = read_status(audit.path).active, (audit.summary() or {}).get("left_out")
+if untuned:
+    st.info(untuned)
+if outcomes is None and untuned:
+    st.write("You can attack the pretrained model instead.")
+    offer_attack(audit, busy)
+    st.stop()
 if outcomes is None:
     stop_without(audit, "attacks on the tuned model")
-busy = read_status(audit.path).active
 
 st.write(
-    "The tuned model was given reviews that it had not trained on and had read correctly, with "
+    f"The {'pretrained' if untuned else 'tuned'} model was given reviews that it had not trained "
+    "on and had read correctly, with "
     "small changes that a person would read past. An attack **succeeds** when the model then puts "
     "the review on the other side of the scale. A text that an attack can't change is not counted."
 )
@@ -56,7 +63,10 @@ more, typed, imported = st.tabs(["Run another attack", "Type a review", "Import 
 with more:
     offer_attack(audit, busy)
 with typed:
-    show_probe(audit, busy)
+    if untuned:
+        st.write("This needs a tuned model.")
+    else:
+        show_probe(audit, busy)
 with imported:
     offer_import(audit, busy)
 

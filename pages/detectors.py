@@ -25,7 +25,7 @@ QUESTIONS = {
 }
 
 audit = current_audit("Detectors")
-if loaded(audit, attack_outcomes, True) is None:
+if loaded(audit, attack_outcomes, True) is None or not audit.names("predictions"):
     stop_without(audit, "the tests of the detectors")
 
 found, busy = loaded(audit, read_detection), read_status(audit.path).active

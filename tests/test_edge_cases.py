@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.attacks.outcomes import attack_outcomes
 from core.cli import main
 from core.workspace.folder import AuditFolder
 from core.workspace.home import audits_folder
@@ -84,6 +85,17 @@ def test_markup_is_no_formula_in_the_queue(audited):
         cells = [cell for row in csv.reader(file) for cell in row]
     assert "'=SUM(A1:A9) is how many times it failed" in cells
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+
+
+def test_attacks_on_tiny_texts_finish_and_leave_out_what_they_cannot_change(audited, draw, capsys):
+    audit = audited("tiny_texts")
+    capsys.readouterr()
+    assert main(["attack", str(audit.path), "--attack", "typos", "--json"]) == 0
+    assert all(0 < line["attacked"] < 25 for line in json.loads(capsys.readouterr().out))
+    attacked = attack_outcomes(audit).join(audit.reviews()["model_text"], on="review")
+    assert (attacked["attacked_text"] != attacked["model_text"]).all()
+    assert not any(draw(page, audit).error for page in PAGES)
+    assert main(["detect", str(audit.path)]) == 2
 
 
 def test_a_very_long_review_is_kept_whole(audited):

@@ -26,7 +26,7 @@ def find_engine(name: str) -> Engine:
 def _checklist() -> Engine:
     try:
         from checklist.perturb import Perturb
-    except (ImportError, LookupError) as error:  # NLTK raises the latter without its WordNet.
+    except Exception as error:  # It raises a plain one, for instance, if IPython is too new.
         raise StarlintError(
             f"CheckList could not be imported ({type(error).__name__}). Its install steps are in "
             "docs/attacks.md. The default engine makes the same typos and contractions without it."

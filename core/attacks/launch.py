@@ -83,7 +83,7 @@ def with_a_model(audit: AuditFolder, watcher: jobs.Watcher | None) -> AuditFolde
     audit = AuditFolder(audit.path)
     summary = audit.summary()
     if summary and summary["left_out"]:
-        raise StarlintError(summary["left_out"])
+        return audit
     if audit.table("predictions") is None and not audit.settings.budget.training_tokens:
         audit = audit.with_settings(replace(audit.settings, effort="standard"))
         jobs.run(audit, watcher=watcher)

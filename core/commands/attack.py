@@ -56,6 +56,8 @@ def _run(arguments: argparse.Namespace) -> int:
         names = ("reviews", "successes", "queries", "rate", "vectors", "engine")
         choices = {name: getattr(arguments, name) for name in names}
         rates = attack_audit(audit, arguments.attack, watcher=ProgressLines(), **choices)
+    if (audit.summary() or {}).get("left_out"):
+        print("No model could be tuned, so the pretrained one was attacked.", file=sys.stderr)
     for note in left_out(audit, rates["attack"].unique()):
         print(note, file=sys.stderr)
     if arguments.json:

@@ -43,5 +43,5 @@ def why_untrainable(texts: pd.Series, leans: np.ndarray) -> str | None:
         f"Training needs {MIN_TEXTS} different texts, with {MIN_TEXTS_PER_SIDE} on each side "
         f"of the scale; this file has {groups.max() + 1:,}, with {low:,} rated low and "
         f"{high:,} rated high. The pretrained model ranked it alone: fine-tuning, DSA, RDE, "
-        "attacks and the map were left out."
+        "detectors and the map were left out, and attacks run only when asked for."
     )

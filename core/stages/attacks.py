@@ -18,8 +18,8 @@ from ..errors import StarlintError
 from ..model.quality import rightly_classified
 from ..progress import Progress, part
 from ..workspace.tracker import Step
-from .audited import audited_key, audited_model, audited_predictions
 from .run import Run
+from .victim import find_target
 
 AttackPiece = Callable[[pd.DataFrame, Progress], pd.DataFrame]
 
@@ -36,9 +36,9 @@ def choose_targets(run: Run, reviews: int | None = None, share: float = 1) -> pd
 
     It has `reviews` of them, or else fills `share` of the budget. A larger one extends a smaller.
     """
-    right = rightly_classified(audited_predictions(run))
+    right = rightly_classified(find_target(run).predictions)
     targets = run.reviews[["model_text"]].assign(side=run.leans > 0, tokens=run.token_estimates)
-    targets = targets[right].drop_duplicates("model_text")
+    targets = targets[targets.index.isin(right.index[right])].drop_duplicates("model_text")
     targets = targets.sample(frac=1, random_state=run.settings.seed)
     if reviews:
         return targets[:reviews]
@@ -73,7 +73,7 @@ def run_attack(run: Run, attack: str, **choices: Any) -> None:
 
 def run_function(run: Run, perturbation: Perturbation, options: AttackOptions) -> None:
     """A user's function can't be told from its next version, so nothing of it is cached."""
-    targets, victim = _some_targets(run, options, 1), audited_model(run)
+    targets, victim = _some_targets(run, options, 1), find_target(run).load()
     run.tracker.plan({"attacks": Step("Attacking the model", 1)})
 
     def attack_piece(piece: pd.DataFrame, progress: Progress) -> pd.DataFrame:
@@ -94,8 +94,8 @@ def _some_targets(run: Run, options: AttackOptions, share: float) -> pd.DataFram
 def _perturbing(run: Run, attacks: list[str], options: AttackOptions) -> AttackPiece:
     seed, engine = run.settings.seed, find_engine(options.engine)
     perturbations = [p for a in attacks for p in named_perturbations(a, seed, options.rate, engine)]
-    key = (audited_key(run), seed, options.rate, options.engine)
-    victim = cache(partial(audited_model, run))
+    target = find_target(run)
+    key, victim = (target.key, seed, options.rate, options.engine), target.load
 
     def one(piece: pd.DataFrame, perturbation: Perturbation) -> pd.DataFrame:
         inputs = (key, piece.reset_index(), perturbation.attack, perturbation.typos)
@@ -106,13 +106,14 @@ def _perturbing(run: Run, attacks: list[str], options: AttackOptions) -> AttackP
 
 def _searching(run: Run, attack: str, options: AttackOptions) -> AttackPiece:
     chosen = (attack, run.settings.seed, options.vectors)
-    key = (audited_key(run), recipe_key(*chosen), options.queries)
+    target = find_target(run)
+    key = (target.key, recipe_key(*chosen), options.queries)
 
     @cache
     def searcher() -> Callable[..., pd.DataFrame]:
         from ..attacks.scout import Scout
 
-        recipe, victim = build_recipe(*chosen), audited_model(run)
+        recipe, victim = build_recipe(*chosen), target.load()
         return partial(search, victim, recipe=recipe, queries=options.queries, scout=Scout(victim))
 
     return lambda piece, progress: run.cache.table(
@@ -147,16 +148,15 @@ def _in_pieces(
 
 def _check_log(run: Run) -> None:
     """Writes a table `imported-NAME` for each attack in the log, and their sizes."""
-    audited_predictions(run)
+    target = find_target(run)
     log = run.audit.table(PENDING_LOG)
     if log is None:
         raise StarlintError("This audit has no TextAttack log to check. Import the file again.")
     run.tracker.plan({"log": Step("Checking the imported attacks", 10 + len(log) / 20)})
-    model, victim = audited_key(run), cache(partial(audited_model, run))
 
     def check(piece: pd.DataFrame) -> pd.DataFrame:
-        inputs = (model, piece.reset_index())
-        return run.cache.table("recheck-1", inputs, lambda: logs.recheck(victim(), piece))
+        inputs = (target.key, piece.reset_index())
+        return run.cache.table("recheck-1", inputs, lambda: logs.recheck(target.load(), piece))
 
     found = []
     with run.tracker.stage("log") as progress:

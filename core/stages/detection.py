@@ -14,6 +14,7 @@ from ..surprise.evaluation import FALSE_POSITIVE_RATE
 from ..surprise.topic import topic_distances
 from ..workspace.tracker import Step
 from .attacks import choose_targets
+from .audited import audited_predictions
 from .evasion import evade_detector
 from .guard import Guard
 from .run import Run
@@ -34,6 +35,7 @@ def run_detection(
     false_positive_rate: float = FALSE_POSITIVE_RATE,
 ) -> None:
     """With `evade`, a detector's name, `attack` is first run blind to it and knowing it."""
+    audited_predictions(run)  # Says why, if there is no tuned model.
     attackable, clean = _split(choose_targets(run, len(run.reviews)))
     guard = Guard(run, attackable[-_MOST_UNTOUCHED:])
     if evade:

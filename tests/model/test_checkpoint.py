@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -57,3 +58,14 @@ def test_weights_cut_short_are_reported_with_the_way_out(tmp_path):
 def test_an_encoder_without_a_classifier_cannot_give_a_second_opinion():
     with pytest.raises(ModelUnavailable, match="not a sentiment classifier"):
         PretrainedModel(find_checkpoint(ENCODER))
+
+
+def test_a_models_own_code_is_never_run(tmp_path):
+    for path in find_checkpoint(ENCODER).folder.glob("*.*"):
+        (tmp_path / path.name).write_bytes(b"" if "safetensors" in path.name else path.read_bytes())
+    custom = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": custom}))
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(ModelUnavailable, match="custom code"):
+        Encoder(find_checkpoint(str(tmp_path)), 1)
+    assert not (tmp_path / "ran").exists()

@@ -50,3 +50,18 @@ def test_texts_are_read_once_each_and_a_stopped_run_keeps_its_finished_pieces(tm
     found = Cache(tmp_path).by_text("s-1", None, texts, lengths, 2, unwatched)
     assert found["length"].tolist() == [1, 2, 1, 3, 4, 2]
     assert read == [["a", "bb"], ["ccc", "dddd"], ["ccc", "dddd"]]
+
+
+def test_a_text_that_another_export_had_is_not_read_again(tmp_path):
+    read = []
+
+    def lengths(piece, progress):
+        read.extend(piece)
+        return {"length": np.array([len(text) for text in piece])}
+
+    Cache(tmp_path).by_text("s-1", "model", pd.Series(["a", "bb", "ccc"]), lengths, 2, unwatched)
+    later = pd.Series(["dddd", "ccc", "a"])
+    found = Cache(tmp_path).by_text("s-1", "model", later, lengths, 3, unwatched)
+    assert (found["length"].tolist(), read) == ([4, 3, 1], ["a", "bb", "ccc", "dddd"])
+    Cache(tmp_path).by_text("s-1", "other model", later, lengths, 3, unwatched)
+    assert read[4:] == later.tolist()

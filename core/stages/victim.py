@@ -1,0 +1,50 @@
+"""What attacks aim at: the audited model or, where none could be tuned, the pretrained one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import pandas as pd
+
+from ..model.victim import LayeredVictim
+from ..progress import unwatched
+from .audited import audited_key, audited_model, audited_predictions
+from .opinions import find_star_model
+from .run import Run
+
+# A one-sided file may be large, and the pretrained model is slow.
+_MOST_REVIEWS = 200
+
+
+@dataclass(frozen=True)
+class Target:
+    load: Callable[[], LayeredVictim]
+    key: object
+    """All that decides what the model computes, for cache keys."""
+    predictions: pd.DataFrame
+    """`held_out`, `given` and `high`, for the reviews that may be attacked."""
+
+
+def find_target(run: Run) -> Target:
+    if not run.why_untrainable:
+        predictions = audited_predictions(run)
+        return Target(cache(partial(audited_model, run)), audited_key(run), predictions)
+    checkpoint, backwards = find_star_model(run), bool((run.audit.summary() or {}).get("backwards"))
+
+    @cache
+    def load() -> LayeredVictim:
+        from ..model.pretrained import PretrainedModel
+
+        return PretrainedModel(checkpoint, backwards=backwards)
+
+    key, reviews = (checkpoint.revision, backwards), run.reviews.assign(given=run.leans)
+    reviews = reviews.sample(min(len(reviews), _MOST_REVIEWS), random_state=run.settings.seed)
+    found = run.cache.by_text(
+        "sides-1",
+        key,
+        reviews["model_text"],
+        lambda texts, _: {"high": load().read(texts).high},
+        _MOST_REVIEWS,
+        unwatched,
+    )
+    return Target(load, key, reviews[["given"]].assign(held_out=True, high=found["high"]))

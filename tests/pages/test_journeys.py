@@ -1,0 +1,168 @@
+"""Whole jobs, done in Chromium against a real server."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from core.triage.estimate import estimate_rate
+from core.triage.verdicts import current_verdicts, standing_verdicts, whole_log
+from core.workspace.folder import AuditFolder
+from core.workspace.home import audits_folder
+from core.workspace.status import read_status
+
+JOB = 300_000
+
+
+def traces(tab):
+    """The number of points in each trace of each chart on the page."""
+    return tab.evaluate(
+        "[...document.querySelectorAll('.js-plotly-plot')].map(chart => "
+        "chart._fullData.map(trace => (trace.z ?? trace.x ?? []).length))"
+    )
+
+
+def test_an_upload_is_audited_judged_and_charted(tab, finished_audit, short_export, settle, go):
+    requests = []
+    tab.on("request", lambda request: requests.append(urlsplit(request.url)))
+    tab.goto("/")
+    tab.locator("input[type=file]").set_input_files(short_export)
+    tab.get_by_role("button", name="Start audit").click()
+    expect(tab.locator(".card")).to_be_visible(timeout=JOB)
+    expect(tab.get_by_role("button", name="Cancel")).to_have_count(0, timeout=JOB)
+    audit = AuditFolder(audits_folder() / parse_qs(urlsplit(tab.url).query)["audit"][0])
+    assert read_status(audit.path).state == "done"
+
+    settle(tab)
+    tab.get_by_role("button", name="Mismatch: should be").click()
+    expect(tab.get_by_text("1 confirmed")).to_be_visible()
+    tab.reload()
+    expect(tab.get_by_text("1 confirmed")).to_be_visible()
+    assert current_verdicts(audit)["verdict"].tolist() == ["mismatch"]
+
+    for name, charts in (("Attacks", 3), ("Model", 3), ("Map", 1)):
+        go(tab, name)
+        expect(tab.locator(".js-plotly-plot").nth(charts - 1)).to_be_visible()
+        assert all(max(points) > 1 for points in traces(tab))
+    assert max(traces(tab)[0]) == audit.reading.usable_rows
+    assert {url.hostname for url in requests if url.scheme == "http" or url.hostname} == {
+        "127.0.0.1"
+    }
+
+
+@pytest.mark.slow
+def test_an_attack_is_cancelled_resumed_and_met_by_the_detectors(tab, audit, settle, go):
+    tab.goto(f"/attacks?audit={audit.path.name}")
+    tab.get_by_role("button", name="Start the attack").click()
+    expect(tab.get_by_text("Attacking the model: TextFooler")).to_be_visible()
+    tab.get_by_role("button", name="Cancel").click()
+    expect(tab.get_by_text("The job was cancelled.")).to_be_visible()
+    assert read_status(audit.path).state == "cancelled"
+    tab.get_by_role("button", name="Resume").click()
+    expect(tab.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(tab.get_by_role("button", name="Cancel")).to_have_count(0, timeout=JOB)
+    assert audit.table("attack-textfooler")["succeeded"].any()
+
+    go(tab, "Detectors")
+    tab.get_by_role("button", name="Test the detectors").click()
+    expect(tab.get_by_role("heading", name="ROC curves")).to_be_visible(timeout=JOB)
+    roc = tab.locator(".js-plotly-plot").nth(1)
+    expect(roc).to_contain_text("Softmax baseline")
+    curves = roc.evaluate("c => c._fullData.filter(t => t.x.length > 2).map(t => [...t.y])")
+    assert len(curves) >= 8
+    assert all(curve == sorted(curve) and (curve[0], curve[-1]) == (0, 1) for curve in curves)
+
+
+def press(tab, key, acknowledged):
+    before = tab.locator("[class*=st-key-right-]").get_attribute("class")
+    tab.keyboard.press(key)
+    expect(tab.get_by_text(acknowledged)).to_be_visible()
+    expect(tab.locator(f'[class="{before}"]')).to_have_count(0)
+    tab.wait_for_selector('[data-test-script-state="notRunning"]')
+
+
+def activate(tab, role, name, **options):
+    """Tabs to a control, as someone without a mouse does, and presses Enter."""
+    control = tab.get_by_role(role, name=name, **options).first
+    expect(control).to_be_enabled()
+    for _ in range(150):
+        if control.evaluate("control => control === document.activeElement"):
+            return tab.keyboard.press("Enter")
+        tab.keyboard.press("Tab")
+    raise AssertionError(f"Tab never reaches {name}")
+
+
+@pytest.mark.slow
+def test_the_whole_job_is_done_by_keyboard(tab, audit, settle):
+    tab.goto(f"/triage?audit={audit.path.name}&who=Reader")
+    expect(tab.get_by_role("button", name="Rating is right")).to_be_visible()
+    settle(tab)
+    for key in "mmm" + "k" * 15 + "uu":
+        press(tab, key, "Recorded")
+    press(tab, "z", "Verdict undone")
+    assert whole_log(audit)["action"].nunique() == 20
+    assert whole_log(audit).dropna(subset="undone")["action"].unique().tolist() == [20]
+
+    activate(tab, "link", "Estimate")
+    activate(tab, "radio", "50, a first look")
+    expect(tab.get_by_text("about 8 min")).to_be_visible()
+    settle(tab)
+    tab.keyboard.press("n")
+    expect(tab.get_by_text("0 of 50 read")).to_be_visible()
+    expect(tab.get_by_text("The text suggests")).to_have_count(0)
+    settle(tab)
+    for read in range(1, 50):
+        press(tab, "k", f"{read} of 50 read")
+    tab.keyboard.press("u")
+    expect(tab.get_by_text("Estimated mismatches")).to_be_visible()
+    assert (len(standing_verdicts(audit, "sample")), estimate_rate(audit).unclear) == (50, 1)
+
+    activate(tab, "link", "Map")
+    expect(tab.get_by_role("heading", name="Selected reviews")).to_be_visible()
+    settle(tab)
+    activate(tab, "textbox", "Search")
+    tab.keyboard.type("great\n")
+    activate(tab, "button", "Open in Triage")
+    expect(tab.get_by_text(re.compile(r"Selection of \d+"))).to_be_visible()
+    expect(tab.locator(".card")).to_contain_text(re.compile("great", re.I))
+
+    activate(tab, "link", "Report")
+    with tab.expect_download() as report:
+        activate(tab, "button", "Download the report")
+    assert audit.reading.digest in report.value.path().read_text(encoding="utf-8")
+    with tab.expect_download() as export:
+        activate(tab, "button", "Scored CSV")
+    table = pd.read_csv(export.value.path())
+    assert len(table) == audit.reading.rows
+    assert table["starlint_verdict"].count() == len(current_verdicts(audit))
+
+
+def test_a_lasso_on_the_map_opens_its_reviews_in_triage(tab, audit, settle):
+    tab.goto(f"/map?audit={audit.path.name}")
+    plot = tab.locator(".js-plotly-plot .nsewdrag")
+    expect(plot).to_be_visible()
+    settle(tab)
+    box = plot.bounding_box()
+    corners = [(0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99), (0.01, 0.02)]
+    for number, (across, down) in enumerate(corners):
+        tab.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=4)
+        if not number:
+            tab.mouse.down()
+    tab.mouse.up()
+    listed = tab.get_by_text(re.compile(r"^\d+ reviews$")).inner_text().split()[0]
+    assert 0 < int(listed) < audit.reading.usable_rows
+    tab.get_by_role("button", name="Open in Triage").click()
+    expect(tab.get_by_text(f"Selection of {listed}:")).to_be_visible()
+
+
+def test_the_tour_has_five_steps(tab, audit, settle):
+    tab.goto(f"/summary?audit={audit.path.name}")
+    tab.get_by_role("button", name="Take the tour").click()
+    for step, page in enumerate(["Summary", "Triage", "Map", "Attacks", "Report"], start=1):
+        expect(tab.get_by_text(f"Step {step} of 5")).to_be_visible()
+        expect(tab.get_by_role("heading", name=page, exact=True)).to_be_visible()
+        settle(tab)
+        tab.get_by_role("button", name="Next" if step < 5 else "End the tour", exact=True).click()
+    expect(tab.get_by_text("Step 5 of 5")).to_have_count(0)
