@@ -20,10 +20,10 @@ for _cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
 def half_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
     """Within this context, matrices multiply in bf16 if the device does that natively."""
     kind = "cuda" if device.type == "cuda" else "cpu"
-    return torch.autocast(kind, torch.bfloat16, enabled=wanted and _has_bf16(device))
+    return torch.autocast(kind, torch.bfloat16, enabled=wanted and has_bf16(device))
 
 
-def _has_bf16(device: torch.device) -> bool:
+def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

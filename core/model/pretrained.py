@@ -10,7 +10,7 @@ from ..progress import Progress, unwatched
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
 from .pooling import pooling
-from .precision import Int8Layers, half_precision
+from .precision import Int8Layers, half_precision, has_bf16
 from .tokens import in_batches, padded, tokenize
 from .victim import Predictions
 
@@ -49,7 +49,7 @@ class PretrainedModel:
     def skim(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
         """Each text's lean, by the quickest arithmetic that the device has."""
         device = self._model.device
-        with self._int8, half_precision(device, device.type != "cpu"):
+        with half_precision(device) if has_bf16(device) else self._int8:
             return self.read_layers(texts, progress).lean
 
     @torch.inference_mode()

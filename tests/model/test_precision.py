@@ -20,7 +20,7 @@ def test_int8_serves_a_small_token_beside_a_large_one(bias):
 
 
 def test_half_precision_tunes_and_reads_nearly_as_full_precision_does(monkeypatch):
-    monkeypatch.setattr(precision, "_has_bf16", lambda device: True)
+    monkeypatch.setattr(precision, "has_bf16", lambda device: True)
     encoder = Encoder(find_checkpoint(ENCODER), 1)
     examples = Examples(
         encoder.tokenize(["good", "bad", "great", "awful"]), np.resize([1.0, -1], 4)
