@@ -1,11 +1,13 @@
 """An audit's stages, in order. The command, the dashboard and the Python API all run these."""
 
 from collections.abc import Callable
+from contextlib import closing, nullcontext
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .cluster import Cluster
 from .model.languages import reads
 from .stages import as_is, attacks, audited, evidence, opinions, surprise, tuning
 from .stages.detection import run_detection
@@ -80,4 +82,8 @@ TASKS: dict[str, Callable[..., object]] = {
 
 
 def perform(audit: AuditFolder, task: str, options: dict[str, Any], report: Report) -> None:
-    TASKS[task](Run(audit, Tracker(report, machine_pace())), **options)
+    """The option `ray` is not the task's own: it is the address of a cluster to read on."""
+    options = dict(options)
+    address = options.pop("ray", None)
+    with closing(Cluster(address)) if address else nullcontext() as cluster:
+        TASKS[task](Run(audit, Tracker(report, machine_pace()), cluster), **options)

@@ -35,6 +35,7 @@ def add_command(commands: Any) -> None:
     )
     add("--layer", type=int, metavar="N", help="the layer to score and map (default: the last)")
     add("--seed", type=int, default=default.seed, metavar="N")
+    add("--ray", metavar="ADDRESS", help="have the Ray cluster at HOST:PORT read the reviews")
     add(
         "--fail-over",
         type=_share,
@@ -64,7 +65,7 @@ def _run(arguments: argparse.Namespace) -> int:
         arguments.as_is,
     )
     audit = AuditFolder.prepare(arguments.out, read_files(arguments), settings)
-    jobs.run(audit, watcher=ProgressLines())
+    jobs.run(audit, watcher=ProgressLines(), ray=arguments.ray)
     summary = audit.summary() or {}
     suspects, usable = summary["suspects"], summary["usable_rows"]
     print(f"Suspects: {suspects:,} of {usable:,} reviews ({suspects / usable:.1%})")

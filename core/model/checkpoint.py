@@ -26,6 +26,16 @@ class Checkpoint:
     revision: str
     """The hub's commit, or a digest of a local folder's files."""
 
+    def here(self) -> "Checkpoint":
+        """The same model on the machine that asks, which may be another one of a cluster."""
+        found = find_checkpoint(self.name)
+        if found.revision != self.revision:
+            raise ModelUnavailable(
+                f"The model {self.name} has revision {found.revision} here, and the audit uses "
+                f"{self.revision}. Put the same copy of it on every machine."
+            )
+        return found
+
 
 def find_checkpoint(name: str) -> Checkpoint:
     """The model in folder `name`, or the hub's model of that name, downloaded on first use."""

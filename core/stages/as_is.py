@@ -3,43 +3,27 @@
 The two halves remain: surprise is measured against the other half's activations.
 """
 
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
+from ..cluster import Reader
+from ..model.checkpoint import Checkpoint
 from ..progress import Progress
+from ..settings import Settings
 from ..workspace.files import Arrays
 from .lineage import HALVES
 from .run import Run
 from .tuning import Extraction, Half, last_frozen_layer, quarter_layers
 
-if TYPE_CHECKING:
-    from ..model.pretrained import PretrainedModel
-
 _TEXTS_PER_PIECE = 512
 
 
 def extract(run: Run) -> Extraction:
-    @cache
-    def classifier() -> "PretrainedModel":
-        from ..model.pretrained import PretrainedModel
-
-        model = PretrainedModel(run.checkpoint)
-        run.check_layer(model.depth)
-        return model
-
-    def read(texts: list[str], progress: Progress) -> Arrays:
-        found = classifier().read_layers(texts, progress)
-        layers = {f"frozen-{layer}": layer for layer in quarter_layers(classifier().depth)}
-        return {"lean": found.lean, "high": found.high} | {
-            name: found.at_layer(layer).activations.astype(np.float16)
-            for name, layer in (layers | {"tuned": run.settings.layer}).items()
-        }
-
     with run.tracker.stage("activations") as progress:
+        load = partial(_reader, run.checkpoint, run.settings)
         inputs = (run.checkpoint.revision, run.settings.layer)
-        found = run.cache.by_text("as-is-1", inputs, run.texts, read, _TEXTS_PER_PIECE, progress)
+        found = run.read_texts("as-is-1", inputs, run.texts, load, _TEXTS_PER_PIECE, progress)
     lean, high = found.pop("lean"), found.pop("high")
     # The classifier's classes, or the file's scale, may run from best to worst.
     backwards = np.cov(lean, run.leans)[0, 1] < 0
@@ -50,3 +34,20 @@ def extract(run: Run) -> Extraction:
     run.audit.write_arrays("activations", found)
     halves = [Half(run.folds % 2 == half, lean, high, found["tuned"]) for half in HALVES]
     return Extraction(halves, last_frozen_layer(found))
+
+
+def _reader(checkpoint: Checkpoint, settings: Settings) -> Reader:
+    from ..model.pretrained import PretrainedModel
+
+    model = PretrainedModel(checkpoint.here())
+    settings.check_layer(model.depth)
+    layers = {f"frozen-{layer}": layer for layer in quarter_layers(model.depth)}
+
+    def read(texts: list[str], progress: Progress) -> Arrays:
+        found = model.read_layers(texts, progress)
+        return {"lean": found.lean, "high": found.high} | {
+            name: found.at_layer(layer).activations.astype(np.float16)
+            for name, layer in (layers | {"tuned": settings.layer}).items()
+        }
+
+    return read

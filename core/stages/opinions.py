@@ -1,12 +1,12 @@
 """Stages that read a rating from each text without fine-tuning anything."""
 
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from ..cluster import Reader
 from ..model import linear
 from ..model.checkpoint import Checkpoint, ModelUnavailable
 from ..model.folds import MIN_TEXTS, assign_folds
@@ -15,9 +15,6 @@ from ..progress import Progress
 from ..settings import STAR_MODEL, STAR_MODEL_STAND_IN
 from ..triage import direction, ranking
 from .run import Run
-
-if TYPE_CHECKING:
-    from ..model.pretrained import PretrainedModel
 
 _TEXTS_PER_PIECE = 256
 
@@ -33,7 +30,9 @@ def read_words(run: Run) -> np.ndarray:
     with run.tracker.stage("words"):
         # Folds of its own, so that the first queue waits for no model's download.
         inputs = (run.texts, run.leans, assign_folds(run.texts, run.leans, run.settings.seed))
-        found = run.cache.arrays("words-1", inputs, lambda: {"leans": linear.word_leans(*inputs)})
+        found = run.cache.arrays(
+            "words-1", inputs, lambda: {"leans": linear.word_leans(*inputs, run.cluster)}
+        )
     # It knows only the file's own words, so it reads no language that is rare there.
     rare = run.languages.map(run.languages.value_counts()) < MIN_TEXTS
     usual = run.languages.isin([UNKNOWN, *run.languages[run.languages != UNKNOWN].mode()])
@@ -96,15 +95,13 @@ def _name_unread(run: Run, unread: np.ndarray) -> None:
 def pretrained_leans(
     run: Run, checkpoint: Checkpoint, texts: pd.Series, progress: Progress
 ) -> np.ndarray:
-    @cache
-    def model() -> "PretrainedModel":
-        from ..model.pretrained import PretrainedModel
+    load = partial(_skimmer, checkpoint)
+    inputs = checkpoint.revision
+    return run.read_texts("pretrained-1", inputs, texts, load, _TEXTS_PER_PIECE, progress)["leans"]
 
-        return PretrainedModel(checkpoint)
 
-    def read(piece: list[str], progress: Progress) -> dict[str, np.ndarray]:
-        return {"leans": model().skim(piece, progress)}
+def _skimmer(checkpoint: Checkpoint) -> Reader:
+    from ..model.pretrained import PretrainedModel
 
-    return run.cache.by_text(
-        "pretrained-1", checkpoint.revision, texts, read, _TEXTS_PER_PIECE, progress
-    )["leans"]
+    model = PretrainedModel(checkpoint.here())
+    return lambda texts, progress: {"leans": model.skim(texts, progress)}

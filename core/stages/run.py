@@ -1,16 +1,18 @@
 """What the stages of one job share."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ..errors import StarlintError
+from ..cluster import Cluster, Loader
 from ..model.checkpoint import Checkpoint, find_checkpoint
 from ..model.folds import assign_folds, why_untrainable
 from ..model.languages import languages_of
+from ..progress import Progress
 from ..workspace.cache import Cache
+from ..workspace.files import Arrays
 from ..workspace.folder import AuditFolder
 from ..workspace.home import cache_folder
 from ..workspace.tracker import Tracker
@@ -24,7 +26,10 @@ if TYPE_CHECKING:
 class Run:
     """Every array that stages pass on has a line for each of `reviews`, in that order."""
 
-    def __init__(self, audit: AuditFolder, tracker: Tracker) -> None:
+    def __init__(
+        self, audit: AuditFolder, tracker: Tracker, cluster: Cluster | None = None
+    ) -> None:
+        self.cluster = cluster
         self.audit, self.tracker, self.settings = audit, tracker, audit.settings
         self.cache = Cache(cache_folder(), audit.path)
         self.reviews = audit.reviews()
@@ -63,6 +68,25 @@ class Run:
     def languages(self) -> pd.Series:
         return languages_of(self.texts)
 
+    def read_texts(
+        self,
+        stage: str,
+        inputs: object,
+        texts: pd.Series,
+        load: Loader,
+        piece_size: int,
+        progress: Progress,
+    ) -> Arrays:
+        """As `Cache.by_text`, with a reader that is loaded on a miss: here, or on the cluster."""
+        if self.cluster:
+            read = partial(self.cluster.read, load, piece_size)
+            piece_size *= self.cluster.shards_per_round
+            return self.cache.by_text(stage, inputs, texts, read, piece_size, progress)
+        reader = cache(load)
+        return self.cache.by_text(
+            stage, inputs, texts, lambda *piece: reader()(*piece), piece_size, progress
+        )
+
     def find(self, model: str) -> Checkpoint:
         checkpoint = find_checkpoint(model)
         self.models[model] = checkpoint.revision
@@ -82,12 +106,5 @@ class Run:
         from ..model.encoder import Encoder
 
         encoder = Encoder(self.checkpoint, self.settings.budget.tuned_layers)
-        self.check_layer(encoder.depth)
+        self.settings.check_layer(encoder.depth)
         return encoder
-
-    def check_layer(self, depth: int) -> None:
-        if (self.settings.layer or 0) > depth:
-            raise StarlintError(
-                f"The model {self.settings.model} has {depth} layers, so there is no layer "
-                f"{self.settings.layer}. Choose one from 1 to {depth}."
-            )

@@ -7,15 +7,22 @@ whose curves are shown, which is attacked, and whose activations are mapped.
 import math
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from ..cluster import Reader
+from ..model.checkpoint import Checkpoint
 from ..progress import Progress, part
+from ..settings import Settings
 from ..workspace.cache import digest
 from ..workspace.files import Arrays
 from .lineage import HALVES, TUNING
 from .run import Run
+
+if TYPE_CHECKING:
+    from ..model.encoder import Encoder
 
 _CURVE_REVIEWS = 200
 _TEXTS_PER_PIECE = 1024
@@ -78,12 +85,17 @@ def fine_tune(run: Run) -> list[Arrays]:
 
 
 def extract(run: Run, weights: list[Arrays]) -> Extraction:
+    def here() -> Reader:
+        """With the encoder that still holds its trunk's output for the training texts."""
+        return partial(_read, run.encoder, weights, run.settings.layer)
+
+    elsewhere = partial(_reader, run.checkpoint, run.settings, weights)
     with run.tracker.stage("activations") as progress:
-        found = run.cache.by_text(
+        found = run.read_texts(
             "activations-1",
             digest((run.encoder_key, weights, run.settings.layer)),
             run.texts,
-            partial(_read, run, weights),
+            elsewhere if run.cluster else here,
             _TEXTS_PER_PIECE,
             progress,
         )
@@ -119,22 +131,33 @@ def _tune(run: Run, half: int, progress: Progress) -> Arrays:
     return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
 
 
-def _read(run: Run, weights: list[Arrays], texts: list[str], progress: Progress) -> Arrays:
+def _reader(checkpoint: Checkpoint, settings: Settings, weights: list[Arrays]) -> Reader:
+    from ..model.encoder import Encoder
+
+    encoder = Encoder(checkpoint.here(), settings.budget.tuned_layers)
+    settings.check_layer(encoder.depth)
+    return partial(_read, encoder, weights, settings.layer)
+
+
+def _read(
+    encoder: "Encoder",
+    weights: list[Arrays],
+    layer: int | None,
+    texts: list[str],
+    progress: Progress,
+) -> Arrays:
     from ..model.tuning import RatingModel
 
-    encoder = run.encoder
     models = [RatingModel(encoder).with_weights(half) for half in weights]
     quarters = quarter_layers(encoder.depth)
     with encoder.in_bulk():
         frozen, *tuned = encoder.activations(
             encoder.tokenize(texts),
             [encoder.frozen_top, *(model.top for model in models)],
-            [*quarters, run.settings.layer or encoder.depth],
+            [*quarters, layer or encoder.depth],
             progress,
         )
-    found = {
-        f"frozen-{layer}": frozen[:, at].astype(np.float16) for at, layer in enumerate(quarters)
-    }
+    found = {f"frozen-{each}": frozen[:, at].astype(np.float16) for at, each in enumerate(quarters)}
     for half, model in enumerate(models):
         found[f"lean-{half}"], found[f"high-{half}"] = model.predict(tuned[half][:, -2])
         found[f"tuned-{half}"] = tuned[half][:, -1].astype(np.float16)

@@ -1,0 +1,95 @@
+"""Has a Ray cluster read the texts, shard by shard. Training and ranking stay on this machine."""
+
+import io
+import logging
+import tempfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import StarlintError
+from .progress import Progress, unwatched
+from .workspace.files import Arrays
+
+Reader = Callable[[list[str], Progress], Arrays]
+"""Gives arrays with a line for each text."""
+Loader = Callable[[], Reader]
+"""Is sent to the workers, so it holds only what they need to build the reader."""
+
+_PLACE = "place"
+# Results are stored after each round, and workers idle only while a round's last shards end.
+_SHARDS_PER_CORE = 16
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        """This machine must be one of the cluster's nodes."""
+        try:
+            import ray
+            import ray.data
+        except ImportError:
+            raise StarlintError(
+                "--ray needs Ray, which is not installed. In starlint's folder, run "
+                '`pip install ".[ray]"`; see docs/deployment.md.'
+            ) from None
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (OSError, ValueError) as error:
+            raise StarlintError(
+                f"No Ray cluster answers at {address}. Give the address that `ray start --head` "
+                "printed, as HOST:PORT, and run this on one of the cluster's machines."
+            ) from error
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        ray.data.DataContext.get_current().enable_progress_bars = False
+        self._ray, self._sent = ray, lru_cache(1)(ray.put)
+        self.shards_per_round = _SHARDS_PER_CORE * int(ray.cluster_resources().get("CPU", 1))
+
+    def close(self) -> None:
+        self._ray.shutdown()
+
+    def read(self, load: Loader, shard_size: int, texts: list[str], progress: Progress) -> Arrays:
+        """As `load()(texts, progress)`. Ray reads a lost worker's shards again on another."""
+        parts: list[Arrays] = []
+        with tempfile.TemporaryDirectory(prefix="starlint-") as folder:
+            shards = _write_shards(Path(folder), texts, shard_size)
+            results = self._ray.data.read_parquet(shards, override_num_blocks=len(shards))
+            results = results.map_batches(_read_shard, batch_size=None, fn_args=[self._sent(load)])
+            for result in results.iter_rows():
+                if result["problem"]:
+                    raise StarlintError(f"On a machine of the cluster: {result['problem']}")
+                parts.append(dict(np.load(io.BytesIO(result["arrays"]), allow_pickle=False)))
+                progress(sum(len(part[_PLACE]) for part in parts) / len(texts))
+        found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        order = np.argsort(found.pop(_PLACE))
+        return {name: lines[order] for name, lines in found.items()}
+
+
+def _write_shards(folder: Path, texts: list[str], size: int) -> list[str]:
+    """Ray reads a `local://` path on this machine, so the cluster needs no shared disk."""
+    table = pd.DataFrame({_PLACE: range(len(texts)), "text": texts})
+    starts = range(0, len(texts), size)
+    for start in starts:
+        table[start : start + size].to_parquet(folder / f"{start}.parquet", index=False)
+    return [f"local://{folder / f'{start}.parquet'}" for start in starts]
+
+
+def _read_shard(shard: Arrays, load: Any) -> dict[str, np.ndarray]:
+    stored, problem = io.BytesIO(), ""
+    try:
+        found = _reader(load)(shard["text"].tolist(), unwatched) | {_PLACE: shard[_PLACE]}
+        np.savez(stored, allow_pickle=False, **found)
+    except StarlintError as error:
+        problem = str(error)
+    return {"arrays": np.array([stored.getvalue()], object), "problem": np.array([problem])}
+
+
+@lru_cache(1)
+def _reader(load: Any) -> Reader:
+    """Ray keeps its worker processes, so each loads a model once."""
+    import ray
+
+    return ray.get(load)()
