@@ -25,7 +25,7 @@ def ridge() -> RidgeCV:
 
 
 class WordModel:
-    """Ridge regression on TF-IDF of words and pairs: a model for each fold, fitted on the others."""
+    """Ridge on TF-IDF of words and pairs: a model for each fold, fitted on the other folds."""
 
     def __init__(self, texts: pd.Series, leans: np.ndarray, folds: np.ndarray) -> None:
         self._words = TfidfVectorizer(
