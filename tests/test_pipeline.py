@@ -47,6 +47,11 @@ def test_the_summary_has_what_outside_scripts_rely_on(finished_audit, reviews):
     assert summary["held_out"]["accuracy"] > summary["held_out"]["majority_rate"]
 
 
+def test_tuning_lowers_the_training_loss(finished_audit):
+    first, *_, last = finished_audit.table("curves")["training_loss"]
+    assert last < 0.8 * first
+
+
 def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(audit):
     run = Run(audit, Tracker(lambda *report: None))
     judged = run.folds % 2 == 0

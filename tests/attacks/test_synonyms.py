@@ -4,6 +4,7 @@ import threading
 import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -62,7 +63,7 @@ def test_the_users_vectors_give_the_candidates(folder, tmp_path):
 
 def test_wordnet_is_fetched_once_and_found_through_nltk_data(folder, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
-        for file in folder.iterdir():
+        for file in filter(Path.is_file, folder.iterdir()):
             archive.writestr(f"wordnet/{file.name}", file.read_bytes())
     (tmp_path / "cut.zip").write_bytes((tmp_path / "wordnet.zip").read_bytes()[:1000])
     monkeypatch.setenv("STARLINT_HOME", str(tmp_path / "home"))

@@ -43,7 +43,7 @@ def test_the_cut_model_gives_each_layer_what_the_whole_one_does(folder, tuned_la
         np.testing.assert_allclose(activations, expected, atol=5e-3)
 
 
-def test_tuning_lowers_the_loss_and_leaves_the_frozen_encoder_alone(folder):
+def test_tuning_learns_in_its_own_top_and_leaves_the_frozen_encoder_alone(folder):
     encoder = Encoder(find_checkpoint(str(folder)), 1)
     things = ["pan", "lamp", "tent", "rug", "mug", "fan", "bag", "pot"]
     texts = [f"{verdict} {a} {b}" for a in things for b in things for verdict in ("good", "bad")]
@@ -52,7 +52,8 @@ def test_tuning_lowers_the_loss_and_leaves_the_frozen_encoder_alone(folder):
 
     model, curves = fine_tune(encoder, examples[range(96)], examples[range(96, 128)], 10_000, 0)
 
-    assert curves[-1]["training_loss"] < curves[0]["training_loss"]
+    assert curves[-1]["held_out_accuracy"] > 0.9
+    assert np.abs(encoder.activations(examples.tokens, [model.top]) - before).max() > 0.005
     assert curves[-1]["reviews_seen"] == 3 * 96
     np.testing.assert_allclose(
         encoder.activations(examples.tokens, [encoder.frozen_top]), before, atol=1e-3
