@@ -35,12 +35,12 @@ def musical(data: Path, seed: int = 0) -> pd.DataFrame:
 
 def clothing(data: Path, seed: int = 0) -> pd.DataFrame:
     """4,000 clothing reviews, always the same ones, with mismatches planted by `seed`."""
-    return plant(_shuffled_clothing(data)[:_TEST_ROWS], seed)
+    return plant(all_clothing(data)[:_TEST_ROWS], seed)
 
 
 def clothing_for_tuning(data: Path, rows: int = 3000, seed: int = 100) -> pd.DataFrame:
     """Other clothing reviews. Settings are chosen on these, never on the sets above."""
-    return plant(_shuffled_clothing(data)[_TEST_ROWS:][:rows], seed)
+    return plant(all_clothing(data)[_TEST_ROWS:][:rows], seed)
 
 
 def plant(reviews: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -55,7 +55,20 @@ def plant(reviews: pd.DataFrame, seed: int) -> pd.DataFrame:
     )
 
 
-def _shuffled_clothing(data: Path) -> pd.DataFrame:
+def recombined(source: pd.DataFrame, size: int) -> pd.DataFrame:
+    """Reviews of three sentences, each from one of `source` with the same rating."""
+    sentences = source.assign(text=source["text"].str.split(r"(?<=[.!?]) ")).explode("text")
+    reviews = source.sample(size, replace=True, random_state=0, ignore_index=True)
+    random = np.random.default_rng(0)
+    for rating, rated in sentences.groupby("rating"):
+        rows = reviews["rating"] == rating
+        drawn = random.choice(rated["text"].to_numpy(), (rows.sum(), 3))
+        reviews.loc[rows, "text"] = list(map(" ".join, drawn))
+    return reviews
+
+
+def all_clothing(data: Path) -> pd.DataFrame:
+    """Every clothing review that has a text, shuffled, with nothing planted."""
     table = pd.read_csv(data / "clothing.csv.gz", keep_default_na=False)
     table = table[table["Review Text"] != ""].sample(frac=1, random_state=0)
     text = (table["Title"] + "\n" + table["Review Text"]).str.strip()

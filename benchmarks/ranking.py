@@ -1,6 +1,6 @@
 """How well starlint's queue finds mismatches, beside its peers and its own parts.
 
-python -m benchmarks.ranking --data FOLDER --out FOLDER [--seeds N] [--star-alone] [SET...]
+python -m benchmarks.ranking --data FOLDER --out FOLDER [--seeds N] [--star-alone] [--fp32] [SET...]
 """
 
 import argparse
@@ -13,6 +13,8 @@ from sklearn.metrics import average_precision_score
 
 from core import jobs
 from core.commands.console import ProgressLines
+from core.model.checkpoint import find_checkpoint
+from core.model.pretrained import PretrainedModel
 from core.progress import unwatched
 from core.reviews import read_export
 from core.settings import STAR_MODEL, Settings
@@ -69,9 +71,13 @@ def peers(queue: pd.DataFrame, embeddings: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def readers(queue: pd.DataFrame) -> pd.DataFrame:
+    return queue.filter(like="lean_").rename(columns=lambda name: name.removeprefix("lean_"))
+
+
 def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
     """Each signal alone, and the blend without it."""
-    leans = queue.filter(like="lean_").rename(columns=lambda name: name.removeprefix("lean_"))
+    leans = readers(queue)
     read = {f"{name} alone": leans[name].values for name in leans if leans[name].notna().all()}
     read |= {f"without {name}": ranking.blend(leans.drop(columns=name)) for name in leans}
     found = {
@@ -86,8 +92,21 @@ def star_model_alone(audit: AuditFolder) -> np.ndarray:
     return ranking.contradiction(run.leans, leans)
 
 
+def second_opinion_in_fp32(queue: pd.DataFrame) -> np.ndarray:
+    """The same blend, without the star model's int8 or bf16."""
+    leans, read = readers(queue), queue["lean_pretrained"].notna()
+    exact = PretrainedModel(find_checkpoint(STAR_MODEL)).read(queue["model_text"][read].tolist())
+    leans.loc[read, "pretrained"] = exact.lean
+    return ranking.contradiction(queue["given"].values, ranking.blend(leans))
+
+
 def compare(
-    name: str, reviews: pd.DataFrame, out: Path, embeddings: np.ndarray, star: bool
+    name: str,
+    reviews: pd.DataFrame,
+    out: Path,
+    embeddings: np.ndarray,
+    star: bool = False,
+    fp32: bool = False,
 ) -> None:
     export, truth = out / f"{name}.csv", reviews["is_mismatch"].to_numpy()
     reviews[["text", "rating"]].to_csv(export, index=False)
@@ -98,15 +117,14 @@ def compare(
     methods |= peers(queue, embeddings) | parts(queue)
     if star:
         methods["star model alone"] = star_model_alone(audit)
+    if fp32:
+        methods["star model in fp32"] = second_opinion_in_fp32(queue)
     table = {method: figures(truth, np.nan_to_num(s, nan=-2)) for method, s in methods.items()}
     print(f"\n{name}: {truth.sum()} mismatches in {len(truth):,} reviews")
     print(pd.DataFrame(table).T.to_string())
     print(f"suspects: {summary['suspects']}, of which true: {truth[queue['suspect']].sum()}")
     print("held out:", {figure: round(value, 3) for figure, value in summary["held_out"].items()})
     print(f"seconds: {summary['seconds']}", flush=True)
-    queue.assign(truth=truth)[["rating", "text", "mismatch", "suspect", "truth"]].to_parquet(
-        out / f"{name}.parquet"
-    )
 
 
 def main() -> None:
@@ -117,6 +135,7 @@ def main() -> None:
     add("--out", type=Path, required=True, help="a folder for the audits")
     add("--seeds", type=int, default=3, help="plantings of each planted set")
     add("--star-alone", action="store_true", help="let the star model read every review too")
+    add("--fp32", action="store_true", help="give the second opinion again in full precision")
     arguments = parser.parse_args()
     data, out = arguments.data, arguments.out
     out.mkdir(parents=True, exist_ok=True)
@@ -129,7 +148,7 @@ def main() -> None:
         embeddings, seconds = cleanlab_recipe.timed(out / f"{name}.csv")
         print(f"\n{name}: cleanlab's recipe took {seconds:.0f} s", flush=True)
         for version, reviews in versions.items():
-            compare(version, reviews, out, embeddings, arguments.star_alone)
+            compare(version, reviews, out, embeddings, arguments.star_alone, arguments.fp32)
 
 
 if __name__ == "__main__":

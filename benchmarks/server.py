@@ -1,6 +1,7 @@
 """A real dashboard on a free port, for benchmarks and tests that drive a browser."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
 
 _APP = Path(__file__).parent.parent / "app.py"
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(_APP))
@@ -46,3 +49,10 @@ def dashboard(
             yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+        yield playwright.chromium.launch(executable_path=program)

@@ -7,13 +7,11 @@ take turns, key by key, so that whatever else the machine does slows both alike.
 """
 
 import argparse
-import os
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from core.model.linear import word_leans
 from core.reviews import read_export
@@ -23,8 +21,8 @@ from core.triage.scores import score_reviews
 from core.workspace.folder import VERDICTS_FILE, AuditFolder
 from core.workspace.status import Status, write_status
 
-from .datasets import plant
-from .server import dashboard
+from .datasets import plant, recombined
+from .server import chromium, dashboard
 
 ROOT = Path(__file__).parent.parent
 SIZES = (2_000, 100_000)
@@ -44,25 +42,14 @@ _STOPWATCH = """() => {
 }"""
 
 
-def recombined(size: int) -> pd.DataFrame:
-    """Reviews of three sentences, each from a sample review with the same rating."""
-    sample = pd.read_csv(ROOT / "sample_data" / "reviews.csv", keep_default_na=False)
-    sentences = sample.assign(text=sample["text"].str.split(r"(?<=[.!?]) ")).explode("text")
-    reviews = sample.sample(size, replace=True, random_state=0, ignore_index=True)
-    random = np.random.default_rng(0)
-    for rating, rated in sentences.groupby("rating"):
-        rows = reviews["rating"] == rating
-        drawn = random.choice(rated["text"].to_numpy(), (rows.sum(), 3))
-        reviews.loc[rows, "text"] = list(map(" ".join, drawn))
-    return plant(reviews, seed=0)[["text", "rating", "product", "date"]]
-
-
 def prepare(size: int, out: Path) -> None:
     """Builds the audit if it is not there, and gives it a morning's verdicts and no others."""
     folder = out / "audits" / str(size)
     if not (folder / "status.json").exists():
         export = out / f"{size}.csv"
-        recombined(size).to_csv(export, index=False)
+        sample = pd.read_csv(ROOT / "sample_data" / "reviews.csv", keep_default_na=False)
+        made = plant(recombined(sample, size), seed=0)
+        made[["text", "rating", "product", "date"]].to_csv(export, index=False)
         audit = AuditFolder.prepare(folder, read_export([export]), Settings(effort="quick"))
         reviews, scale = audit.reviews(), audit.reading.scale
         given = scale.lean(reviews["rating"].to_numpy())
@@ -94,10 +81,7 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
     for size in SIZES:
         prepare(size, out)
-    with dashboard(STARLINT_HOME=str(out)) as address, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium"))
-        )
+    with dashboard(STARLINT_HOME=str(out)) as address, chromium() as browser:
         tabs = {size: browser.new_page(viewport={"width": 1280, "height": 900}) for size in SIZES}
         for size, tab in tabs.items():
             tab.set_default_timeout(180_000)

@@ -1,0 +1,57 @@
+"""Times `starlint audit` as a user runs it: a process of its own, from its start."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from core.workspace.folder import SUMMARY_FILE, AuditFolder
+
+_STARLINT = [sys.executable, "-c", "import sys; from core.cli import main; sys.exit(main())"]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Seconds until each result was on disk."""
+
+    audit: AuditFolder
+    first_queue: float
+    final_queue: float
+    finished: float
+    gigabytes: float
+    """The most memory that the process held, looked at ten times a second."""
+
+    def __str__(self) -> str:
+        return (
+            f"first queue {self.first_queue:.0f} s, final queue {self.final_queue:.0f} s, finished "
+            f"{self.finished:.0f} s, {self.gigabytes:.2f} GB\n"
+            f"  by stage: {(self.audit.summary() or {})['seconds']}"
+        )
+
+
+def timed_audit(export: Path, home: Path, name: str, effort: str) -> Timing:
+    """The audit goes among those of `home`, and finds only what that home's cache holds."""
+    out = home / "audits" / name
+    if out.exists():
+        raise SystemExit(f"{out} exists, and would make the audit look quicker. Delete it.")
+    command = [*_STARLINT, "audit", str(export), "--out", str(out), "--effort", effort]
+    awaited = [out / "results" / "scores.parquet", out / SUMMARY_FILE]
+    started, peak, times = time.monotonic(), 0, []
+    environment = os.environ | {"STARLINT_HOME": str(home)}
+    process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        if awaited and awaited[0].exists():
+            times.append(time.monotonic() - started)
+            awaited.pop(0)
+        time.sleep(0.1)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    first, final, finished, *_ = times + [time.monotonic() - started] * 3
+    return Timing(AuditFolder(out), first, final, finished, peak / 1e9)
