@@ -57,6 +57,8 @@ class Cluster:
         with tempfile.TemporaryDirectory(prefix="starlint-") as folder:
             shards = _write_shards(Path(folder), texts, shard_size)
             results = self._ray.data.read_parquet(shards, override_num_blocks=len(shards))
+            # Ray would otherwise fuse the two steps, and keep both on the machine with the files.
+            results = results.materialize()
             results = results.map_batches(_read_shard, batch_size=None, fn_args=[self._sent(load)])
             for result in results.iter_rows():
                 if result["problem"]:
