@@ -1,0 +1,61 @@
+"""Audits as releases stored them. The folders in `stored` are never written again.
+
+`format-1` is a standard audit of 140 of the sample's model-written reviews and one row without a
+rating. Its verdicts are model-labelled, and its tuned weights are left out for their size.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import starlint
+
+from core.cli import main
+from core.triage.estimate import drawn_sample
+from core.triage.verdicts import record, whole_log
+from core.workspace.folder import AuditFolder
+from core.workspace.home import new_audit_folder
+
+STORED = Path(__file__).parent / "stored"
+PAGES = [path.stem for path in (STORED.parent.parent / "pages").glob("[a-z]*.py")]
+
+
+@pytest.fixture
+def stored():
+    path = shutil.copytree(STORED / "format-1", new_audit_folder())
+    yield AuditFolder(path)
+    shutil.rmtree(path)
+
+
+def test_format_1_keeps_its_queue_and_results(stored):
+    assert json.loads((stored.path / "audit.json").read_text())["format_version"] == 1
+    opened, written = starlint.open_audit(stored.path), pd.read_csv(stored.path / "queue.csv")
+    columns = ["rank", "row", "mismatch", "suspect", "rating", "dsa", "rde", "reason"]
+    pd.testing.assert_frame_equal(opened.queue[columns], written[columns], check_dtype=False)
+    assert (len(opened.queue), opened.skipped["row"].tolist()) == (140, [141])
+    assert opened.attacks["typos"].dropna().tolist() == [1, 2, 3, 4, 5]
+
+
+def test_format_1_keeps_its_verdicts_and_takes_more(stored):
+    first, second, third, fourth = stored.queue().index[:4]
+    verdicts = starlint.open_audit(stored.path).verdicts.set_index("row")
+    assert verdicts.loc[first + 1, ["verdict", "cause", "note", "who"]].tolist() == [
+        "mismatch",
+        "backwards",
+        "Très clair",
+        "A",
+    ]
+    assert verdicts.loc[second + 1, "verdict"] == "disputed"
+    assert third + 1 not in verdicts.index  # It was undone.
+    assert len(drawn_sample(stored)) == 25
+    record(stored, [fourth], "right", "C")
+    assert whole_log(stored)["who"].tolist() == ["A", "A", "B", "B", "C"]
+
+
+def test_format_1_opens_on_every_page_and_exports(stored, draw, tmp_path):
+    for page in PAGES:
+        assert not draw(page, stored).error
+    assert main(["report", str(stored.path), "--out", str(tmp_path / "scored.csv")]) == 0
+    assert pd.read_csv(tmp_path / "scored.csv")["starlint_verdict"].count() == 2
