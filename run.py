@@ -47,6 +47,13 @@ def install(extras: str) -> None:
     done.touch()
 
 
+def run_tests(arguments: list[str]) -> int:
+    """In two processes, each with half of the cores."""
+    threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) // 2))}
+    pytest = [str(PROGRAMS / "python"), "-m", "pytest", "--numprocesses=2", "--dist=worksteal"]
+    return subprocess.call([*pytest, *arguments], cwd=ROOT, env=threads | os.environ)
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before anything checks it)
         sys.exit(f"starlint needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
@@ -58,7 +65,7 @@ def main(arguments: list[str]) -> int:
     if command == "install":
         return 0
     if command == "test":
-        return subprocess.call([PROGRAMS / "python", "-m", "pytest", *rest], cwd=ROOT)
+        return run_tests(rest)
     return subprocess.call([PROGRAMS / "starlint", command, *rest])
 
 

@@ -78,7 +78,12 @@ def offer_start(export: Export) -> None:
         star_model = st.text_input("Classifier for the second opinion", default.star_model)
         layer = st.number_input("Layer to score and map", 1, value=None, placeholder="The last")
     if st.button("Start audit", type="primary", icon=":material/play_arrow:"):
-        settings = Settings(effort, model_named(model), model_named(star_model), layer, as_is=as_is)
+        try:
+            names = model_named(model), model_named(star_model)
+            settings = Settings(effort, *names, layer, as_is=as_is)
+        except StarlintError as error:
+            st.error(literal(str(error)))
+            return
         audit = AuditFolder.prepare(new_audit_folder(), export, settings)
         if state["choices"] != Choices():
             remember(state["choices"], export.reading.columns, choices_folder())

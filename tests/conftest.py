@@ -30,12 +30,13 @@ def shared():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, worker_id):
     """A home of the tests' own. Set STARLINT_TEST_HOME to keep its cache between runs."""
-    folder = os.environ.get("STARLINT_TEST_HOME") or tmp_path_factory.mktemp("home")
+    kept = os.environ.get("STARLINT_TEST_HOME")
+    folder = Path(kept, worker_id) if kept else tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STARLINT_HOME", str(folder))
-        yield Path(folder)
+        yield folder
 
 
 @pytest.fixture(scope="session")

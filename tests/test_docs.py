@@ -35,6 +35,7 @@ def test_the_readmes_audit_writes_its_report(beside_an_export):
     assert "contradicts the text" in Path("report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_references_commands_run(beside_an_export):
     (commands,) = examples("docs/reference.md", "sh")
     for line in commands.splitlines():

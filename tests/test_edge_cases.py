@@ -13,6 +13,8 @@ from core.cli import main
 from core.workspace.folder import AuditFolder
 from core.workspace.home import audits_folder
 
+pytestmark = pytest.mark.slow
+
 PAGES = [path.stem for path in (Path(__file__).parent.parent / "pages").glob("[a-z]*.py")]
 AUDITED = [
     "two_rows",

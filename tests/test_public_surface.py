@@ -82,6 +82,7 @@ def test_the_columns_of_files_and_frames(finished_audit):
     )
 
 
+@pytest.mark.slow
 def test_the_fields_of_printed_json(audit, short_export, capsys):
     def printed(*arguments):
         assert main([*map(str, arguments), "--json"]) == 0

@@ -29,6 +29,7 @@ def test_every_attack_runs_by_its_name(audit, capsys, name):
     assert 0 < line["attacked"] <= 8
 
 
+@pytest.mark.slow
 def test_every_detector_meets_every_attack_on_disjoint_reviews(audit, capsys):
     (attack,) = printed(capsys, "attack", audit.path, "--attack", "deepwordbug", "--reviews", 20)
     assert attack["succeeded"] >= 5

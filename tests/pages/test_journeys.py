@@ -46,7 +46,7 @@ def test_an_upload_is_audited_judged_and_charted(tab, finished_audit, short_expo
         go(tab, name)
         expect(tab.locator(".js-plotly-plot").nth(charts - 1)).to_be_visible()
         assert all(max(points) > 1 for points in traces(tab))
-    assert max(traces(tab)[0]) == audit.reading.usable_rows
+    assert sum(traces(tab)[0][:5]) == audit.reading.usable_rows  # a trace for each rating
     assert {url.hostname for url in requests if url.scheme == "http" or url.hostname} == {
         "127.0.0.1"
     }
@@ -139,6 +139,7 @@ def test_the_whole_job_is_done_by_keyboard(tab, audit, settle):
     assert table["starlint_verdict"].count() == len(current_verdicts(audit))
 
 
+@pytest.mark.slow
 def test_a_lasso_on_the_map_opens_its_reviews_in_triage(tab, audit, settle):
     tab.goto(f"/map?audit={audit.path.name}")
     plot = tab.locator(".js-plotly-plot .nsewdrag")
@@ -157,6 +158,7 @@ def test_a_lasso_on_the_map_opens_its_reviews_in_triage(tab, audit, settle):
     expect(tab.get_by_text(f"Selection of {listed}:")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_tour_has_five_steps(tab, audit, settle):
     tab.goto(f"/summary?audit={audit.path.name}")
     tab.get_by_role("button", name="Take the tour").click()

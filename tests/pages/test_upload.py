@@ -47,6 +47,6 @@ def test_two_plausible_ratings_are_asked_about(upload):
 def test_a_typed_model_is_never_a_path(upload, typed):
     page = upload("stars;comment\n5;Works well.\n1;Junk.\n")
     page.text_input[0].input(typed)
-    next(button for button in page.button if button.label == "Start audit").click().run()
-    assert "is not a model's name" in page.exception[0].value
+    click(page, "Start audit")
+    assert "is not a model" in page.error[0].value
     assert not list_audits(audits_folder())
