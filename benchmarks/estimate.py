@@ -36,11 +36,9 @@ def stratified(scores: np.ndarray, truth: np.ndarray, random: np.random.Generato
     return intervals
 
 
-def simple_width(truth: np.ndarray, readings: int, random: np.random.Generator) -> float:
-    """The mean width of a simple sample's Wilson interval, corrected for the file's size.
-
-    Wilson's is narrower than the exact kind that the strata get, so this is the harder rival.
-    """
+def simple_width(truth: np.ndarray, readings: int) -> float:
+    """The mean width of a simple sample's Wilson interval, corrected for the file's size."""
+    random = np.random.default_rng(0)
     finds = random.hypergeometric(truth.sum(), (~truth).sum(), readings, AUDITS)
     widths = {k: np.ptp(binomtest(k, readings).proportion_ci(method="wilson")) for k in set(finds)}
     correction = np.sqrt((len(truth) - readings) / (len(truth) - 1))
@@ -54,7 +52,7 @@ def simulate(name: str, scores: np.ndarray, truth: np.ndarray) -> None:
     table = {
         "covers the truth, %": ((low <= rate) & (rate <= high)).mean(axis=1),
         "mean width, points": (high - low).mean(axis=1),
-        "simple sample's width": [simple_width(truth, readings, random) for readings in READINGS],
+        "simple sample's width": [simple_width(truth, readings) for readings in READINGS],
         "covers with shuffled scores, %": ((blind_low <= rate) & (rate <= blind_high)).mean(axis=1),
     }
     print(f"\n{name}: {truth.sum()} mismatches in {len(truth):,} reviews ({rate:.2%})")

@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.optimize import brentq
+from scipy.stats import binom
 
 ROUND = 25
 """Readings are shuffled in rounds of this many, so their order says nothing of their scores."""
@@ -53,13 +55,13 @@ def reading_order(
 def stratified_rate(sizes: np.ndarray, read: np.ndarray, found: np.ndarray) -> Rate:
     """The rate in the whole, from each stratum's size, readings (one at least) and finds.
 
-    Each stratum gets a Clopper-Pearson interval, which stays wide where nothing was found and
+    Each stratum gets a mid-P binomial interval, which stays wide where nothing was found and
     shrinks to nothing as the stratum is read to its end. The distances to the limits are then
     added as variances are (Zou and Donner's MOVER).
     """
     shares = found / read
-    lows = np.where(found > 0, betaincinv(found, read - found + 1, _TAIL), 0)
-    highs = np.where(found < read, betaincinv(found + 1, read - found, 1 - _TAIL), 1)
+    lows = 1 - np.array(list(map(_upper_limit, read - found, read)))
+    highs = np.array(list(map(_upper_limit, found, read)))
     weights = sizes / sizes.sum()
     reach = weights * np.sqrt((sizes - read) / np.maximum(sizes - 1, 1))
     rate = float(weights @ shares)
@@ -68,3 +70,13 @@ def stratified_rate(sizes: np.ndarray, read: np.ndarray, found: np.ndarray) -> R
     # What was read is known for certain.
     least, most = found.sum() / sizes.sum(), 1 - (read - found).sum() / sizes.sum()
     return Rate(rate, float(min(max(low, least), rate)), float(max(min(high, most), rate)))
+
+
+@cache
+def _upper_limit(found: int, read: int) -> float:
+    """The rate at which fewer finds, and half the chance of just as many, fill the tail."""
+
+    def excess(rate: float) -> float:
+        return binom.cdf([found - 1, found], read, rate).mean() - _TAIL
+
+    return brentq(excess, 0, 1) if found < read else 1.0

@@ -17,8 +17,8 @@ from core.workspace.folder import AuditFolder
 from .text import literal
 
 CARDS, TABLE, LOG = "Cards", "Table", "Log"
-# Chosen by `benchmarks.learning`.
-_LEARN_BY_DEFAULT = True
+# In `benchmarks.learning` it loses finds as often as it gains them.
+_LEARN_BY_DEFAULT = False
 _IN_URL: dict[str, Any] = {"bind": "query-params"}
 _FILTER_KEYS = ("product", "rating", "direction", "since", "until", "min_words", "max_words")
 _ANY_DAY: dict[str, Any] = {"min_value": date(1900, 1, 1), "max_value": date(2200, 1, 1)}

@@ -13,7 +13,13 @@ def test_two_strata_by_hand():
 
 def test_no_find_in_299_readings_leaves_about_one_percent():
     rate = stratified_rate(np.array([10**7]), np.array([299]), np.array([0]))
-    assert (rate.low, rate.high) == pytest.approx((0, 1 - 0.025 ** (1 / 299)), abs=1e-6)
+    assert (rate.low, rate.high) == pytest.approx((0, 1 - 0.05 ** (1 / 299)), abs=1e-6)
+
+
+def test_one_find_in_two_readings_by_hand():
+    # At rate p, no find and half of one have the chance (1 - p)² + p(1 - p), which is 1 - p.
+    rate = stratified_rate(np.array([10**9]), np.array([2]), np.array([1]))
+    assert (rate.low, rate.high) == pytest.approx((0.025, 0.975), abs=1e-6)
 
 
 @pytest.mark.parametrize("useful", [True, False])
