@@ -31,7 +31,7 @@ ATTACKS = {
     "textfooler": Kind(
         "TextFooler-style", "Swaps the words that the model leans on most for near-synonyms."
     ),
-    "pwws": Kind("PWWS-style", "Tries every dictionary synonym, and makes the worst swaps first."),
+    "pwws": Kind("PWWS-style", "Tries dictionary synonyms, and makes the worst swaps first."),
     "bae": Kind("BAE-style", "Swaps words for those that a language model expects in their place."),
     "tf-adj": Kind("TF-adj-style", "TextFooler, held to the very closest synonyms."),
 }

@@ -21,20 +21,21 @@ _MISSPELT_WORDS = 15
 
 @dataclass(frozen=True)
 class _Limits:
-    """Least cosines. The sentence encoder's were set by reading swaps in the sample."""
+    """Least cosines. The sentence encoder's were set by reading swaps in public reviews."""
 
     ranking: Literal["delete", "pwws"]
     word: float
+    definition: float
     passage: float | None
     user_vectors: float = 0
     """The published least cosine, which belongs to counter-fitted vectors."""
 
 
 _LIMITS = {
-    "textfooler": _Limits("delete", word=0.6, passage=0.84, user_vectors=0.5),
-    "pwws": _Limits("pwws", word=0.58, passage=None),
-    "bae": _Limits("delete", word=0.6, passage=0.9),
-    "tf-adj": _Limits("delete", word=0.72, passage=0.94, user_vectors=0.9),
+    "textfooler": _Limits("delete", word=0.6, definition=0.35, passage=0.7, user_vectors=0.5),
+    "pwws": _Limits("pwws", word=0.58, definition=0.35, passage=None),
+    "bae": _Limits("delete", word=0.6, definition=0.4, passage=0.85),
+    "tf-adj": _Limits("delete", word=0.72, definition=0.65, passage=0.85, user_vectors=0.9),
 }
 
 
@@ -44,7 +45,7 @@ def build_recipe(name: str, seed: int = 0, vectors: str | None = None) -> Recipe
         return Recipe(name, partial(misspellings, seed), "mask", most_words=_MISSPELT_WORDS)
 
     from .meaning import Meanings
-    from .synonyms import Synonyms
+    from .synonyms import Closeness, Synonyms
     from .wordnet import WordNet
     from .wordnet_files import find_wordnet
 
@@ -52,9 +53,8 @@ def build_recipe(name: str, seed: int = 0, vectors: str | None = None) -> Recipe
     meanings = Meanings(find_checkpoint(SENTENCE_ENCODER))
     synonyms = Synonyms(wordnet, meanings)
     # The user's vectors have already judged how close the words are.
-    propose = partial(
-        synonyms.propose, _source(name, synonyms, vectors), -1 if vectors else limits.word
-    )
+    least = Closeness(-1 if vectors else limits.word, limits.definition)
+    propose = partial(synonyms.propose, _source(name, synonyms, vectors), least)
 
     def similar(pairs: list[tuple[str, str]]) -> list[bool]:
         return (meanings.similarities(pairs) >= limits.passage).tolist()
@@ -84,4 +84,4 @@ def _source(name: str, synonyms: "Synonyms", vectors: str | None) -> "Source":
     if name == "bae":
         model = MaskedModel(find_checkpoint(MASKED_MODEL))
         return lambda known: model.guesses([word for word, _ in known], CANDIDATES)
-    return synonyms.same_sense if name == "pwws" else synonyms.near_sense
+    return synonyms.near_sense

@@ -1,6 +1,7 @@
 """Candidates for a word that keep its part of speech, its meaning and its tone."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -17,11 +18,17 @@ Source = Callable[[list[tuple[Word, Form]]], list[list[str]]]
 
 # A noun's or a verb's rarer senses are seldom the one meant, or the one that a reader would take.
 _SENSES = {"noun": 2, "verb": 3, "adj": 6, "adv": 3}
-# The encoder knows rare words badly ("scrumptious"). Where WordNet is sure of an adjective or
-# adverb, this much is added to its cosine. Set, like the tones, on the commonest review words.
-_SURE_BONUS = 0.25
 # On a scale where praise is 1 and blame is -1: how far a swap may add tone, or lose it.
 _TONE_GAINED, _TONE_LOST = 0.5, 0.8
+
+
+@dataclass(frozen=True)
+class Closeness:
+    """A candidate must reach one of these cosines with the word that it replaces."""
+
+    word: float
+    definition: float
+    """For an adjective or adverb. The encoder hardly knows "scrumptious", but its definition."""
 
 
 class Synonyms:
@@ -31,7 +38,7 @@ class Synonyms:
         self._forms = cache(lambda word: forms_of(wordnet, word))
         self._antonyms = cache(wordnet.antonyms)
 
-    def propose(self, source: Source, least_cosine: float, words: list[Word]) -> list[list[str]]:
+    def propose(self, source: Source, least: Closeness, words: list[Word]) -> list[list[str]]:
         """What `source` suggests for each word and the filters let through, closest first."""
         known = [(word, form) for word in words if (form := self._form(word))]
         suggested = [
@@ -43,19 +50,15 @@ class Synonyms:
             [each for word, _, found in suggested if found for each in (word.typed.lower(), *found)]
         )
         closest = {
-            word: self._closest(word.typed.lower(), form, found, least_cosine)
+            word: self._closest(word.typed.lower(), form, found, least)
             for word, form, found in suggested
             if found
         }
         return [closest.get(word, []) for word in words]
 
-    def same_sense(self, known: list[tuple[Word, Form]]) -> list[list[str]]:
-        """A source: WordNet's synonyms."""
-        return [self._from_wordnet(form, False) for _, form in known]
-
     def near_sense(self, known: list[tuple[Word, Form]]) -> list[list[str]]:
-        """A source: those, and for an adjective the ones that WordNet calls similar."""
-        return [self._from_wordnet(form, True) for _, form in known]
+        """A source: WordNet's synonyms, and for an adjective the ones that it calls similar."""
+        return [self._from_wordnet(form) for _, form in known]
 
     def _form(self, word: Word) -> Form | None:
         """None for a name, a word that WordNet lacks, and part of a set phrase ("ice cream")."""
@@ -68,16 +71,15 @@ class Synonyms:
         is_set = any(self._wordnet.has(p, part) for p in phrases for part in PARTS_OF_SPEECH)
         return None if is_set else form
 
-    def _from_wordnet(self, form: Form, similar: bool) -> list[str]:
+    def _from_wordnet(self, form: Form) -> list[str]:
         wordnet, limit = self._wordnet, _SENSES[form.part]
         senses = wordnet.senses(form.lemma, form.part)[:limit]
-        if similar:
-            senses += [near for sense in senses for near in self._neighbours(sense)]
+        senses += [near for sense in senses for near in self._neighbours(sense)]
         lemmas = dict.fromkeys(
             lemma
             for sense in senses
             for lemma in sense.words
-            if lemma.isalpha() and sense in wordnet.senses(lemma, form.part)[:limit]
+            if _is_one_word(lemma) and sense in wordnet.senses(lemma, form.part)[:limit]
         )
         return [new for lemma in lemmas if (new := inflect(wordnet, lemma, form.part, form.ending))]
 
@@ -85,7 +87,7 @@ class Synonyms:
         return self._wordnet.linked(sense, SIMILAR) if sense.part == "adj" else []
 
     def _may_replace(self, form: Form, new: str) -> bool:
-        if len(new) < 3 or not new.isalpha() or is_stop_word(new):
+        if len(new) < 3 or not _is_one_word(new) or is_stop_word(new):
             return False
         forms = self._forms(new)
         # WordNet lists "larger" as a word of its own, but it can't stand for "big".
@@ -99,23 +101,34 @@ class Synonyms:
             for other in forms[:2]
         )
 
-    def _closest(self, typed: str, form: Form, found: list[str], least_cosine: float) -> list[str]:
+    def _closest(self, typed: str, form: Form, found: list[str], least: Closeness) -> list[str]:
         vectors = self._meanings.of_words([typed, *found])
         tone, *tones = self._meanings.tones([typed, *found])
         cosines = vectors[1:] @ vectors[0]
-        return [
-            found[at]
-            for at in np.argsort(-cosines, kind="stable")
-            if cosines[at] + _SURE_BONUS * self._is_sure(form, found[at]) >= least_cosine
-            and _keeps_tone(tone, tones[at])
-        ][:CANDIDATES]
 
-    def _is_sure(self, form: Form, new: str) -> bool:
-        """Whether the commonest sense of `new` is one of the word's two commonest."""
-        if form.part not in ("adj", "adv"):
-            return False
-        own, theirs = (self._wordnet.senses(word, form.part) for word in (form.lemma, new))
-        return bool(theirs) and theirs[0] in own[:2]
+        def fits(at: int) -> bool:
+            if cosines[at] >= least.word and _keeps_tone(tone, tones[at]):
+                return True
+            turns = tone * tones[at] < 0 and abs(tones[at]) > _TONE_GAINED
+            return not turns and self._defines(form, found[at]) >= least.definition
+
+        return [found[at] for at in np.argsort(-cosines, kind="stable") if fits(at)][:CANDIDATES]
+
+    def _defines(self, form: Form, new: str) -> float:
+        """The cosine of the word and the definition of `new`, if WordNet relates the two."""
+        commonest = self._forms(new)[0]
+        if form.part not in ("adj", "adv") or commonest.part != form.part:
+            return -1
+        own = self._wordnet.senses(form.lemma, form.part)
+        sense = self._wordnet.senses(commonest.lemma, form.part)[0]
+        if sense not in own + self._neighbours(own[0]):
+            return -1
+        word, definition = self._meanings.of_words([form.lemma, sense.definition])
+        return float(word @ definition)
+
+
+def _is_one_word(word: str) -> bool:
+    return word.replace("-", "").isalpha()
 
 
 def _share_a_stem(one: str, other: str) -> bool:

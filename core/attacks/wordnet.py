@@ -18,6 +18,7 @@ class Sense:
 
     part: str
     words: tuple[str, ...]
+    definition: str
     is_satellite: bool
     links: tuple[tuple[str, str, int], ...]
     """Each one's symbol, and the part of speech and offset of its target."""
@@ -74,13 +75,15 @@ class WordNet:
 
     def _sense(self, part: str, offset: int) -> Sense:
         data = self._data[part]
-        fields = data[offset : data.index(b"|", offset)].decode().split()
+        entry, gloss = data[offset : data.index(b"\n", offset)].decode().split("|", 1)
+        fields = entry.split()
         end = 4 + 2 * int(fields[3], 16)
         links = fields[end + 1 : end + 1 + 4 * int(fields[end])]
         return Sense(
             part,
             # An adjective may carry a note on its position, as in "galore(ip)". Names are left out.
             tuple(word.split("(")[0] for word in fields[4:end:2] if word.islower()),
+            gloss.split(";")[0].strip(),
             fields[2] == "s",
             tuple(
                 (symbol, _PARTS[code], int(at))
