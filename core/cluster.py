@@ -2,10 +2,8 @@
 
 import io
 import logging
-import tempfile
 from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,39 +52,32 @@ class Cluster:
     def read(self, load: Loader, shard_size: int, texts: list[str], progress: Progress) -> Arrays:
         """As `load()(texts, progress)`. Ray reads a lost worker's shards again on another."""
         parts: list[Arrays] = []
-        with tempfile.TemporaryDirectory(prefix="starlint-") as folder:
-            shards = _write_shards(Path(folder), texts, shard_size)
-            results = self._ray.data.read_parquet(shards, override_num_blocks=len(shards))
-            # Ray would otherwise fuse the two steps, and keep both on the machine with the files.
-            results = results.materialize()
-            results = results.map_batches(_read_shard, batch_size=None, fn_args=[self._sent(load)])
-            for result in results.iter_rows():
-                if result["problem"]:
-                    raise StarlintError(f"On a machine of the cluster: {result['problem']}")
-                parts.append(dict(np.load(io.BytesIO(result["arrays"]), allow_pickle=False)))
-                progress(sum(len(part[_PLACE]) for part in parts) / len(texts))
+        shards = _shards(texts, shard_size)
+        dataset = self._ray.data.from_items(shards, override_num_blocks=len(shards))
+        for result in dataset.map(_read_shard, fn_args=[self._sent(load)]).iter_rows():
+            if result["problem"]:
+                raise StarlintError(f"On a machine of the cluster: {result['problem']}")
+            parts.append(dict(np.load(io.BytesIO(result["arrays"]), allow_pickle=False)))
+            progress(sum(len(part[_PLACE]) for part in parts) / len(texts))
         found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         order = np.argsort(found.pop(_PLACE))
         return {name: lines[order] for name, lines in found.items()}
 
 
-def _write_shards(folder: Path, texts: list[str], size: int) -> list[str]:
-    """Ray reads a `local://` path on this machine, so the cluster needs no shared disk."""
+def _shards(texts: list[str], size: int) -> list[dict[str, bytes]]:
+    """They travel through Ray's object store, so the cluster needs no shared disk."""
     table = pd.DataFrame({_PLACE: range(len(texts)), "text": texts})
-    starts = range(0, len(texts), size)
-    for start in starts:
-        table[start : start + size].to_parquet(folder / f"{start}.parquet", index=False)
-    return [f"local://{folder / f'{start}.parquet'}" for start in starts]
+    return [{"parquet": table[at : at + size].to_parquet()} for at in range(0, len(texts), size)]
 
 
-def _read_shard(shard: Arrays, load: Any) -> dict[str, np.ndarray]:
-    stored, problem = io.BytesIO(), ""
+def _read_shard(shard: dict[str, bytes], load: Any) -> dict[str, bytes | str]:
+    table, stored = pd.read_parquet(io.BytesIO(shard["parquet"])), io.BytesIO()
     try:
-        found = _reader(load)(shard["text"].tolist(), unwatched) | {_PLACE: shard[_PLACE]}
-        np.savez(stored, allow_pickle=False, **found)
+        found = _reader(load)(table["text"].tolist(), unwatched)
     except StarlintError as error:
-        problem = str(error)
-    return {"arrays": np.array([stored.getvalue()], object), "problem": np.array([problem])}
+        return {"arrays": b"", "problem": str(error)}
+    np.savez(stored, allow_pickle=False, **found | {_PLACE: table[_PLACE].to_numpy()})
+    return {"arrays": stored.getvalue(), "problem": ""}
 
 
 @lru_cache(1)

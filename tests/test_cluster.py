@@ -11,7 +11,10 @@ from core import api
 from core.cli import main
 
 ROOT = Path(__file__).parent.parent
-ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+# On loopback, with no statistics, and with workers that don't give way to the other tests.
+RAY_SETTINGS = dict.fromkeys(
+    ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED", "RAY_worker_niceness"], "0"
+)
 
 AUDIT_THAT_LOSES_A_NODE = """
 import subprocess, sys, time
@@ -29,16 +32,15 @@ try:
 
     def reads_with_a_model():
         try:
-            maps = [mapped.path for child in raylet.children() for mapped in child.memory_maps()]
-        except psutil.Error:
+            return any("libtorch" in open(f"/proc/{c.pid}/maps").read() for c in raylet.children())
+        except OSError:
             return False
-        return any("libtorch" in path for path in maps)
 
     code = "import sys; from core.cli import main; sys.exit(main())"
     audit = subprocess.Popen([sys.executable, "-c", code, *sys.argv[1:], "--ray", cluster.address])
     while not reads_with_a_model():
         assert audit.poll() is None, "the second node was never given a shard"
-        time.sleep(0.2)
+        time.sleep(0.5)
     cluster.remove_node(doomed, allow_graceful=False)
     sys.exit(audit.wait())
 finally:
@@ -55,9 +57,9 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(finished_audit, short_
     subprocess.run(
         [sys.executable, "-c", AUDIT_THAT_LOSES_A_NODE, *audit],
         cwd=ROOT,
-        env=os.environ | ON_LOOPBACK | {"STARLINT_HOME": str(tmp_path / "home")},
+        env=os.environ | RAY_SETTINGS | {"STARLINT_HOME": str(tmp_path / "home")},
         check=True,
-        timeout=600,
+        timeout=400,
     )
     spread, alone = api.open_audit(tmp_path / "audit"), api.audit(short_export, effort="quick")
     pd.testing.assert_frame_equal(spread.queue, alone.queue)
