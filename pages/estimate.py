@@ -17,6 +17,7 @@ from core.triage.worklist import opposite, worklist
 from pages.parts import card
 from pages.parts.auditor import auditor_name
 from pages.parts.current import current_audit, loaded
+from pages.parts.figures import show_figures
 from pages.parts.job import stop_without
 from pages.parts.sitting import current_sitting
 from pages.parts.verdict_keys import undo_button, verdict_keys
@@ -102,8 +103,7 @@ def show_result(sample: pd.DataFrame, estimate: Estimate) -> None:
         ("Suspects", f"{queue['suspect'].sum():,}", "the model's opinion"),
         ("Confirmed", f"{confirmed.sum():,}", "judged a mismatch by a person"),
     ]
-    for column, figure in zip(st.columns(len(figures)), figures, strict=True):
-        column.metric(*figure, delta_color="off", delta_arrow="off", border=True)
+    show_figures(*figures)
     st.caption(
         "These are three different things: only the first speaks of the whole file. A 95% "
         "interval is a range made in a way that holds the true figure 19 times in 20."

@@ -95,8 +95,8 @@ class Findings:
         rated_high = self.scale.lean(self.suspects["rating"].to_numpy()) > 0
         complaints = int((rated_high != self.summary.get("backwards", False)).sum())
         return (
-            f"Among the suspects, complaints with a good rating number {complaints:,}, and praise "
-            f"with a poor one {len(rated_high) - complaints:,}. {sentence}."
+            f"The suspects are {counted(complaints, 'complaint')} with a good rating, and "
+            f"{counted(len(rated_high) - complaints, 'compliment')} with a poor one. {sentence}."
         )
 
     @property

@@ -71,7 +71,8 @@ _IDEAS = {
     "later": "updated? modified edited scraped crawled exported fetched <stay(ed)?> visit(ed)? "
     "travel order(ed)? purchased? deliver(y|ed) <check <birth joined sejour kauf bestell",
     "other": "<urls?> links? e.?mail address adresse country nationality language <lang> <city> "
-    "categor[a-z]* kategorie <tags?> <type> status source device avatar verified variant",
+    "categor[a-z]* kategorie <tags?> <type> status source device avatar verified variant "
+    "depart[ae]?mento? division abteilung afdeling reparto <genre>",
     "filler": "<(of|the|and|out|de|du|des|del|della|di|do|da|la|le|l|d|der|van|von|sur|su|en|s|"
     "your|my|full|main|original|raw|value|given|is|ind|node|attributes|fields|properties|im)> "
     "<max.[0-9]+ [0-9]+",

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.errors import StarlintError
+from core.report.wording import counted
 from core.workspace.folder import AuditFolder
 from core.workspace.status import read_status
 from core.workspace.upkeep import delete_audit
@@ -50,7 +51,7 @@ def _facts(audit: AuditFolder) -> str:
     facts = [
         f"{audit.created.astimezone():%d %b %Y, %H:%M}",
         f"{audit.reading.usable_rows:,} reviews",
-        summary and f"{summary['suspects']:,} suspect",
+        summary and counted(summary["suspects"], "suspect"),
         f"{audit.settings.effort} effort",
         status.state != "done" and status.state,
     ]

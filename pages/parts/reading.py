@@ -25,6 +25,7 @@ def show_reading(export: Export) -> None:
     right.plotly_chart(rating_histogram(usable["rating"], reading.scale))
 
     first = usable.head(FIRST_ROWS)
+    first = first.assign(text=first["text"].str.replace("\n", " · "))
     first = first.assign(rating=first["rating"].map(reading.scale.name), date=first["date"].dt.date)
     found = [
         role

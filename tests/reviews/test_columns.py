@@ -6,9 +6,10 @@ import csv
 import io
 import random
 
+import pandas as pd
 import pytest
 
-from core.reviews import ColumnsError
+from core.reviews import ColumnsError, read_export
 
 OPINIONS = [
     ("Avoid", "Fell apart within the first week and nobody answered my emails.", 1),
@@ -237,3 +238,11 @@ def test_positions_can_be_chosen_as_strings(read):
 def test_a_chosen_column_that_is_missing_lists_those_there_are(read):
     with pytest.raises(ColumnsError, match=r'no column "body".*"rating", "text".*--text'):
         read("rating,text\n5,Lovely lamp\n", text=("body",))
+
+
+def test_a_department_is_no_product():
+    table = pd.DataFrame(
+        [(n % 12, ["Tops", "Shoes"][n % 2], n % 5 + 1, f"It fits well, {n}") for n in range(60)],
+        columns=["Garment ID", "Department Name", "Rating", "Review"],
+    )
+    assert read_export(table).reading.product_column == "Garment ID"

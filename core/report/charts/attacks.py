@@ -82,9 +82,9 @@ def success_lengths(outcomes: pd.DataFrame) -> go.Figure:
             x=rows.loc[rows["succeeded"], "words"],
             name=_typo_name(count),
             marker_color=SERIES_COLOURS[count - 1],
-            bingroup="words",
-            nbinsx=10,
+            xbins={"start": 0.5, "size": outcomes["words"].max() // 10 + 1},
         )
         figure.add_trace(histogram, row=1, col=column)
     styled(figure, y="Successes", height=240).update_layout(showlegend=False, bargap=0.08)
+    figure.update_xaxes(range=[0, 1.1 * outcomes["words"].max() + 1])
     return figure.update_xaxes(title="Words", matches="x").update_annotations(font_size=13)

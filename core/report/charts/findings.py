@@ -91,7 +91,7 @@ def product_shifts(products: pd.DataFrame) -> go.Figure:
     figure.update_yaxes(
         tickvals=places, ticktext=names, autorange="reversed", showgrid=False, zeroline=False
     )
-    figure.update_xaxes(tickformat="+.2~f", showgrid=True, zeroline=True, zerolinecolor=GREY)
+    figure.update_xaxes(tickformat="+.4~f", showgrid=True, zeroline=True, zerolinecolor=GREY)
     return figure.update_layout(barmode="overlay")
 
 
