@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -24,6 +25,13 @@ def test_inspect_prints_the_reading_without_importing_torch(export):
     assert (reading["rows"], reading["usable_rows"], reading["scale"]) == (5, 4, [1, 5])
     assert (reading["text_columns"], reading["rating_column"]) == (["comment"], "stars")
     assert list(reading["skipped"].values()) == [1]
+
+
+def test_letters_that_the_output_cannot_hold_are_escaped(export):
+    export.write_text("stars;treść\n5;Works well.\n1;Junk.\n", encoding="utf-8")
+    command = [sys.executable, "-c", "from core.cli import main; main()", "inspect", export]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"tre\u015b\u0107" in subprocess.check_output(command, cwd=ROOT, env=environment)
 
 
 def test_inspect_follows_the_options(export, capsys):
