@@ -71,6 +71,12 @@ else:
         "is only the model's own doubt. In brackets: the number of successful attacks tested."
     )
     st.plotly_chart(charts.auc_grid(found.aucs[found.aucs["protocol"] == protocol]))
+    st.caption(
+        "**Combined** checks whether the model changes its mind when spelling is mended or a rare "
+        "word is dropped. **DSA0 to DSA3** ask, in four ways, whether a text lies nearer to the "
+        "other side's reviews, and **All layers** asks that at every depth of the model. **RDE** "
+        "and **LSA** ask how rare such a text is on its own side."
+    )
 
     st.header("One attack up close")
     attack, typos = st.selectbox(

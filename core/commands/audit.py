@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import jobs
+from ..report import wording
 from ..settings import EFFORTS, Settings
 from ..workspace.folder import QUEUE_FILE, AuditFolder
 from .console import ProgressLines
@@ -68,7 +69,7 @@ def _run(arguments: argparse.Namespace) -> int:
     jobs.run(audit, watcher=ProgressLines(), ray=arguments.ray)
     summary = audit.summary() or {}
     suspects, usable = summary["suspects"], summary["usable_rows"]
-    print(f"Suspects: {suspects:,} of {usable:,} reviews ({suspects / usable:.1%})")
+    print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
     for reason, count in summary["skipped"].items():
         print(f"Skipped: {count:,} ({reason})")
     for note in summary["notes"]:

@@ -75,8 +75,9 @@ class Detection:
 
     @property
     def attacks(self) -> list[tuple[str, int | None]]:
-        """Each attack as a whole, and then each number of typos."""
-        cells = self.aucs[["attack", "typos"]].drop_duplicates()
+        """Each attack as a whole, most successes first, and then each number of typos."""
+        cells = self.aucs.sort_values("successes", ascending=False, kind="stable")
+        cells = cells[["attack", "typos"]].drop_duplicates()
         cells = cells.sort_values("typos", na_position="first", kind="stable")
         return [(attack, None if pd.isna(typos) else int(typos)) for attack, typos in cells.values]
 

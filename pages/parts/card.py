@@ -98,7 +98,8 @@ def nearest_reviews(groups: Iterable[pd.DataFrame], scale: Scale, by_words: bool
         if len(reviews):
             rated = escape(scale.name(reviews["rating"].iloc[0]))
             title = _faint(f"{'Closest in wording' if by_words else 'Nearest'}, rated {rated}")
-            texts = (escape(text[:_NEIGHBOUR_CHARACTERS]) for text in reviews["text"])
+            starts = reviews["text"].str.slice(0, _NEIGHBOUR_CHARACTERS)
+            texts = map(escape, starts.str.replace("\n", " · "))
             quotes = "".join(f'<div class="neighbour" title="{t}">{t}</div>' for t in texts)
             columns.append(f"<div>{title}{quotes}</div>")
     return _across(columns) if columns else ""
