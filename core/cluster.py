@@ -53,7 +53,7 @@ class Cluster:
         """As `load()(texts, progress)`. Ray reads a lost worker's shards again on another."""
         parts: list[Arrays] = []
         shards = _shards(texts, shard_size)
-        dataset = self._ray.data.from_items(shards, override_num_blocks=len(shards))
+        dataset: Any = self._ray.data.from_items(shards, override_num_blocks=len(shards))
         for result in dataset.map(_read_shard, fn_args=[self._sent(load)]).iter_rows():
             if result["problem"]:
                 raise StarlintError(f"On a machine of the cluster: {result['problem']}")
