@@ -48,7 +48,7 @@ def test_the_contract(name, copies):
     np.testing.assert_array_equal(reference, untouched)
 
 
-@pytest.mark.parametrize("name", set(DETECTORS) - {"softmax"})
+@pytest.mark.parametrize("name", sorted(set(DETECTORS) - {"softmax"}))
 def test_a_reference_of_one_class_is_refused(name):
     points, classes = clouds(0)
     with pytest.raises(TooFewReviews):
