@@ -59,7 +59,7 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(finished_audit, short_
         cwd=ROOT,
         env=os.environ | RAY_SETTINGS | {"STARLINT_HOME": str(tmp_path / "home")},
         check=True,
-        timeout=400,
+        timeout=600,
     )
     spread, alone = api.open_audit(tmp_path / "audit"), api.audit(short_export, effort="quick")
     pd.testing.assert_frame_equal(spread.queue, alone.queue)

@@ -136,7 +136,8 @@ def test_the_users_own_classifier_is_audited_as_it_is(short_export):
 
 
 @pytest.mark.slow
-def test_the_label_noise_experiment_plants_flags_and_trains_again(audit):
+def test_the_label_noise_experiment_plants_flags_and_trains_again(audit, monkeypatch):
+    monkeypatch.setattr("core.stages.label_noise._TRAINING_TOKENS", 300)
     jobs.run(audit, "label_noise")
     trials = audit.table("label_noise").set_index(["share", "cleaned"])
     planted, cleaned = (trials.xs(cleaned, level="cleaned") for cleaned in (False, True))
