@@ -35,6 +35,7 @@ class Synonyms:
     def __init__(self, wordnet: WordNet, meanings: Meanings) -> None:
         self._wordnet, self._meanings = wordnet, meanings
         self._from_wordnet = cache(self._from_wordnet)  # type: ignore[method-assign]
+        self._definition = cache(self._definition)  # type: ignore[method-assign]
         self._forms = cache(lambda word: forms_of(wordnet, word))
         self._antonyms = cache(wordnet.antonyms)
 
@@ -45,9 +46,14 @@ class Synonyms:
             (word, form, [new for new in found if self._may_replace(form, new)])
             for (word, form), found in zip(known, source(known), strict=True)
         ]
-        # One batch for the encoder, which then has every word at hand.
+        # One batch for the encoder, which then has every word and definition at hand.
         self._meanings.of_words(
-            [each for word, _, found in suggested if found for each in (word.typed.lower(), *found)]
+            [
+                each
+                for word, form, found in suggested
+                for new in found
+                for each in (word.typed.lower(), new, *self._definition(form, new))
+            ]
         )
         closest = {
             word: self._closest(word.typed.lower(), form, found, least)
@@ -116,15 +122,19 @@ class Synonyms:
 
     def _defines(self, form: Form, new: str) -> float:
         """The cosine of the word and the definition of `new`, if WordNet relates the two."""
+        if not (pair := self._definition(form, new)):
+            return -1
+        word, definition = self._meanings.of_words(pair)
+        return float(word @ definition)
+
+    def _definition(self, form: Form, new: str) -> tuple[str, ...]:
+        """The word and the definition of `new`, or nothing if they can't be compared."""
         commonest = self._forms(new)[0]
         if form.part not in ("adj", "adv") or commonest.part != form.part:
-            return -1
+            return ()
         own = self._wordnet.senses(form.lemma, form.part)
         sense = self._wordnet.senses(commonest.lemma, form.part)[0]
-        if sense not in own + self._neighbours(own[0]):
-            return -1
-        word, definition = self._meanings.of_words([form.lemma, sense.definition])
-        return float(word @ definition)
+        return (form.lemma, sense.definition) if sense in own + self._neighbours(own[0]) else ()
 
 
 def _is_one_word(word: str) -> bool:
