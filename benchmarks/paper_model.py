@@ -44,7 +44,7 @@ class PaperModel:
         self._cache = Cache(cache_folder())
         key = (self._checkpoint.revision, asdict(recipe), training, watched, SEED)
         self._weights = self._cache.arrays(
-            "paper-tuning-1", key, lambda: self._tune(training, watched)
+            "paper-tuning-2", key, lambda: self._tune(training, watched)
         )
         self.curves = pd.DataFrame.from_records(self._weights.pop("curves", []))
         self._key = digest(key, self._weights)

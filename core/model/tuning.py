@@ -23,6 +23,8 @@ LEARNING_RATE = 3e-4
 # A whole model needs the gentler rate that BERT is usually tuned with.
 WHOLE_MODEL_LEARNING_RATE = 3e-5
 SIDE_WEIGHT = 0.1
+# Chosen on CEBaB rewrites and clothing reviews that no benchmark tests on.
+PULL_WEIGHT = 0.1
 # Past this error, half the scale's width is 1, a rating pulls no harder: wrong ones are expected.
 HUBER_DELTA = 0.5
 
@@ -67,6 +69,33 @@ class Head(nn.Module):
         self.side.bias.zero_()
 
 
+class Centres:
+    """A point for each side of the scale, towards which tuning pulls that side's activations.
+
+    A short run on the rating alone leaves them spread out by subject. A text between the sides
+    then looks no stranger than any other, and density detectors such as RDE miss it.
+    """
+
+    def __init__(self, activations: np.ndarray, leans: np.ndarray, device: torch.device) -> None:
+        """The points lie on the line through the sides' means, as far out as a text usually is."""
+        points = torch.as_tensor(activations, device=device)
+        low, high = (
+            (points[side] if side.any() else points).mean(dim=0) for side in (leans < 0, leans > 0)
+        )
+        self._spread = points.var(dim=0, correction=0).sum().sqrt().clamp(min=1e-6)
+        self._middle = (low + high) / 2
+        self._reach = functional.normalize(high - low, dim=0) * self._spread
+
+    def distance(self, activations: Tensor, leans: np.ndarray) -> Tensor:
+        """The mean, in spreads. It is not squared, so a wrong rating pulls no harder than others.
+
+        A review at the middle of the scale is left where it is.
+        """
+        sides = torch.as_tensor(np.sign(leans), dtype=torch.float32, device=activations.device)
+        distances = (activations - self._middle - sides[:, None] * self._reach).norm(dim=1)
+        return (sides.abs() * distances).mean() / self._spread
+
+
 class RatingModel(nn.Module):
     """One fold's own weights: a version of the encoder's top, and a head."""
 
@@ -106,6 +135,7 @@ def fine_tune(
     encoder.keep([*training.tokens, *held_out.tokens], part(progress, 0, 0.4))
     frozen = encoder.activations(training.tokens, [model.top], progress=part(progress, 0.4, 0.5))
     model.head.start_from_ridge(frozen[0, :, 0], training.leans)
+    centres = Centres(frozen[0, :, 0], training.leans, encoder.device)
 
     batches = list(_batches(training, budget, np.random.default_rng(seed)))
     rate = LEARNING_RATE if len(model.top) < encoder.depth else WHOLE_MODEL_LEARNING_RATE
@@ -122,8 +152,9 @@ def fine_tune(
     curves = [measure(0)] if held_out.tokens else []
     checkpoints = set(np.linspace(0, len(batches), CHECKPOINTS).round().astype(int).tolist())
     for step, batch in enumerate(batches, start=1):
-        lean, logit = model.head(encoder.forward(batch.tokens, [model.top])[0][:, -1])
-        _loss(lean, logit, batch.leans).backward()
+        last = encoder.forward(batch.tokens, [model.top])[0][:, -1]
+        pull = PULL_WEIGHT * centres.distance(last, batch.leans)
+        (_loss(*model.head(last), batch.leans) + pull).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()

@@ -38,7 +38,7 @@ def run_label_noise(run: Run) -> None:
         for number, share in enumerate(SHARES):
             piece = part(progress, number / len(SHARES), (number + 1) / len(SHARES))
             trial = partial(_trial, run, training, test, frozen, share, piece)
-            tables.append(run.cache.table("label-noise-1", (inputs, share), trial))
+            tables.append(run.cache.table("label-noise-2", (inputs, share), trial))
             run.audit.write_table("label_noise", pd.concat(tables, ignore_index=True))
 
 

@@ -12,7 +12,7 @@ from ..model.folds import FOLDS, assign_folds, copy_hashes
 from ..workspace.cache import Cache, digest
 from ..workspace.files import Arrays
 
-TUNING = "tuning-1"
+TUNING = "tuning-2"
 HALVES = (0, 1)
 # Each file must hold this share of the other's reviews, and hardly a rating may have changed.
 _LEAST_SHARED, _MOST_CHANGED = 0.85, 0.005

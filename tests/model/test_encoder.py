@@ -7,7 +7,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from core.model.checkpoint import find_checkpoint
 from core.model.encoder import Encoder
 from core.model.tuned import TunedModel
-from core.model.tuning import Examples, fine_tune
+from core.model.tuning import Centres, Examples, fine_tune
 from core.settings import ENCODER
 
 TEXTS = ["Bad.", "It broke on the second day and nobody answered my mail.", "Lovely colour"]
@@ -61,6 +61,15 @@ def test_tuning_learns_in_its_own_top_and_leaves_the_frozen_encoder_alone(folder
     )
     reloaded = TunedModel(encoder, model.weights(), layer=None).read(texts[96:])
     assert (reloaded.side == (examples.leans[96:] > 0)).mean() == curves[-1]["held_out_accuracy"]
+
+
+def test_each_side_is_pulled_to_its_own_centre_and_the_middle_to_none():
+    # The points' spread is 5, so the centres lie at (-5, 0) and (5, 0).
+    points, leans = np.float32([[-3, 4], [-3, -4], [3, 4], [3, -4]]), np.array([-1, -0.5, 0.5, 1])
+    centres = Centres(points, leans, torch.device("cpu"))
+    texts = torch.tensor([[-5.0, 0], [8, 4], [-5, 0], [99, 99]])
+    assert centres.distance(texts, np.array([-0.5, 1, 1, 0])) == pytest.approx((0 + 1 + 2 + 0) / 4)
+    assert Centres(points, np.ones(4), torch.device("cpu")).distance(texts, leans).isfinite()
 
 
 def test_training_stops_at_the_token_budget():
