@@ -19,7 +19,7 @@ from ..model.quality import rightly_classified
 from ..progress import Progress, part
 from ..workspace.tracker import Step
 from .run import Run
-from .victim import find_target
+from .victim import Remembered, find_target
 
 AttackPiece = Callable[[pd.DataFrame, Progress], pd.DataFrame]
 
@@ -36,10 +36,12 @@ def choose_targets(run: Run, reviews: int | None = None, share: float = 1) -> pd
 
     It has `reviews` of them, or else fills `share` of the budget. A larger one extends a smaller.
     """
-    right = rightly_classified(find_target(run).predictions)
+    right, seed = rightly_classified(find_target(run).predictions), run.settings.seed
     targets = run.reviews[["model_text"]].assign(side=run.leans > 0, tokens=run.token_estimates)
     targets = targets[targets.index.isin(right.index[right])].drop_duplicates("model_text")
-    targets = targets.sample(frac=1, random_state=run.settings.seed)
+    # A text's lot depends on no other text, so next month's export attacks mostly the same ones.
+    lots = pd.util.hash_array(targets["model_text"].to_numpy(object), hash_key=f"{seed:016}")
+    targets = targets.iloc[lots.argsort()]
     if reviews:
         return targets[:reviews]
     return targets[targets["tokens"].cumsum() <= share * run.settings.budget.attacked_tokens]
@@ -95,13 +97,8 @@ def _perturbing(run: Run, attacks: list[str], options: AttackOptions) -> AttackP
     seed, engine = run.settings.seed, find_engine(options.engine)
     perturbations = [p for a in attacks for p in named_perturbations(a, seed, options.rate, engine)]
     target = find_target(run)
-    key, victim = (target.key, seed, options.rate, options.engine), target.load
-
-    def one(piece: pd.DataFrame, perturbation: Perturbation) -> pd.DataFrame:
-        inputs = (key, piece.reset_index(), perturbation.attack, perturbation.typos)
-        return run.cache.table("perturb-1", inputs, lambda: perturb(victim(), piece, perturbation))
-
-    return lambda piece, _: pd.concat([one(piece, each) for each in perturbations])
+    victim = Remembered(run.cache, target.key, target.load)
+    return lambda piece, _: pd.concat([perturb(victim, piece, each) for each in perturbations])
 
 
 def _searching(run: Run, attack: str, options: AttackOptions) -> AttackPiece:

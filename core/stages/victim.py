@@ -1,19 +1,22 @@
 """What attacks aim at: the audited model or, where none could be tuned, the pretrained one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from functools import cache, partial
 
 import pandas as pd
 
-from ..model.victim import LayeredVictim
-from ..progress import unwatched
+from ..model.victim import LayeredVictim, Predictions, Victim
+from ..progress import Progress, unwatched
+from ..workspace.cache import Cache
+from ..workspace.files import Arrays
 from .audited import audited_key, audited_model, audited_predictions
 from .opinions import find_star_model
 from .run import Run
 
 # A one-sided file may be large, and the pretrained model is slow.
 _MOST_REVIEWS = 200
+_TEXTS_PER_PIECE = 200
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,24 @@ class Target:
     """All that decides what the model computes, for cache keys."""
     predictions: pd.DataFrame
     """`held_out`, `given` and `high`, for the reviews that may be attacked."""
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A victim that is loaded only for the texts whose reading is not in the cache."""
+
+    cache: Cache
+    key: object
+    load: Callable[[], Victim]
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        def read(piece: list[str], progress: Progress) -> Arrays:
+            return asdict(self.load().read(piece))
+
+        found = self.cache.by_text(
+            "readings-1", self.key, pd.Series(texts), read, _TEXTS_PER_PIECE, unwatched
+        )
+        return Predictions(**found)
 
 
 def find_target(run: Run) -> Target:
@@ -39,12 +60,5 @@ def find_target(run: Run) -> Target:
 
     key, reviews = (checkpoint.revision, backwards), run.reviews.assign(given=run.leans)
     reviews = reviews.sample(min(len(reviews), _MOST_REVIEWS), random_state=run.settings.seed)
-    found = run.cache.by_text(
-        "sides-1",
-        key,
-        reviews["model_text"],
-        lambda texts, _: {"high": load().read(texts).high},
-        _MOST_REVIEWS,
-        unwatched,
-    )
-    return Target(load, key, reviews[["given"]].assign(held_out=True, high=found["high"]))
+    found = Remembered(run.cache, key, load).read(reviews["model_text"].tolist())
+    return Target(load, key, reviews[["given"]].assign(held_out=True, high=found.high))

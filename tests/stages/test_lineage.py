@@ -58,3 +58,8 @@ def test_next_months_export_keeps_the_models_and_finds_its_new_mismatch(
     assert later.queue.set_index("row").at[1, "suspect"]
     before, now = (a.table("predictions") for a in (finished_audit, AuditFolder(later.folder)))
     assert (before[["held_out", "lean"]].values == now[["held_out", "lean"]].values[1:]).all()
+    before, now = (
+        a.table("attack-typos").query("typos == 5")["attacked_text"].tolist()
+        for a in (finished_audit, AuditFolder(later.folder))
+    )
+    assert [text for text in now if text in before] == before
