@@ -1,15 +1,17 @@
 """The benchmark sets: reviews as `text` and `rating`, with the truth in `is_mismatch`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from .app_store import app_store
+from .edits import cebab_edits
 
 PLANTED_SHARE = 0.02
-_TEST_ROWS = 4000
+_TEST_ROWS, _MUSICAL_ROWS, _TRANSLATED_ROWS = 4000, 2000, 800
 
 
 def cebab(data: Path) -> pd.DataFrame:
@@ -26,9 +28,9 @@ def imdb(data: Path) -> pd.DataFrame:
 
 
 def musical(data: Path, seed: int = 0) -> pd.DataFrame:
-    """4,000 Amazon reviews of musical instruments, with mismatches planted by `seed`."""
+    """2,000 Amazon reviews of musical instruments, with mismatches planted by `seed`."""
     table = pd.read_csv(data / "amazon_musical.csv.gz", keep_default_na=False)
-    table = table[table["reviewText"] != ""].sample(_TEST_ROWS, random_state=0)
+    table = table[table["reviewText"] != ""].sample(_MUSICAL_ROWS, random_state=0)
     text = (table["summary"] + "\n" + table["reviewText"]).str.strip()
     return plant(pd.DataFrame({"text": text, "rating": table["overall"].astype(int)}), seed)
 
@@ -75,5 +77,24 @@ def all_clothing(data: Path) -> pd.DataFrame:
     return pd.DataFrame({"text": text, "rating": table["Rating"]})
 
 
-FIXED: dict[str, Callable[..., pd.DataFrame]] = {"cebab": cebab, "imdb": imdb, "apps": app_store}
+def foreign(languages: list[str], data: Path) -> pd.DataFrame:
+    """Restaurant reviews, translated by a model into each of `languages` in turn, and planted."""
+    from .translation import translated
+
+    reviews = cebab_edits(data, _TRANSLATED_ROWS)[["text", "rating"]]
+    for turn, language in enumerate(languages):
+        rows = reviews.index[turn :: len(languages)]
+        reviews.loc[rows, "text"] = translated(reviews["text"][rows], language)
+    return plant(reviews, seed=0)
+
+
+FIXED: dict[str, Callable[..., pd.DataFrame]] = {
+    "cebab": cebab,
+    "imdb": imdb,
+    "apps": app_store,
+    "french": partial(foreign, ["French"]),
+    "german": partial(foreign, ["German"]),
+    "spanish": partial(foreign, ["Spanish"]),
+    "mixed": partial(foreign, ["English", "French", "German", "Spanish"]),
+}
 PLANTED: dict[str, Callable[..., pd.DataFrame]] = {"clothing": clothing, "musical": musical}
