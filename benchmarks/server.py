@@ -51,8 +51,12 @@ def dashboard(
             server.terminate()
 
 
+def find_chromium() -> str | None:
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=find_chromium())

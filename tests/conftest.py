@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
@@ -109,14 +109,12 @@ def dashboard(home):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
+    if not server.find_chromium():
         missing = pytest.fail if os.environ.get("CI") else pytest.skip
         missing("needs Chromium or Chrome on PATH, or its path in CHROMIUM")
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with server.chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
