@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from core.stages.tuning import last_frozen_layer
 from core.surprise.topic import topic_distances
+from core.workspace.activations import frozen_activations
 from core.workspace.folder import AuditFolder
 
 _SHARES = (0.01, 0.05)
@@ -25,8 +25,7 @@ def main() -> None:
         parser.add_argument(name, type=Path, required=True, metavar="AUDIT")
     arguments = parser.parse_args()
     own, foreign = (
-        last_frozen_layer(AuditFolder(folder).arrays("activations") or {})
-        for folder in (arguments.clothing, arguments.cebab)
+        frozen_activations(AuditFolder(folder)) for folder in (arguments.clothing, arguments.cebab)
     )
     for share in _SHARES:
         added = np.random.default_rng(0).permutation(foreign)[: round(share * len(own))]

@@ -11,10 +11,11 @@ from ..cluster import Reader
 from ..model.checkpoint import Checkpoint
 from ..progress import Progress
 from ..settings import Settings
+from ..workspace.activations import last_frozen
 from ..workspace.files import Arrays
 from .lineage import HALVES
 from .run import Run
-from .tuning import Extraction, Half, last_frozen_layer, quarter_layers
+from .tuning import Extraction, Half, quarter_layers
 
 _TEXTS_PER_PIECE = 512
 
@@ -33,7 +34,7 @@ def extract(run: Run) -> Extraction:
         run.audit.write_arrays(f"weights-{half}", {"backwards": np.array(backwards)})
     run.audit.write_arrays("activations", found)
     halves = [Half(run.folds % 2 == half, lean, high, found["tuned"]) for half in HALVES]
-    return Extraction(halves, last_frozen_layer(found))
+    return Extraction(halves, found[last_frozen(found)])
 
 
 def _reader(checkpoint: Checkpoint, settings: Settings) -> Reader:

@@ -12,13 +12,13 @@ from ..surprise.combined import READINGS
 from ..surprise.comparison import CLEAN, EVADER, EVASION_REVIEWS, PROTOCOLS, auc_table
 from ..surprise.evaluation import FALSE_POSITIVE_RATE
 from ..surprise.topic import topic_distances
+from ..workspace.activations import frozen_activations
 from ..workspace.tracker import Step
 from .attacks import choose_targets
 from .audited import audited_predictions
 from .evasion import evade_detector
 from .guard import Guard
 from .run import Run
-from .tuning import last_frozen_layer
 
 _OWN = "audit"
 """The `source` of the audit's own reviews. An imported log is a source of its own."""
@@ -117,6 +117,5 @@ def _score(guard: Guard, group: pd.DataFrame, protocol: str) -> pd.DataFrame:
 
 
 def _find_off_topic(run: Run) -> None:
-    frozen = last_frozen_layer(run.audit.arrays("activations") or {})
-    distances = {"distance": topic_distances(frozen, run.settings.seed)}
+    distances = {"distance": topic_distances(frozen_activations(run.audit), run.settings.seed)}
     run.audit.write_table("off_topic", pd.DataFrame(distances, index=run.reviews.index))

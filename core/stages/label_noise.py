@@ -11,10 +11,10 @@ from ..model import linear
 from ..progress import Progress, part
 from ..surprise.dsa import DSA
 from ..triage import ranking
+from ..workspace.activations import frozen_activations
 from ..workspace.tracker import Step
 from .audited import audited_predictions
 from .run import Run
-from .tuning import last_frozen_layer
 
 SHARES = (0, 0.05, 0.1, 0.2)
 # Eight models are trained, so each gets a small sample of each half, and two epochs of it.
@@ -30,7 +30,7 @@ def run_label_noise(run: Run) -> None:
         )
     held_out = audited_predictions(run)["held_out"].to_numpy()
     training, test = _sample(run, ~held_out), _sample(run, held_out)
-    frozen = last_frozen_layer(run.audit.arrays("activations") or {})[training]
+    frozen = frozen_activations(run.audit)[training]
     inputs = (run.encoder_key, run.texts, run.leans, run.folds, run.settings.seed)
     run.tracker.plan({"label_noise": Step("Training on planted wrong ratings", 240)})
     tables = []

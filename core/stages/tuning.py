@@ -16,6 +16,7 @@ from ..cluster import Reader
 from ..model.checkpoint import Checkpoint
 from ..progress import Progress, part
 from ..settings import Settings
+from ..workspace.activations import last_frozen
 from ..workspace.cache import digest
 from ..workspace.files import Arrays
 from .lineage import HALVES, TUNING
@@ -50,11 +51,6 @@ class Extraction:
         """Each review's lean by the model that did not train on it."""
         first, second = self.halves
         return np.where(first.judged, first.lean, second.lean)
-
-
-def last_frozen_layer(activations: Arrays) -> np.ndarray:
-    layers = [int(name.split("-")[1]) for name in activations if name.startswith("frozen-")]
-    return activations[f"frozen-{max(layers)}"]
 
 
 def quarter_layers(depth: int) -> list[int]:
@@ -106,7 +102,7 @@ def extract(run: Run, weights: list[Arrays]) -> Extraction:
         for h in HALVES
     ]
     run.audit.write_arrays("activations", {"tuned": halves[0].activations, **found})
-    return Extraction(halves, last_frozen_layer(found))
+    return Extraction(halves, found[last_frozen(found)])
 
 
 def _tune(run: Run, half: int, progress: Progress) -> Arrays:

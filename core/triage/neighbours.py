@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 
+from ..workspace.activations import frozen_activations
 from ..workspace.folder import AuditFolder
 
 # A search looks at no more reviews of a rating than this, drawn at random, so that a card takes
@@ -16,7 +17,7 @@ _MOST_PER_RATING = 3000
 
 
 class Neighbours:
-    """Nearness is the cosine of the tuned model's activations or, without them, of the words.
+    """Nearness is the cosine of the encoder's activations or, without them, of the words.
 
     Suspects are never offered as neighbours: they are no example of what a rating stands for.
     """
@@ -61,5 +62,6 @@ class Neighbours:
 
 
 def find_neighbours(audit: AuditFolder, queue: pd.DataFrame) -> Neighbours:
-    activations = audit.arrays("activations", "tuned")
-    return Neighbours(queue, activations["tuned"] if activations else None)
+    """By the activations from before fine-tuning, which trades the subject for the side."""
+    stored = audit.array_names("activations")
+    return Neighbours(queue, frozen_activations(audit) if stored else None)

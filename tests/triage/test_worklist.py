@@ -8,7 +8,7 @@ from core.model.victim import Predictions
 from core.triage import evidence
 from core.triage.filters import ABOVE, Filters
 from core.triage.learning import Learner
-from core.triage.neighbours import Neighbours
+from core.triage.neighbours import find_neighbours
 from core.triage.selections import find_selection, save_selection
 from core.triage.worklist import worklist
 
@@ -46,7 +46,8 @@ def test_verdicts_move_like_reviews_up_and_down(make_audit):
 
 def test_neighbours_have_the_rating_and_are_neither_suspects_nor_copies(shop):
     activations = np.array([[1, 0], [1, 0.1], [-1, 0], [1, 0.1], [0, 1], [0, 1]], dtype=float)
-    neighbours = Neighbours(worklist(shop), activations)
+    shop.write_arrays("activations", {"frozen-9": activations[:1], "frozen-12": activations})
+    neighbours = find_neighbours(shop, worklist(shop))
     assert neighbours.nearest(1, 5, 2) == [0]
     assert neighbours.nearest(1, 1, 2) == [2]
     assert neighbours.nearest(4, 4, 2) == []

@@ -1,0 +1,19 @@
+"""An audit's activations from before fine-tuning, which keep each review's subject."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .folder import AuditFolder
+
+
+def last_frozen(names: Iterable[str]) -> str:
+    """Of the stored arrays' names, the `frozen-LAYER` with the highest layer."""
+    frozen = (name for name in names if name.startswith("frozen-"))
+    return max(frozen, key=lambda name: int(name.removeprefix("frozen-")))
+
+
+def frozen_activations(audit: AuditFolder) -> np.ndarray:
+    """The last layer's, with a line for each review. The audit must have a tuned model."""
+    name = last_frozen(audit.array_names("activations"))
+    return (audit.arrays("activations", name) or {})[name]
