@@ -14,7 +14,7 @@ import pandas as pd
 
 from core.attacks.rates import success_rates
 from core.attacks.recipes import build_recipe
-from core.attacks.scout import Scout
+from core.attacks.scout import scout_for
 from core.attacks.search import search
 from core.model.victim import Predictions, Victim
 from core.stages.attacks import choose_targets
@@ -39,7 +39,7 @@ def compare(victim: Victim, targets: pd.DataFrame, attack: str) -> pd.DataFrame:
     for way in ("batched", "one at a time"):
         recipe, started = build_recipe(attack), time.monotonic()
         if way == "batched":
-            outcomes = search(victim, targets, recipe, scout=Scout(victim))
+            outcomes = search(victim, targets, recipe, scout=scout_for(victim))
         else:
             alone = (targets.loc[[review]] for review in targets.index)
             outcomes = pd.concat(search(OneAtATime(victim), one, recipe) for one in alone)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..model.precision import Int8Layers
+from ..model.loading import best_device
+from ..model.precision import Int8Layers, int8_pays_on_small_models
 from ..model.victim import Predictions, Victim
 
 
@@ -15,3 +16,9 @@ class Scout:
     def read(self, texts: Sequence[str]) -> Predictions:
         with self._int8:
             return self._victim.read(texts)
+
+
+def scout_for(victim: Victim) -> Scout | None:
+    """None where it would be no quicker than the victim."""
+    on_cpu = best_device().type == "cpu"
+    return Scout(victim) if on_cpu and int8_pays_on_small_models() else None

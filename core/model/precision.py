@@ -70,6 +70,12 @@ def _pack(weight: Tensor) -> Any:
     return torch.ops.quantized.linear_prepack(rounded, None)
 
 
+def int8_pays_on_small_models() -> bool:
+    """With AVX-512 but no VNNI, a narrow model such as E5 multiplies a third slower in int8."""
+    has = torch.cpu.get_capabilities()
+    return _has_int8() and bool(has.get("avx512_vnni") or not has.get("avx512_f"))
+
+
 def _has_int8() -> bool:
     """These kernels pay on x86 alone, and torch has announced that it will drop them."""
     return hasattr(torch, "quantize_per_channel") and torch.backends.quantized.engine == "x86"

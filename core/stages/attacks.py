@@ -108,13 +108,14 @@ def _searching(run: Run, attack: str, options: AttackOptions) -> AttackPiece:
 
     @cache
     def searcher() -> Callable[..., pd.DataFrame]:
-        from ..attacks.scout import Scout
+        from ..attacks.scout import scout_for
 
         recipe, victim = build_recipe(*chosen), target.load()
-        return partial(search, victim, recipe=recipe, queries=options.queries, scout=Scout(victim))
+        scout = scout_for(victim)
+        return partial(search, victim, recipe=recipe, queries=options.queries, scout=scout)
 
     return lambda piece, progress: run.cache.table(
-        "search-1", (key, piece.reset_index()), lambda: searcher()(piece, progress=progress)
+        "search-2", (key, piece.reset_index()), lambda: searcher()(piece, progress=progress)
     )
 
 
