@@ -32,9 +32,9 @@ class _Limits:
 
 
 _LIMITS = {
-    "textfooler": _Limits("delete", word=0.6, definition=0.35, passage=0.7, user_vectors=0.5),
-    "pwws": _Limits("pwws", word=0.58, definition=0.35, passage=None),
-    "bae": _Limits("delete", word=0.6, definition=0.4, passage=0.85),
+    "textfooler": _Limits("delete", word=0.6, definition=0.44, passage=0.7, user_vectors=0.5),
+    "pwws": _Limits("pwws", word=0.58, definition=0.44, passage=None),
+    "bae": _Limits("delete", word=0.6, definition=0.44, passage=0.85),
     "tf-adj": _Limits("delete", word=0.72, definition=0.65, passage=0.85, user_vectors=0.9),
 }
 

@@ -134,6 +134,8 @@ class Synonyms:
             return ()
         own = self._wordnet.senses(form.lemma, form.part)
         sense = self._wordnet.senses(commonest.lemma, form.part)[0]
+        if sense.definition.startswith("("):  # A sense for one subject, as "(of firearms) …".
+            return ()
         return (form.lemma, sense.definition) if sense in own + self._neighbours(own[0]) else ()
 
 

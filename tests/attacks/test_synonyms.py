@@ -50,6 +50,12 @@ def test_candidates_hold_synonyms_and_no_opposites(folder, name):
     assert not {"bad", "poor", "awful"} & set(found["good"])
 
 
+def test_a_word_for_a_narrower_sense_is_no_candidate(folder):
+    found = candidates(build_recipe("pwws"), "It was tasty. It was slow. It was bad. It was good.")
+    assert "peachy" in found["good"]
+    assert not {"bitterish", "long-play", "swingeing"} & set().union(*found.values())
+
+
 def test_the_users_vectors_give_the_candidates(folder, tmp_path):
     path = tmp_path / "vectors.txt"
     path.write_text("4 2\nterrible 1 0\nawful 0.9 0.1\ngood 0.8 0.2\nhorrible 0 1\n")
