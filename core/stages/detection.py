@@ -23,7 +23,7 @@ from .run import Run
 _OWN = "audit"
 """The `source` of the audit's own reviews. An imported log is a source of its own."""
 _CLEAN_SHARE = 0.25
-_MOST_CLEAN, _MOST_UNTOUCHED, _MOST_SUCCESSES = 400, 100, 200
+_MOST_CLEAN, _MOST_UNTOUCHED, _MOST_SUCCESSES = 200, 100, 200
 _TEXTS_PER_SECOND = 60
 
 
