@@ -15,7 +15,7 @@ from core.stages.publish import publish_queue, publish_summary
 from core.stages.run import Run
 from core.workspace.folder import AuditFolder
 from core.workspace.home import new_audit_folder
-from core.workspace.status import Status, write_status
+from core.workspace.status import Status, take_turn, write_status
 from core.workspace.tracker import Tracker
 
 ROOT = Path(__file__).parent.parent
@@ -29,11 +29,17 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory, worker_id):
+    """One folder for all the test processes. Set STARLINT_TEST_HOME to keep it between runs."""
+    own = tmp_path_factory.getbasetemp()
+    run = own if worker_id == "master" else own.parent
+    return Path(os.environ.get("STARLINT_TEST_HOME") or run / "homes")
+
+
 @pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory, worker_id):
-    """A home of the tests' own. Set STARLINT_TEST_HOME to keep its cache between runs."""
-    kept = os.environ.get("STARLINT_TEST_HOME")
-    folder = Path(kept, worker_id) if kept else tmp_path_factory.mktemp("home")
+def home(homes, worker_id):
+    folder = homes / worker_id
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STARLINT_HOME", str(folder))
         yield folder
@@ -49,11 +55,16 @@ def short_export(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def finished_audit(short_export, tmp_path_factory):
+def finished_audit(short_export, homes, home, tmp_path_factory):
     """A standard audit with the default models. Tests that change it take `audit` instead."""
     path = tmp_path_factory.mktemp("finished")
     audit = AuditFolder.prepare(path, read_export([short_export]), Settings())
-    jobs.run(audit)
+    # Audits in one home take turns, so one process computes it and the others find it cached.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STARLINT_HOME", str(homes / "common"))
+        jobs.run(audit)
+        with take_turn(lambda: None):
+            shutil.copytree(homes / "common" / "cache", home / "cache", dirs_exist_ok=True)
     return audit
 
 
@@ -125,6 +136,11 @@ def tab(browser, dashboard):
     ) as context:
         context.set_default_timeout(60_000)
         yield context.new_page()
+
+
+def pytest_collection_modifyitems(items):
+    """One process starts on the finished audit, while the other has tests that don't need it."""
+    items.sort(key=lambda item: "finished_audit" not in item.fixturenames)
 
 
 def pytest_runtest_setup(item):

@@ -43,6 +43,7 @@ KILLED_JOBS = """
 import os, random, signal, sys
 from contextlib import contextmanager
 import core.model.pretrained, core.model.tuned, core.pipeline
+from transformers import AutoModel, BertForSequenceClassification, BertTokenizer
 from core.cli import main
 from core.workspace import files
 
