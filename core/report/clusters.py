@@ -9,9 +9,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 _MOST_CLUSTERS = 12
 _READ_PER_CLUSTER = 400
 _WORDS_PER_NAME = 3
-# A word tells when it is in this many of a cluster's texts, and this many standard errors
-# commoner there than elsewhere.
-_LEAST_TEXTS, _LEAST_Z = 3, 2.0
+# A word tells when it is in this many, and this share, of a cluster's texts, and this many
+# standard errors commoner there than elsewhere.
+_LEAST_TEXTS, _LEAST_SHARE, _LEAST_Z = 3, 0.05, 2.0
 _WORD = r"[^\W\d_][^\W\d_'’]{2,19}(?![\w'’])"
 
 
@@ -42,7 +42,8 @@ def telling_words(texts: pd.Series, clusters: pd.Series) -> dict[int, str]:
         inside = (clusters == cluster).to_numpy()
         here, size = np.ravel(present[inside].sum(axis=0)), inside.sum()
         spread = np.sqrt(size * share * (1 - share) * (1 - size / len(texts)))
-        z = (here - size * share) / np.maximum(spread, 1e-9) * (here >= _LEAST_TEXTS)
+        common = here >= max(_LEAST_TEXTS, _LEAST_SHARE * size)
+        z = (here - size * share) / np.maximum(spread, 1e-9) * common
         best = np.argsort(-z, kind="stable")[:_WORDS_PER_NAME]
         names[int(cluster)] = ", ".join(words[best[z[best] >= _LEAST_Z]])
     return names

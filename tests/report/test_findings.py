@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from core.report.charts.map import _cluster_names
 from core.report.clusters import telling_words
 from core.report.findings import Findings
 from core.stages.map import mapped_rows
@@ -34,6 +35,17 @@ def test_a_cluster_is_named_by_what_sets_it_apart():
     texts = pd.Series(["the zipper broke, dress"] * 20 + ["the colour is lovely, dress"] * 20)
     names = telling_words(texts, pd.Series([0] * 20 + [1] * 20))
     assert names == {0: "broke, zipper", 1: "colour, lovely"}
+
+
+def test_a_word_that_few_of_a_clusters_texts_have_is_no_name_for_it():
+    texts = pd.Series(["houston"] * 8 + ["dress"] * 392)
+    assert telling_words(texts, pd.Series([0] * 200 + [1] * 200))[0] == ""
+
+
+def test_no_name_covers_another_on_the_map():
+    lines = [("small", 1, 0), ("large", 0, 0), ("large", 0, 0), ("above", 0, 10), ("far", 10, 0)]
+    names = _cluster_names(pd.DataFrame(lines, columns=["cluster", "x", "y"]))
+    assert {name["text"] for name in names} == {"large", "above", "far"}
 
 
 def test_a_sampled_map_keeps_every_suspect():

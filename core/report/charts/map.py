@@ -22,6 +22,8 @@ _ALARM = "#c2255c"
 _CALM, _WARM = RATING_COLOURS[2], RATING_COLOURS[1]
 # All hovers travel to the browser, and a lasso sends its own back, so they share a budget.
 _HOVER_BUDGET, _LONGEST_HOVER, _SHORTEST_HOVER = 4_000_000, 280, 80
+# The width and height of a cluster's name, as shares of the map's.
+_NAME_SIZE = [0.22, 0.05]
 
 
 def _hovers(points: pd.DataFrame, scale: Scale) -> pd.Series:
@@ -161,7 +163,13 @@ def _attacked(attacks: pd.DataFrame, size: float) -> list[go.Scattergl]:
 
 
 def _cluster_names(points: pd.DataFrame) -> list[dict[str, Any]]:
-    centres = points[points["cluster"] != ""].groupby("cluster")[["x", "y"]].median()
+    """A name that would cover a larger cluster's is left out."""
+    named, places = points[points["cluster"] != ""], points[["x", "y"]]
+    centres = named.groupby("cluster")[["x", "y"]].median()
+    room, shown = (places.max() - places.min()) * _NAME_SIZE, list[str]()
+    for name in named["cluster"].value_counts().index:
+        if not (centres.loc[shown] - centres.loc[name]).abs().lt(room).all(axis=1).any():
+            shown.append(name)
     return [
         {
             "x": x,
@@ -173,5 +181,5 @@ def _cluster_names(points: pd.DataFrame) -> list[dict[str, Any]]:
             "bordercolor": "rgba(120,130,140,0.5)",
             "borderpad": 2,
         }
-        for name, x, y in centres.itertuples()
+        for name, x, y in centres.loc[shown].itertuples()
     ]
