@@ -11,7 +11,7 @@ from .app_store import app_store
 from .edits import cebab_edits
 
 PLANTED_SHARE = 0.02
-_TEST_ROWS, _MUSICAL_ROWS, _TRANSLATED_ROWS = 4000, 2000, 800
+_TEST_ROWS, _MUSICAL_ROWS, _TRANSLATED_ROWS = 4000, 2000, 500
 
 
 def cebab(data: Path) -> pd.DataFrame:
@@ -85,7 +85,7 @@ def foreign(languages: list[str], data: Path) -> pd.DataFrame:
     for turn, language in enumerate(languages):
         rows = reviews.index[turn :: len(languages)]
         reviews.loc[rows, "text"] = translated(reviews["text"][rows], language)
-    return plant(reviews, seed=0)
+    return plant(reviews[reviews["text"].str.contains(r"\w")], seed=0)
 
 
 FIXED: dict[str, Callable[..., pd.DataFrame]] = {

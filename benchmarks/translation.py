@@ -13,18 +13,15 @@ from core.workspace.cache import Cache
 from core.workspace.files import Arrays
 from core.workspace.home import cache_folder
 
-_TRANSLATORS = {
-    "French": "google-t5/t5-small",
-    "German": "google-t5/t5-small",
-    "Spanish": "google/flan-t5-base",
-}
+# t5-small is quicker, but answers most reviews with a stock sentence about a hotel.
+_TRANSLATOR = "google/flan-t5-base"
 _TEXTS_AT_ONCE = 50
 
 
 def translated(texts: pd.Series, language: str) -> pd.Series:
     if language == "English":
         return texts
-    checkpoint = find_checkpoint(_TRANSLATORS[language])
+    checkpoint = find_checkpoint(_TRANSLATOR)
     loaded = cache(partial(load, checkpoint, AutoModelForSeq2SeqLM))
 
     def translate(piece: list[str], progress: Progress) -> Arrays:
