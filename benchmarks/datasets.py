@@ -1,6 +1,6 @@
 """The benchmark sets: reviews as `text` and `rating`, with the truth in `is_mismatch`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from .app_store import app_store
-from .edits import cebab_edits
+from .languages import LANGUAGES, reviews_in
 
 PLANTED_SHARE = 0.02
-_TEST_ROWS, _MUSICAL_ROWS, _TRANSLATED_ROWS = 4000, 2000, 500
+_TEST_ROWS, _MUSICAL_ROWS = 4000, 2000
 
 
 def cebab(data: Path) -> pd.DataFrame:
@@ -77,24 +77,15 @@ def all_clothing(data: Path) -> pd.DataFrame:
     return pd.DataFrame({"text": text, "rating": table["Rating"]})
 
 
-def foreign(languages: list[str], data: Path) -> pd.DataFrame:
-    """Restaurant reviews, translated by a model into each of `languages` in turn, and planted."""
-    from .translation import translated
-
-    reviews = cebab_edits(data, _TRANSLATED_ROWS)[["text", "rating"]]
-    for turn, language in enumerate(languages):
-        rows = reviews.index[turn :: len(languages)]
-        reviews.loc[rows, "text"] = translated(reviews["text"][rows], language)
-    return plant(reviews[reviews["text"].str.contains(r"\w")], seed=0)
+def foreign(languages: Sequence[str], data: Path) -> pd.DataFrame:
+    return plant(reviews_in(*languages), seed=0)
 
 
 FIXED: dict[str, Callable[..., pd.DataFrame]] = {
     "cebab": cebab,
     "imdb": imdb,
     "apps": app_store,
-    "french": partial(foreign, ["French"]),
-    "german": partial(foreign, ["German"]),
-    "spanish": partial(foreign, ["Spanish"]),
-    "mixed": partial(foreign, ["English", "French", "German", "Spanish"]),
+    **{language: partial(foreign, [language]) for language in LANGUAGES[1:]},
+    "mixed": partial(foreign, LANGUAGES),
 }
 PLANTED: dict[str, Callable[..., pd.DataFrame]] = {"clothing": clothing, "musical": musical}
