@@ -78,7 +78,8 @@ def readers(queue: pd.DataFrame) -> pd.DataFrame:
 def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
     """Each signal alone, and the blend without it."""
     leans = readers(queue)
-    read = {f"{name} alone": leans[name].values for name in leans if leans[name].notna().all()}
+    whole = leans.columns[leans.notna().mean() > 0.95]  # All but a few in other languages.
+    read = {f"{name} alone": leans[name].values for name in whole}
     read |= {f"without {name}": ranking.blend(leans.drop(columns=name)) for name in leans}
     found = {
         name: ranking.contradiction(queue["given"].values, each) for name, each in read.items()
