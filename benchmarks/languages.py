@@ -9,7 +9,7 @@ LANGUAGES = ("english", "french", "german", "spanish")
 _ROWS = 600
 _RATING_SHARES = {1: 0.12, 2: 0.1, 3: 0.13, 4: 0.2, 5: 0.45}
 # The tones of a review's sentences: 1 praises, -1 complains and 0 does neither.
-_TONES = {
+_TONES: dict[int, list[tuple[int, ...]]] = {
     1: [(-1, -1), (-1, 0)],
     2: [(-1, -1, 1), (-1, 0)],
     3: [(-1, 1), (-1, 1, 0)],

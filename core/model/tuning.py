@@ -79,9 +79,8 @@ class Centres:
     def __init__(self, activations: np.ndarray, leans: np.ndarray, device: torch.device) -> None:
         """The points lie on the line through the sides' means, as far out as a text usually is."""
         points = torch.as_tensor(activations, device=device)
-        low, high = (
-            (points[side] if side.any() else points).mean(dim=0) for side in (leans < 0, leans > 0)
-        )
+        sides = torch.as_tensor(np.stack([leans < 0, leans > 0]), device=device)
+        low, high = ((points[side] if side.any() else points).mean(dim=0) for side in sides)
         self._spread = points.var(dim=0, correction=0).sum().sqrt().clamp(min=1e-6)
         self._middle = (low + high) / 2
         self._reach = functional.normalize(high - low, dim=0) * self._spread
@@ -154,7 +153,8 @@ def fine_tune(
     for step, batch in enumerate(batches, start=1):
         last = encoder.forward(batch.tokens, [model.top])[0][:, -1]
         pull = PULL_WEIGHT * centres.distance(last, batch.leans)
-        (_loss(*model.head(last), batch.leans) + pull).backward()
+        lean, logit = model.head(last)
+        (_loss(lean, logit, batch.leans) + pull).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
