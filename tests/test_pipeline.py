@@ -8,6 +8,7 @@ import pytest
 
 from core import api, jobs
 from core.errors import StarlintError
+from core.model import precision
 from core.model.checkpoint import ModelUnavailable, find_checkpoint
 from core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
 from core.stages import run as stage_run
@@ -53,13 +54,19 @@ def test_tuning_lowers_the_training_loss(finished_audit):
 
 
 @pytest.mark.slow
-def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(audit):
+def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(audit, monkeypatch):
     run = Run(audit, Tracker(lambda *report: None))
     judged = run.folds % 2 == 0
+    # Rounding to bf16 can move the weights as far as a leak would.
+    monkeypatch.setattr(precision, "has_bf16", lambda device: False)
+    monkeypatch.setattr(tuning, "_CURVE_REVIEWS", 8)
+    monkeypatch.setattr("core.model.tuning.MAX_EPOCHS", 1)
+    before = tuning._tune(run, 0, lambda share: None)
     run.leans = np.where(judged, -run.leans, run.leans)
-    weights, before = tuning._tune(run, 0, lambda share: None), audit.arrays("weights-0")
+    weights = tuning._tune(run, 0, lambda share: None)
+    assert (weights.pop("curves") != before.pop("curves")).all()
     for name in before:
-        np.testing.assert_allclose(weights[name], before[name], atol=2e-3)
+        np.testing.assert_allclose(weights[name], before[name], atol=1e-4)
     assert (audit.table("predictions")["held_out"] == judged).all()
 
 
