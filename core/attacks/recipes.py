@@ -53,7 +53,7 @@ def build_recipe(name: str, seed: int = 0, vectors: str | None = None) -> Recipe
     meanings = Meanings(find_checkpoint(SENTENCE_ENCODER))
     synonyms = Synonyms(wordnet, meanings)
     # The user's vectors have already judged how close the words are.
-    least = Closeness(-1 if vectors else limits.word, limits.definition)
+    least = Closeness(None if vectors else limits.word, limits.definition)
     propose = partial(synonyms.propose, _source(name, synonyms, vectors), least)
 
     def similar(pairs: list[tuple[str, str]]) -> list[bool]:

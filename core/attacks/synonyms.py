@@ -20,13 +20,20 @@ Source = Callable[[list[tuple[Word, Form]]], list[list[str]]]
 _SENSES = {"noun": 2, "verb": 3, "adj": 6, "adv": 3}
 # On a scale where praise is 1 and blame is -1: how far a swap may add tone, or lose it.
 _TONE_GAINED, _TONE_LOST = 0.5, 0.8
+# An adjective with this much tone is a judgement, which tells what sense it is meant in.
+_JUDGEMENT = 0.65
+# The least cosine of a judgement and a candidate's definition, as all praise lies close together.
+_JUDGEMENT_DEFINITION = 0.55
+# A noun or a verb with more senses, such as "view", is too often meant in another than its first.
+_MOST_SENSES = 4
 
 
 @dataclass(frozen=True)
 class Closeness:
     """A candidate must reach one of these cosines with the word that it replaces."""
 
-    word: float
+    word: float | None
+    """None if the source has judged that itself."""
     definition: float
     """For an adjective or adverb. The encoder hardly knows "scrumptious", but its definition."""
 
@@ -35,9 +42,13 @@ class Synonyms:
     def __init__(self, wordnet: WordNet, meanings: Meanings) -> None:
         self._wordnet, self._meanings = wordnet, meanings
         self._from_wordnet = cache(self._from_wordnet)  # type: ignore[method-assign]
+        self._share_a_sense = cache(self._share_a_sense)  # type: ignore[method-assign]
         self._definition = cache(self._definition)  # type: ignore[method-assign]
         self._forms = cache(lambda word: forms_of(wordnet, word))
         self._antonyms = cache(wordnet.antonyms)
+        # WordNet files "wonderful" and "horrible" far from the many words for "very good" or "bad".
+        good, bad = (wordnet.senses(word, "adj")[0] for word in ("good", "bad"))
+        self._good_or_bad = self._neighbours(good) + self._neighbours(bad)
 
     def propose(self, source: Source, least: Closeness, words: list[Word]) -> list[list[str]]:
         """What `source` suggests for each word and the filters let through, closest first."""
@@ -81,6 +92,7 @@ class Synonyms:
         wordnet, limit = self._wordnet, _SENSES[form.part]
         senses = wordnet.senses(form.lemma, form.part)[:limit]
         senses += [near for sense in senses for near in self._neighbours(sense)]
+        senses += self._good_or_bad if form.part == "adj" else []
         lemmas = dict.fromkeys(
             lemma
             for sense in senses
@@ -113,19 +125,37 @@ class Synonyms:
         cosines = vectors[1:] @ vectors[0]
 
         def fits(at: int) -> bool:
-            if cosines[at] >= least.word and _keeps_tone(tone, tones[at]):
+            new, new_tone = found[at], tones[at]
+            # The encoder also puts "wine" close to "vodka", and "minutes" to "seconds".
+            is_close = least.word is None or (
+                cosines[at] >= least.word
+                and (_are_judgements(form, tone, new_tone) or self._share_a_sense(form, new))
+            )
+            if is_close and _keeps_tone(tone, new_tone):
                 return True
-            turns = tone * tones[at] < 0 and abs(tones[at]) > _TONE_GAINED
-            return not turns and self._defines(form, found[at]) >= least.definition
+            turns = tone * new_tone < 0 and abs(new_tone) > _TONE_GAINED
+            return not turns and self._is_defined_alike(form, tone, new, least.definition)
 
         return [found[at] for at in np.argsort(-cosines, kind="stable") if fits(at)][:CANDIDATES]
 
-    def _defines(self, form: Form, new: str) -> float:
-        """The cosine of the word and the definition of `new`, if WordNet relates the two."""
+    def _share_a_sense(self, form: Form, new: str, among: int = 1) -> bool:
+        """Whether `new` commonly means what the word does in one of its first `among` senses."""
+        own = self._wordnet.senses(form.lemma, form.part)
+        if form.part in ("noun", "verb") and len(own) > _MOST_SENSES:
+            return False
+        meant = own[:among] + self._neighbours(own[0])
+        lemma = next(other.lemma for other in self._forms(new) if other.part == form.part)
+        theirs = self._wordnet.senses(lemma, form.part)[: 2 if form.part == "adj" else 1]
+        return any(sense in meant for sense in theirs)
+
+    def _is_defined_alike(self, form: Form, tone: float, new: str, least: float) -> bool:
         if not (pair := self._definition(form, new)):
-            return -1
+            return False
         word, definition = self._meanings.of_words(pair)
-        return float(word @ definition)
+        if _are_judgements(form, tone, self._meanings.tones(pair)[1]):
+            return bool(word @ definition >= max(least, _JUDGEMENT_DEFINITION))
+        is_plain = not _are_judgements(form, tone) and self._share_a_sense(form, new, among=2)
+        return is_plain and bool(word @ definition >= least)
 
     def _definition(self, form: Form, new: str) -> tuple[str, ...]:
         """The word and the definition of `new`, or nothing if they can't be compared."""
@@ -136,7 +166,8 @@ class Synonyms:
         sense = self._wordnet.senses(commonest.lemma, form.part)[0]
         if sense.definition.startswith("("):  # A sense for one subject, as "(of firearms) …".
             return ()
-        return (form.lemma, sense.definition) if sense in own + self._neighbours(own[0]) else ()
+        near = own + self._neighbours(own[0]) + self._good_or_bad
+        return (form.lemma, sense.definition) if sense in near else ()
 
 
 def _is_one_word(word: str) -> bool:
@@ -147,6 +178,10 @@ def _share_a_stem(one: str, other: str) -> bool:
     """The encoder overrates such pairs: "tea" and "teatime", "kind" and "unkind"."""
     shorter, longer = sorted((one, other), key=len)
     return shorter[: max(4, len(shorter) - 3)] in longer
+
+
+def _are_judgements(form: Form, *tones: float) -> bool:
+    return form.part == "adj" and (min(tones) >= _JUDGEMENT or max(tones) <= -_JUDGEMENT)
 
 
 def _keeps_tone(before: float, after: float) -> bool:

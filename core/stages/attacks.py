@@ -115,7 +115,7 @@ def _searching(run: Run, attack: str, options: AttackOptions) -> AttackPiece:
         return partial(search, victim, recipe=recipe, queries=options.queries, scout=scout)
 
     return lambda piece, progress: run.cache.table(
-        "search-2", (key, piece.reset_index()), lambda: searcher()(piece, progress=progress)
+        "search-3", (key, piece.reset_index()), lambda: searcher()(piece, progress=progress)
     )
 
 

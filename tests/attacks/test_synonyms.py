@@ -43,17 +43,23 @@ def test_endings_are_read_and_given(folder):
 @pytest.mark.parametrize(
     "name", ["textfooler", "pwws", "tf-adj", pytest.param("bae", marks=pytest.mark.slow)]
 )
-def test_candidates_hold_synonyms_and_no_opposites(folder, name):
-    found = candidates(build_recipe(name), "The soup was terrible but the bread was good.")
+def test_candidates_hold_synonyms_and_neither_opposites_nor_kindred_things(folder, name):
+    recipe = build_recipe(name)
+    found = candidates(recipe, "The soup was terrible but the bread was good.")
     assert {"awful", "dreadful", "horrible"} & set(found["terrible"])
     assert not {"good", "great", "wonderful", "delicious", "terrific"} & set(found["terrible"])
     assert not {"bad", "poor", "awful"} & set(found["good"])
 
+    found = candidates(recipe, "Sadly, the wine took 45 minutes. It was intimate, with a view.")
+    kin = {"thankfully", "vodka", "grape", "seconds", "sexual", "perspective"}
+    assert not kin & set().union(*found.values())
+
 
 def test_a_word_for_a_narrower_sense_is_no_candidate(folder):
-    found = candidates(build_recipe("pwws"), "It was tasty. It was slow. It was bad. It was good.")
-    assert "peachy" in found["good"]
-    assert not {"bitterish", "long-play", "swingeing"} & set().union(*found.values())
+    text = "It was tasty. It was slow. It was bad. It was good. It was wonderful."
+    found = candidates(build_recipe("pwws"), text)
+    assert "peachy" in set(found["good"]) & set(found["wonderful"]) - set(found["tasty"])
+    assert not {"bitterish", "long-play", "dumb", "swingeing"} & set().union(*found.values())
 
 
 def test_the_users_vectors_give_the_candidates(folder, tmp_path):
