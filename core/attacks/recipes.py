@@ -29,13 +29,17 @@ class _Limits:
     passage: float | None
     user_vectors: float = 0
     """The published least cosine, which belongs to counter-fitted vectors."""
+    shortest_judged: int = 15
+    """As in TextFooler and BAE: one swap moves a shorter review's vector, whatever it means."""
 
 
 _LIMITS = {
     "textfooler": _Limits("delete", word=0.6, definition=0.44, passage=0.7, user_vectors=0.5),
     "pwws": _Limits("pwws", word=0.58, definition=0.44, passage=None),
     "bae": _Limits("delete", word=0.6, definition=0.44, passage=0.85),
-    "tf-adj": _Limits("delete", word=0.72, definition=0.65, passage=0.85, user_vectors=0.9),
+    "tf-adj": _Limits(
+        "delete", word=0.72, definition=0.65, passage=0.85, user_vectors=0.9, shortest_judged=0
+    ),
 }
 
 
@@ -59,7 +63,8 @@ def build_recipe(name: str, seed: int = 0, vectors: str | None = None) -> Recipe
     def similar(pairs: list[tuple[str, str]]) -> list[bool]:
         return (meanings.similarities(pairs) >= limits.passage).tolist()
 
-    return Recipe(name, propose, limits.ranking, similar if limits.passage else None)
+    judge = similar if limits.passage else None
+    return Recipe(name, propose, limits.ranking, judge, shortest_judged=limits.shortest_judged)
 
 
 def recipe_key(name: str, seed: int, vectors: str | None) -> list[object]:

@@ -39,6 +39,8 @@ class Recipe:
     similar: Callable[[list[tuple[str, str]]], list[bool]] | None = None
     """Whether each passage still says what it did before its swaps."""
     most_words: int | None = None
+    shortest_judged: int = 0
+    """A review of fewer words is not put to `similar`."""
 
 
 @dataclass(frozen=True)
@@ -191,7 +193,7 @@ class _Attempt:
                 return
 
     def _keeps_meaning(self, word: Word, change: dict[Word, str]) -> Asking[bool]:
-        if self.recipe.similar is None:
+        if self.recipe.similar is None or len(self.text.split()) < self.recipe.shortest_judged:
             return True
         start, end = word.surroundings(_WINDOW)
         pair = (self.text[start:end], swapped(self.text, change, (start, end)))

@@ -28,6 +28,9 @@ def test_a_swap_that_loses_the_meaning_is_not_made(counter):
     strict = replace(RECIPE, similar=lambda pairs: ["okay" not in new for _, new in pairs])
     (found,) = attack(counter, "great view", recipe=strict).itertuples()
     assert (found.attacked_text, found.succeeded) == ("fine view", False)
+    for shortest, succeeds in ((2, False), (3, True)):
+        found = attack(counter, "great view", recipe=replace(strict, shortest_judged=shortest))
+        assert found["succeeded"].item() == succeeds
 
 
 @pytest.mark.parametrize("ranking", ["delete", "pwws"])
