@@ -21,8 +21,8 @@ class Meanings:
 
     def of_words(self, words: Sequence[str]) -> np.ndarray:
         """Unit vectors. They are kept, since reviews use the same words again and again."""
-        new = [word for word in dict.fromkeys(words) if word not in self._words]
-        self._words.update(zip(new, self._encode(new), strict=True))
+        if new := [word for word in dict.fromkeys(words) if word not in self._words]:
+            self._words.update(zip(new, self._encode(new), strict=True))
         return np.array([self._words[word] for word in words])
 
     def tones(self, words: Sequence[str]) -> np.ndarray:

@@ -53,8 +53,14 @@ class Synonyms:
     def propose(self, source: Source, least: Closeness, words: list[Word]) -> list[list[str]]:
         """What `source` suggests for each word and the filters let through, closest first."""
         known = [(word, form) for word in words if (form := self._form(word))]
+
+        def is_worth_encoding(form: Form, new: str) -> bool:
+            return self._may_replace(form, new) and (
+                least.word is None or form.part == "adj" or self._share_a_sense(form, new, among=2)
+            )
+
         suggested = [
-            (word, form, [new for new in found if self._may_replace(form, new)])
+            (word, form, [new for new in found if is_worth_encoding(form, new)])
             for (word, form), found in zip(known, source(known), strict=True)
         ]
         # One batch for the encoder, which then has every word and definition at hand.

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources.abc import Traversable
 
 from .wordnet_files import PARTS_OF_SPEECH
@@ -32,6 +33,7 @@ class WordNet:
             text = (folder / name).read_text(encoding="utf-8")
             return [line for line in text.splitlines() if line and not line.startswith(" ")]
 
+        self._sense = cache(self._sense)  # type: ignore[method-assign]
         self._data = {part: (folder / f"data.{part}").read_bytes() for part in PARTS_OF_SPEECH}
         self._index = {
             part: dict(line.split(" ", 1) for line in lines(f"index.{part}"))
