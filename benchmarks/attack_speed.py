@@ -52,7 +52,7 @@ def compare(victim: Victim, targets: pd.DataFrame, attack: str) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("audit", type=Path, help="a standard audit's folder")
-    parser.add_argument("--reviews", type=int, default=50)
+    parser.add_argument("--reviews", type=int, default=200)
     parser.add_argument("--attacks", nargs="+", default=["textfooler", "pwws"])
     arguments = parser.parse_args()
     run = Run(AuditFolder(arguments.audit), Tracker(lambda *report: None))

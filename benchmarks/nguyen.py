@@ -32,7 +32,7 @@ class Size:
 
 
 SIZES = {
-    "reduced": Size(Recipe(1, 128), training=600, training_words=50, clean=150, test_words=100),
+    "reduced": Size(Recipe(2, 256), training=1200, training_words=100, clean=200, test_words=200),
     "full": Size(Recipe(None, 512), 25_000, 9999, clean=2000, test_words=9999, queries=2000),
 }
 
