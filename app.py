@@ -5,11 +5,11 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from core.errors import explain
-from pages.parts.access import Doorkeeper, refuse_open_door, require_sign_in
-from pages.parts.current import keep_audit_in_url, served_audit
-from pages.parts.text import literal
-from pages.parts.tour import show_tour
+from starlint.core.errors import explain
+from starlint.pages.shared.access import Doorkeeper, refuse_open_door, require_sign_in
+from starlint.pages.shared.current import keep_audit_in_url, served_audit
+from starlint.pages.shared.text import literal
+from starlint.pages.shared.tour import show_tour
 
 PAGES = {
     "upload": ":material/upload_file:",

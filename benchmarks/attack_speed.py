@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.attacks.rates import success_rates
-from core.attacks.recipes import build_recipe
-from core.attacks.scout import scout_for
-from core.attacks.search import search
-from core.model.victim import Predictions, Victim
-from core.stages.attacks import choose_targets
-from core.stages.audited import audited_model
-from core.stages.run import Run
-from core.workspace.folder import AuditFolder
-from core.workspace.tracker import Tracker
+from starlint.core.attacks.int8_victim import scout_for
+from starlint.core.attacks.rates import success_rates
+from starlint.core.attacks.recipes import build_recipe
+from starlint.core.attacks.search import search
+from starlint.core.attacks.stage import choose_targets
+from starlint.core.models.audited import audited_model
+from starlint.core.models.run import Run
+from starlint.core.models.victim import Predictions, Victim
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.tracker import Tracker
 
 
 class OneAtATime:

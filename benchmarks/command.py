@@ -10,9 +10,13 @@ from pathlib import Path
 
 import psutil
 
-from core.workspace.folder import SUMMARY_FILE, AuditFolder
+from starlint.core.store.folder import SUMMARY_FILE, AuditFolder
 
-_STARLINT = [sys.executable, "-c", "import sys; from core.cli import main; sys.exit(main())"]
+_STARLINT = [
+    sys.executable,
+    "-c",
+    "import sys; from starlint.core.cli import main; sys.exit(main())",
+]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.model.folds import assign_folds, copy_groups
+from starlint.core.models.folds import assign_folds, copy_groups
 
 ROWS = 4000
 

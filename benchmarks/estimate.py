@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from core.triage.stratified import reading_order, stratified_rate, stratify
-from core.workspace.folder import AuditFolder
+from starlint.core.judging.stratified import reading_order, stratified_rate, stratify
+from starlint.core.store.folder import AuditFolder
 
 from . import datasets
 

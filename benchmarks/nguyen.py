@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.attacks.recipes import build_recipe
-from core.attacks.search import search
+from starlint.core.attacks.recipes import build_recipe
+from starlint.core.attacks.search import search
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
 

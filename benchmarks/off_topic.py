@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from core.surprise.topic import topic_distances
-from core.workspace.activations import frozen_activations
-from core.workspace.folder import AuditFolder
+from starlint.core.store.activations import frozen_activations
+from starlint.core.store.folder import AuditFolder
+from starlint.core.surprise.topic import topic_distances
 
 _SHARES = (0.01, 0.05)
 

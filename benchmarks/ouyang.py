@@ -10,11 +10,11 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import binomtest
 
-from core.attacks.perturbations import CONTRACTIONS, perturb, typo_perturbations
-from core.attacks.rates import success_rates
-from core.model.checkpoint import find_checkpoint
-from core.model.zero_shot import LocalJudge
-from core.settings import INSTRUCTION_MODEL
+from starlint.core.attacks.perturbations import CONTRACTIONS, perturb, typo_perturbations
+from starlint.core.attacks.rates import success_rates
+from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.zero_shot import LocalJudge
+from starlint.core.settings import INSTRUCTION_MODEL
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
 

@@ -8,18 +8,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.model import tuning
-from core.model.checkpoint import find_checkpoint
-from core.model.encoder import Encoder
-from core.model.tokens import Tokens
-from core.model.victim import Predictions
-from core.progress import Progress, unwatched
-from core.surprise.comparison import CLEAN, auc_table, with_alarms
-from core.surprise.evaluation import FALSE_POSITIVE_RATE
-from core.surprise.panel import Panel
-from core.workspace.cache import Cache, digest
-from core.workspace.files import Arrays
-from core.workspace.home import cache_folder
+from starlint.core.models import tuning
+from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.encoder import Encoder
+from starlint.core.models.tokens import Tokens
+from starlint.core.models.victim import Predictions
+from starlint.core.progress import Progress, unwatched
+from starlint.core.store.cache import Cache, digest
+from starlint.core.store.files import Arrays
+from starlint.core.store.home import cache_folder
+from starlint.core.surprise.comparison import CLEAN, auc_table, with_alarms
+from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
+from starlint.core.surprise.panel import Panel
 
 SEED = 0
 _TEXTS_PER_PIECE = 128

@@ -11,18 +11,18 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
-from core import jobs
-from core.commands.console import ProgressLines
-from core.model.checkpoint import find_checkpoint
-from core.model.pretrained import PretrainedModel
-from core.progress import unwatched
-from core.reviews import read_export
-from core.settings import STAR_MODEL, Settings
-from core.stages.opinions import pretrained_leans
-from core.stages.run import Run
-from core.triage import ranking
-from core.workspace.folder import AuditFolder
-from core.workspace.tracker import Tracker
+from starlint.core import jobs
+from starlint.core.cli.console import ProgressLines
+from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.pretrained import PretrainedModel
+from starlint.core.models.run import Run
+from starlint.core.progress import unwatched
+from starlint.core.ranking import score as ranking
+from starlint.core.ranking.stage import pretrained_leans
+from starlint.core.reviews import read_export
+from starlint.core.settings import STAR_MODEL, Settings
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.tracker import Tracker
 
 from . import cleanlab_recipe, datasets
 

@@ -88,8 +88,8 @@ def peak_megabytes() -> float:
 
 
 def read_here(path: Path) -> None:
-    from core.errors import StarlintError
-    from core.reviews import read_export
+    from starlint.core.errors import StarlintError
+    from starlint.core.reviews import read_export
 
     before, start, cpu_start = peak_megabytes(), time.perf_counter(), time.process_time()
     try:

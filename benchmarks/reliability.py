@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.triage import ranking
-from core.workspace.folder import AuditFolder
+from starlint.core.ranking import score as ranking
+from starlint.core.store.folder import AuditFolder
 
 from . import datasets
 from .ranking import scores_of

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.stages.plan import Workload, expected_seconds
-from core.workspace.folder import QUEUE_FILE
-from core.workspace.tracker import machine_pace
+from starlint.core.plan import Workload, expected_seconds
+from starlint.core.store.folder import QUEUE_FILE
+from starlint.core.store.tracker import machine_pace
 
 from . import cleanlab_recipe, datasets
 from .command import Timing, timed_audit

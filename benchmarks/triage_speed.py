@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Page
 
-from core.model.linear import word_leans
-from core.reviews import read_export
-from core.settings import Settings
-from core.triage import verdicts
-from core.triage.scores import score_reviews
-from core.workspace.folder import VERDICTS_FILE, AuditFolder
-from core.workspace.status import Status, write_status
+from starlint.core.judging import verdicts
+from starlint.core.models.linear import word_leans
+from starlint.core.ranking.reasons import score_reviews
+from starlint.core.reviews import read_export
+from starlint.core.settings import Settings
+from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
+from starlint.core.store.status import Status, write_status
 
 from .datasets import plant, recombined
 from .server import chromium, dashboard

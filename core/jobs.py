@@ -14,9 +14,9 @@ from typing import Any
 
 import psutil
 
-from .errors import StarlintError, explain
-from .workspace.folder import AuditFolder
-from .workspace.status import (
+from starlint.core.errors import StarlintError, explain
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import (
     LOG_FILE,
     Status,
     ask_to_cancel,
@@ -27,7 +27,7 @@ from .workspace.status import (
     take_turn,
     write_status,
 )
-from .workspace.upkeep import trim_cache
+from starlint.core.store.upkeep import trim_cache
 
 Watcher = Callable[[Status], None]
 
@@ -52,13 +52,9 @@ def start(audit: AuditFolder, task: str = "audit", **options: Any) -> None:
         raise StarlintError("This audit is busy. Wait for its job, or cancel it.")
     clear_cancel(audit.path)
     write_status(audit.path, Status("starting", task, options, "Starting"))
-    # This package is `core` in the dashboard and `starlint.core` elsewhere; either way its
-    # parent folder makes it importable as `core`.
-    search_path = [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH", "")]
     with (audit.path / LOG_FILE).open("wb") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "core.jobs", str(audit.path), str(os.getpid())],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
+            [sys.executable, "-P", "-m", __name__, str(audit.path), str(os.getpid())],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -89,7 +85,7 @@ def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) ->
     write_status(audit.path, replace(job, message="Starting"))
     try:
         # Pages import this module to start jobs, and must not pay for the pipeline's imports.
-        from .pipeline import perform
+        from starlint.core.pipeline import perform
 
         # Other tasks take a few minutes at most, and someone is waiting for each.
         waiting = partial(report, "Waiting for another audit to finish", 0, None)

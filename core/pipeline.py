@@ -7,19 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cluster import Cluster
-from .model.languages import reads
-from .stages import as_is, attacks, audited, evidence, opinions, surprise, tuning
-from .stages.detection import run_detection
-from .stages.label_noise import run_label_noise
-from .stages.map import draw_map, draw_view, sketch_map
-from .stages.plan import plan_findings, plan_queue
-from .stages.probe import run_probe
-from .stages.publish import publish_queue, publish_summary
-from .stages.run import Run
-from .stages.zero_shot import run_zero_shot
-from .workspace.folder import AuditFolder
-from .workspace.tracker import Report, Tracker, machine_pace
+from starlint.core.attacks import stage as attacks
+from starlint.core.attacks.detection import run_detection
+from starlint.core.attacks.probe import run_probe
+from starlint.core.findings.map import draw_map, draw_view, sketch_map
+from starlint.core.models import as_is, audited
+from starlint.core.models import stage as tuning
+from starlint.core.models.cluster import Cluster
+from starlint.core.models.languages import reads
+from starlint.core.models.run import Run
+from starlint.core.plan import plan_findings, plan_queue
+from starlint.core.ranking import evidence_stage as evidence
+from starlint.core.ranking import stage as opinions
+from starlint.core.ranking import surprise
+from starlint.core.ranking.label_noise import run_label_noise
+from starlint.core.ranking.zero_shot import run_zero_shot
+from starlint.core.report.publish import publish_queue, publish_summary
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.tracker import Report, Tracker, machine_pace
 
 
 def run_audit(run: Run) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import StarlintError
+from starlint.core.errors import StarlintError
 
 AUTOMATIC = "auto"
 """In place of an encoder's name: one of the next two, by the reviews' languages."""

@@ -4,16 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from core.attacks import rates
-from core.attacks.outcomes import attack_outcomes, left_out, with_originals
-from core.report.charts import attacks as charts
-from core.workspace.folder import AuditFolder
-from core.workspace.status import read_status
-from pages.parts.attack_form import offer_attack, offer_import
-from pages.parts.current import current_audit, loaded
-from pages.parts.job import stop_without
-from pages.parts.probe import show_probe
-from pages.parts.text import literal, marked_text
+from starlint.core.attacks import rates
+from starlint.core.attacks.outcomes import attack_outcomes, left_out, with_originals
+from starlint.core.report.charts import attacks as charts
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import read_status
+from starlint.pages.attacks_form import offer_attack, offer_import
+from starlint.pages.attacks_probe import show_probe
+from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.text import literal, marked_text
 
 EXAMPLES = 6
 TOTALS: dict[str, Any] = {

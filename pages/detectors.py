@@ -2,19 +2,25 @@
 
 import streamlit as st
 
-from core import jobs
-from core.attacks.outcomes import attack_outcomes
-from core.report.charts import detectors as charts
-from core.report.detection import read_detection, title
-from core.surprise.comparison import DETECTORS, ENOUGH_SUCCESSES, PROTOCOLS, contest, with_alarms
-from core.surprise.evaluation import FALSE_POSITIVE_RATE
-from core.workspace.folder import AuditFolder
-from core.workspace.status import read_status
-from pages.parts.current import current_audit, loaded
-from pages.parts.evasion import show_evasion
-from pages.parts.job import stop_without
-from pages.parts.off_topic import show_off_topic
-from pages.parts.text import literal
+from starlint.core import jobs
+from starlint.core.attacks.detection_results import read_detection, title
+from starlint.core.attacks.outcomes import attack_outcomes
+from starlint.core.report.charts import detectors as charts
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import read_status
+from starlint.core.surprise.comparison import (
+    DETECTORS,
+    ENOUGH_SUCCESSES,
+    PROTOCOLS,
+    contest,
+    with_alarms,
+)
+from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
+from starlint.pages.detectors_evasion import show_evasion
+from starlint.pages.detectors_off_topic import show_off_topic
+from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.text import literal
 
 RATES = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3]
 QUESTIONS = {

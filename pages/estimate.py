@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from core.triage.estimate import (
+from starlint.core.judging.estimate import (
     MOST_READINGS,
     Estimate,
     drawn_sample,
@@ -11,16 +11,16 @@ from core.triage.estimate import (
     plan_sample,
     tally,
 )
-from core.triage.stratified import ROUND
-from core.triage.verdicts import MISMATCH, current_verdicts
-from core.triage.worklist import opposite, worklist
-from pages.parts import card
-from pages.parts.auditor import auditor_name
-from pages.parts.current import current_audit, loaded
-from pages.parts.figures import show_figures
-from pages.parts.job import stop_without
-from pages.parts.sitting import current_sitting
-from pages.parts.verdict_keys import undo_button, verdict_keys
+from starlint.core.judging.stratified import ROUND
+from starlint.core.judging.verdicts import MISMATCH, current_verdicts
+from starlint.core.judging.worklist import opposite, worklist
+from starlint.pages.shared import card
+from starlint.pages.shared.auditor import auditor_name
+from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.figures import show_figures
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.sitting import current_sitting
+from starlint.pages.shared.verdict_keys import undo_button, verdict_keys
 
 SIZES = {50: "50, a first look", 100: "100", 200: "200", 400: "400, for a report"}
 MORE = 100

@@ -3,15 +3,15 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from core import jobs
-from core.report import map_views
-from core.report.charts.map import COLOURINGS, review_map
-from core.report.map_views import TUNED
-from core.workspace.folder import AuditFolder
-from core.workspace.status import read_status
-from pages.parts.current import current_audit, loaded
-from pages.parts.job import stop_without
-from pages.parts.review_list import review_list
+from starlint.core import jobs
+from starlint.core.findings import map_views
+from starlint.core.findings.map_views import TUNED
+from starlint.core.report.charts.map import COLOURINGS, review_map
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import read_status
+from starlint.pages.map_list import review_list
+from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.job import stop_without
 
 MEANINGS = {
     "rating": "A point whose colour differs from its neighbours' has an unexpected rating.",

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from core.model.quality import confusion, held_out_quality
-from core.report.charts.model import learning_curve
-from core.report.charts.ratings import rating_matrix
-from core.workspace.folder import AuditFolder
-from pages.parts.current import current_audit, loaded
-from pages.parts.experiments import show_label_noise, show_zero_shot
-from pages.parts.figures import show_figures
-from pages.parts.job import stop_without
-from pages.parts.text import literal
+from starlint.core.models.quality import confusion, held_out_quality
+from starlint.core.report.charts.model import learning_curve
+from starlint.core.report.charts.ratings import rating_matrix
+from starlint.core.store.folder import AuditFolder
+from starlint.pages.model_experiments import show_label_noise, show_zero_shot
+from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.figures import show_figures
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.text import literal
 
 audit = current_audit("Model")
 curves = loaded(audit, AuditFolder.table, "curves")

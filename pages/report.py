@@ -6,14 +6,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.report.document import write_report
-from core.report.exports import FORMATS, export_file
-from core.report.wording import counted
-from core.report.workbook import MOST_ROWS
-from core.triage.estimate import estimate_rate
-from core.triage.verdicts import MISMATCH, current_verdicts
-from pages.parts.current import current_audit
-from pages.parts.job import stop_without
+from starlint.core.judging.estimate import estimate_rate
+from starlint.core.judging.verdicts import MISMATCH, current_verdicts
+from starlint.core.report.document import write_report
+from starlint.core.report.exports import FORMATS, export_file
+from starlint.core.report.workbook import MOST_ROWS
+from starlint.core.wording import counted
+from starlint.pages.shared.current import current_audit
+from starlint.pages.shared.job import stop_without
 
 audit = current_audit("Report")
 if audit.summary() is None:

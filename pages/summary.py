@@ -5,19 +5,19 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.attacks.outcomes import attack_outcomes
-from core.report.charts import findings as charts
-from core.report.findings import CHARTED_PRODUCTS, Findings
-from core.report.wording import shortened
-from core.triage.checks import check_authors
-from core.triage.impact import period_name
-from core.workspace.folder import AuditFolder
-from pages.parts.checks import file_checks, show_check
-from pages.parts.current import current_audit, loaded, open_page
-from pages.parts.job import stop_without
-from pages.parts.selection import open_in_triage
-from pages.parts.text import literal
-from pages.parts.tour import start_tour
+from starlint.core.attacks.outcomes import attack_outcomes
+from starlint.core.findings.checks import check_authors
+from starlint.core.judging.impact import period_name
+from starlint.core.report.charts import summary as charts
+from starlint.core.report.summary import CHARTED_PRODUCTS, Findings
+from starlint.core.store.folder import AuditFolder
+from starlint.core.wording import shortened
+from starlint.pages.shared.current import current_audit, loaded, open_page
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.selection import open_in_triage
+from starlint.pages.shared.text import literal
+from starlint.pages.shared.tour import start_tour
+from starlint.pages.summary_checks import file_checks, show_check
 
 
 def average(label: str, width: int) -> Any:

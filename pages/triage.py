@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from core.errors import StarlintError
-from core.triage.download import queue_csv
-from core.triage.verdicts import standing_verdicts
-from core.triage.worklist import worklist
-from pages.parts.auditor import auditor_name
-from pages.parts.card import style_cards
-from pages.parts.carry_offer import offer_earlier_verdicts
-from pages.parts.current import current_audit, loaded
-from pages.parts.desk import Desk
-from pages.parts.job import stop_without
-from pages.parts.queue_cards import show_cards
-from pages.parts.queue_filters import CARDS, LOG, choose_listing
-from pages.parts.queue_table import show_table
-from pages.parts.sitting import current_sitting
-from pages.parts.text import literal
-from pages.parts.verdict_log import show_log
+from starlint.core.errors import StarlintError
+from starlint.core.judging.verdicts import standing_verdicts
+from starlint.core.judging.worklist import worklist
+from starlint.core.report.downloads import queue_csv
+from starlint.pages.shared.auditor import auditor_name
+from starlint.pages.shared.card import style_cards
+from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.sitting import current_sitting
+from starlint.pages.shared.text import literal
+from starlint.pages.triage_cards import show_cards
+from starlint.pages.triage_carry import offer_earlier_verdicts
+from starlint.pages.triage_filters import CARDS, LOG, choose_listing
+from starlint.pages.triage_log import show_log
+from starlint.pages.triage_table import show_table
+from starlint.pages.triage_view import Desk
 
 audit = current_audit("Triage")
 queue = loaded(audit, worklist)

@@ -2,21 +2,21 @@
 
 import streamlit as st
 
-from core import jobs
-from core.errors import StarlintError
-from core.reviews import Choices, ColumnsError, Export, remember
-from core.settings import EFFORTS, Settings
-from core.stages.plan import Workload, expected_seconds
-from core.workspace.folder import AuditFolder
-from core.workspace.home import choices_folder, models_folder, new_audit_folder
-from core.workspace.status import duration
-from core.workspace.tracker import machine_pace
-from core.workspace.uploads import SAMPLE, model_named, read_uploads
-from pages.parts.audit_list import list_earlier_audits
-from pages.parts.corrections import ask, offer_corrections
-from pages.parts.current import open_page
-from pages.parts.reading import show_reading
-from pages.parts.text import literal
+from starlint.core import jobs
+from starlint.core.errors import StarlintError
+from starlint.core.plan import Workload, expected_seconds
+from starlint.core.reviews import Choices, ColumnsError, Export, remember
+from starlint.core.settings import EFFORTS, Settings
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.home import choices_folder, models_folder, new_audit_folder
+from starlint.core.store.status import duration
+from starlint.core.store.tracker import machine_pace
+from starlint.core.store.uploads import SAMPLE, model_named, read_uploads
+from starlint.pages.shared.current import open_page
+from starlint.pages.shared.text import literal
+from starlint.pages.upload_audits import list_earlier_audits
+from starlint.pages.upload_corrections import ask, offer_corrections
+from starlint.pages.upload_reading import show_reading
 
 state = st.session_state
 

@@ -8,15 +8,15 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
-from core import jobs
-from core.reviews import Choices, read_export
-from core.settings import Settings
-from core.stages.publish import publish_queue, publish_summary
-from core.stages.run import Run
-from core.workspace.folder import AuditFolder
-from core.workspace.home import new_audit_folder
-from core.workspace.status import Status, take_turn, write_status
-from core.workspace.tracker import Tracker
+from starlint.core import jobs
+from starlint.core.models.run import Run
+from starlint.core.report.publish import publish_queue, publish_summary
+from starlint.core.reviews import Choices, read_export
+from starlint.core.settings import Settings
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.home import new_audit_folder
+from starlint.core.store.status import Status, take_turn, write_status
+from starlint.core.store.tracker import Tracker
 
 ROOT = Path(__file__).parent.parent
 

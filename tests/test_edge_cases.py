@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.attacks.outcomes import attack_outcomes
-from core.cli import main
-from core.workspace.folder import AuditFolder
-from core.workspace.home import audits_folder
+from starlint.core.attacks.outcomes import attack_outcomes
+from starlint.core.cli import main
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.home import audits_folder
 
 pytestmark = pytest.mark.slow
 

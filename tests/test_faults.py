@@ -12,15 +12,20 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core import api, jobs
-from core.cli import main
-from core.model import linear
-from core.workspace import files
-from core.workspace.folder import AuditFolder
-from core.workspace.status import read_status, take_turn
+from starlint.core import audit as api
+from starlint.core import jobs
+from starlint.core.cli import main
+from starlint.core.models import linear
+from starlint.core.store import files
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import read_status, take_turn
 
 ROOT = Path(__file__).parent.parent
-STARLINT = [sys.executable, "-c", "import sys; from core.cli import main; sys.exit(main())"]
+STARLINT = [
+    sys.executable,
+    "-c",
+    "import sys; from starlint.core.cli import main; sys.exit(main())",
+]
 
 
 @pytest.fixture
@@ -42,10 +47,10 @@ def same_queue(folder, audit):
 KILLED_JOBS = """
 import os, random, signal, sys
 from contextlib import contextmanager
-import core.model.pretrained, core.model.tuned, core.pipeline
+import starlint.core.models.pretrained, starlint.core.models.tuned, starlint.core.pipeline
 from transformers import AutoModel, BertForSequenceClassification, BertTokenizer
-from core.cli import main
-from core.workspace import files
+from starlint.core.cli import main
+from starlint.core.store import files
 
 def job(fatal, midway):
     replacing, written = files.replacing, []
@@ -151,7 +156,7 @@ def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
         os._exit(3)
 sys.addaudithook(refuse)
-from core.cli import main
+from starlint.core.cli import main
 export, out = sys.argv[1:]
 assert main(["audit", export, "--out", out]) == 0
 assert main(["report", out, "--out", f"{out}/report.html"]) == 0

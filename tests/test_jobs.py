@@ -3,12 +3,12 @@ import time
 import pandas as pd
 import pytest
 
-from core import jobs
-from core.errors import StarlintError
-from core.reviews import read_export
-from core.settings import Settings
-from core.workspace.folder import AuditFolder
-from core.workspace.status import Status, claim, read_status, write_status
+from starlint.core import jobs
+from starlint.core.errors import StarlintError
+from starlint.core.reviews import read_export
+from starlint.core.settings import Settings
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import Status, claim, read_status, write_status
 
 
 def wait_until(audit, holds):

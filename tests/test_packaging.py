@@ -31,9 +31,9 @@ def test_every_package_is_listed():
     assert set(listed) == {"starlint", *names}
 
 
-def test_core_imports_neither_streamlit_nor_itself_by_name():
+def test_core_imports_neither_streamlit_nor_a_second_copy_of_itself():
     for path in (ROOT / "core").rglob("*.py"):
-        assert not {"streamlit", "pages", "core", "starlint"} & set(imports(path)), path
+        assert not {"streamlit", "pages", "core"} & set(imports(path)), path
 
 
 def test_nothing_that_a_page_imports_loads_torch():

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import api, jobs
-from core.errors import StarlintError
-from core.model import precision
-from core.model.checkpoint import ModelUnavailable, find_checkpoint
-from core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
-from core.stages import run as stage_run
-from core.stages import tuning
-from core.stages.audited import audited_model
-from core.stages.plan import plan_queue
-from core.stages.run import Run
-from core.workspace.folder import AuditFolder
-from core.workspace.tracker import Tracker
+from starlint.core import audit as api
+from starlint.core import jobs
+from starlint.core.errors import StarlintError
+from starlint.core.models import precision
+from starlint.core.models import run as stage_run
+from starlint.core.models import stage as tuning
+from starlint.core.models.audited import audited_model
+from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
+from starlint.core.models.run import Run
+from starlint.core.plan import plan_queue
+from starlint.core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.tracker import Tracker
 
 ROOT = Path(__file__).parent.parent
 
@@ -60,7 +61,7 @@ def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(audit, monkey
     # Rounding to bf16 can move the weights as far as a leak would.
     monkeypatch.setattr(precision, "has_bf16", lambda device: False)
     monkeypatch.setattr(tuning, "_CURVE_REVIEWS", 8)
-    monkeypatch.setattr("core.model.tuning.MAX_EPOCHS", 1)
+    monkeypatch.setattr("starlint.core.models.tuning.MAX_EPOCHS", 1)
     before = tuning._tune(run, 0, lambda share: None)
     run.leans = np.where(judged, -run.leans, run.leans)
     weights = tuning._tune(run, 0, lambda share: None)
@@ -74,7 +75,7 @@ def test_the_same_audit_in_another_process_gives_the_same_queue_and_loads_no_mod
     finished_audit, short_export, tmp_path
 ):
     code = (
-        "import sys; from core.cli import main; "
+        "import sys; from starlint.core.cli import main; "
         "assert main() == 0; assert not {'torch', 'umap'} & set(sys.modules)"
     )
     command = [sys.executable, "-c", code, "audit", short_export, "--out", tmp_path]
@@ -144,7 +145,7 @@ def test_the_users_own_classifier_is_audited_as_it_is(short_export):
 
 @pytest.mark.slow
 def test_the_label_noise_experiment_plants_flags_and_trains_again(audit, monkeypatch):
-    monkeypatch.setattr("core.stages.label_noise._TRAINING_TOKENS", 300)
+    monkeypatch.setattr("starlint.core.ranking.label_noise._TRAINING_TOKENS", 300)
     jobs.run(audit, "label_noise")
     trials = audit.table("label_noise").set_index(["share", "cleaned"])
     planted, cleaned = (trials.xs(cleaned, level="cleaned") for cleaned in (False, True))

@@ -5,9 +5,9 @@ import json
 
 import pandas as pd
 import pytest
-import starlint
 
-from core.cli import build_parser, main
+import starlint
+from starlint.core.cli import build_parser, main
 
 READING_FLAGS = "--text --rating --scale --product --date --author --day-first --month-first"
 FLAGS = {

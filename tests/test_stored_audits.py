@@ -10,16 +10,18 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import starlint
 
-from core.cli import main
-from core.triage.estimate import drawn_sample
-from core.triage.verdicts import record, whole_log
-from core.workspace.folder import AuditFolder
-from core.workspace.home import new_audit_folder
+import starlint
+from starlint.core.cli import main
+from starlint.core.judging.estimate import drawn_sample
+from starlint.core.judging.verdicts import record, whole_log
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.home import new_audit_folder
 
 STORED = Path(__file__).parent / "stored"
-PAGES = [path.stem for path in (STORED.parent.parent / "pages").glob("[a-z]*.py")]
+PAGES = [
+    path.stem for path in (STORED.parent.parent / "pages").glob("*.py") if "_" not in path.stem
+]
 
 
 @pytest.fixture

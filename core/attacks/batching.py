@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from ..progress import Progress, unwatched
+from starlint.core.progress import Progress, unwatched
 
 Result = TypeVar("Result")
 Answerer = Callable[[list[Any]], Sequence[Any]]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
 
 QUERIES, TYPO_RATE = 300, 0.2
 # The original text, one word ranked, and a swap for it.

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+from starlint.core.typos import add_typos
+
 from .contractions import contraction_variants
-from .typos import add_typos
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from .. import jobs
-from ..errors import StarlintError
-from ..workspace.folder import AuditFolder
-from ..workspace.status import claim
+from starlint.core import jobs
+from starlint.core.errors import StarlintError
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.status import claim
+
 from .catalogue import ATTACKS, AttackOptions, require_known
 from .logs import read_log
 from .outcomes import IMPORTED, PENDING_LOG, outcome_table, table_name
@@ -63,9 +64,10 @@ def _run_function(
     audit: AuditFolder, function: TextFunction, options: AttackOptions, watcher: jobs.Watcher | None
 ) -> pd.DataFrame:
     """Outside `jobs`, which stores a job's options so that it can be resumed."""
-    from ..stages.attacks import run_function
-    from ..stages.run import Run
-    from ..workspace.tracker import Tracker
+    from starlint.core.models.run import Run
+    from starlint.core.store.tracker import Tracker
+
+    from .stage import run_function
 
     name = getattr(function, "__name__", type(function).__name__).strip("<>")
     # A user's `typos` must not take the place of ours.

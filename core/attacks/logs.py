@@ -8,8 +8,9 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 
-from ..errors import StarlintError
-from ..model.victim import Victim
+from starlint.core.errors import StarlintError
+from starlint.core.models.victim import Victim
+
 from .outcomes import outcome_table
 from .rates import words_changed
 

@@ -6,10 +6,11 @@ from typing import Any
 import torch
 from transformers import AutoModelForMaskedLM
 
-from ..model.checkpoint import Checkpoint
-from ..model.loading import load
-from ..model.precision import Int8Layers
-from ..model.tokens import batch_budget, by_length, padded
+from starlint.core.models.checkpoint import Checkpoint
+from starlint.core.models.loading import load
+from starlint.core.models.precision import Int8Layers
+from starlint.core.models.tokens import batch_budget, by_length, padded
+
 from .words import Word
 
 _WINDOW = 6

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..model.checkpoint import Checkpoint
-from ..model.encoder import Encoder
+from starlint.core.models.checkpoint import Checkpoint
+from starlint.core.models.encoder import Encoder
 
 _PRAISE = "good great excellent wonderful pleasant delicious friendly perfect lovely recommended"
 _BLAME = "bad poor terrible awful unpleasant disgusting rude broken disappointing mediocre"

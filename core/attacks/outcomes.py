@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..model.quality import rightly_classified
-from ..workspace.folder import AuditFolder
+from starlint.core.models.quality import rightly_classified
+from starlint.core.store.folder import AuditFolder
 
 IMPORTED = "imported"
 PENDING_LOG, LOG_COUNTS, PROBE = "attack_log", "attack_log_counts", "probe"

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..errors import StarlintError
-from ..model.victim import Victim
+from starlint.core.errors import StarlintError
+from starlint.core.models.victim import Victim
+from starlint.core.typos import typos_at_rate
+
 from .engines import OURS, Engine
 from .outcomes import outcome_table
 from .rates import words_changed
-from .typos import typos_at_rate
 
 TYPO_COUNTS = range(1, 6)
 TextFunction = Callable[[str], str | list[str]]

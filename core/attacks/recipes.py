@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ..model.checkpoint import find_checkpoint
+from starlint.core.models.checkpoint import find_checkpoint
+
 from .misspelling import misspellings
 from .search import Recipe
 

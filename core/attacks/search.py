@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
-from ..model.victim import Predictions, Victim
-from ..progress import Progress, unwatched
+from starlint.core.models.victim import Predictions, Victim
+from starlint.core.progress import Progress, unwatched
+
 from .batching import Asking, together
 from .catalogue import QUERIES
 from .outcomes import outcome_table

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
 
 # Such files list the commonest words first, and the rest are seldom words at all.
 MAX_WORDS = 200_000

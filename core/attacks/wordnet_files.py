@@ -10,9 +10,9 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from urllib.request import urlopen
 
-from ..errors import StarlintError
-from ..workspace.files import replacing
-from ..workspace.home import cache_folder
+from starlint.core.errors import StarlintError
+from starlint.core.store.files import replacing
+from starlint.core.store.home import cache_folder
 
 DOWNLOAD = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
 SYSTEM_COPIES = (

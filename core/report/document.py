@@ -10,14 +10,15 @@ import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from ..attacks.outcomes import attack_outcomes
-from ..triage.checks import check_authors, check_file
-from ..triage.verdicts import CAUSES, DISPUTED, MISMATCH, UNCLEAR
-from ..workspace.folder import AuditFolder
-from . import wording
-from .charts import findings as charts
+from starlint.core import wording
+from starlint.core.attacks.outcomes import attack_outcomes
+from starlint.core.findings.checks import check_authors, check_file
+from starlint.core.judging.verdicts import CAUSES, DISPUTED, MISMATCH, UNCLEAR
+from starlint.core.store.folder import AuditFolder
+
+from .charts import summary as charts
 from .exports import require_ranking
-from .findings import CHARTED_PRODUCTS, Findings
+from .summary import CHARTED_PRODUCTS, Findings
 
 _LISTED_PRODUCTS, _LISTED_GROUPS = 20, 5
 _STANDINGS = {

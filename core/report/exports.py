@@ -5,11 +5,12 @@ import re
 
 import pandas as pd
 
-from ..errors import StarlintError
-from ..reviews import Scale
-from ..reviews.ratings import spell
-from ..triage.verdicts import current_verdicts
-from ..workspace.folder import AuditFolder
+from starlint.core.errors import StarlintError
+from starlint.core.judging.verdicts import current_verdicts
+from starlint.core.reviews import Scale
+from starlint.core.reviews.ratings import spell
+from starlint.core.store.folder import AuditFolder
+
 from .spreadsheet import to_csv
 from .workbook import to_xlsx
 

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from ..workspace import files
-from ..workspace.folder import QUEUE_FILE, SKIPPED_FILE, AuditFolder
+from starlint.core.store import files
+from starlint.core.store.folder import QUEUE_FILE, SKIPPED_FILE, AuditFolder
+
 from .spreadsheet import write_csv
 
 QUEUE_COLUMNS = [

@@ -10,7 +10,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
 
 MOST_ROWS = 1_048_575
 _MOST_CHARACTERS = 32_767

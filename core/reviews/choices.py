@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from .export import with_tuples
 from .names import Column, fold
 

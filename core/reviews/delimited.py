@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from . import limits
 from .header import filled, find_start
 from .table import Table, from_rows

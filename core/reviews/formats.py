@@ -9,7 +9,8 @@ from typing import Any
 import charset_normalizer
 import pyarrow as pa
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from . import limits
 from .delimited import read_delimited
 from .nested import read_json

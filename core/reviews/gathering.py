@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from . import limits
 from .choices import Choices, ColumnsError
 from .columns import find_roles, quoted

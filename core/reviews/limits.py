@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
 
 
 @dataclass(frozen=True)

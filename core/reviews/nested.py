@@ -8,7 +8,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from . import limits
 from .table import Table, as_text, frame_of, from_rows, strings, unique_names
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from .choices import Choices, ColumnsError, with_remembered
 from .columns import Roles, find_roles, quoted
 from .dates import read_dates

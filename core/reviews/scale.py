@@ -10,6 +10,8 @@ Floats = NDArray[np.float64]
 # Ratings beyond a scale are strays, rather than signs of a wider scale, up to this share.
 _STRAY_SHARE = 0.05
 _MOST_DRAWN_STEPS = 11
+# Ratings whose lean is nearer to the middle than this, such as 5 and 6 of 10, take no side.
+_NEUTRAL_REACH = 0.25
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Scale:
     assumed: bool = False
     step: float = 1
     labels: tuple[str, ...] = ()
+    backwards: bool = False
+    """Whether the lowest rating is the best, as in German school marks. The ranking finds out."""
 
     @property
     def middle(self) -> float:
@@ -34,6 +38,20 @@ class Scale:
         """The nearest rating to each lean."""
         steps = (np.asarray(leans, dtype=float) + 1) * (self.middle - self.low) / self.step
         return np.clip(np.round(self.low + np.round(steps) * self.step, 6), self.low, self.high)
+
+    def side(self, ratings: np.ndarray) -> np.ndarray:
+        """-1 for a low rating, 1 for a high one and 0 for one at or near the middle."""
+        return self.side_of_lean(self.lean(ratings))
+
+    @staticmethod
+    def side_of_lean(leans: np.ndarray) -> np.ndarray:
+        """As `side`, for ratings that are given as leans."""
+        return np.sign(leans) * (np.abs(leans) >= _NEUTRAL_REACH)
+
+    @property
+    def direction(self) -> int:
+        """1 if higher ratings are better, and -1 if they are worse."""
+        return -1 if self.backwards else 1
 
     def values(self) -> list[float]:
         count = round((self.high - self.low) / self.step)

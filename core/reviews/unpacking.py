@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from ..errors import StarlintError
+from starlint.core.errors import StarlintError
+
 from . import limits
 
 _BLOCK = 1 << 22

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..model.victim import Predictions
+from starlint.core.models.victim import Predictions
+
 from .detector import Detector, Labels, Matrix, TooFewReviews
 from .dsa import DSA
 from .lsa import LSA

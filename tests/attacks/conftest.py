@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from core.model.victim import Predictions
+from starlint.core.models.victim import Predictions
 
 
 class WordCounter:

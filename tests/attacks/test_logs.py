@@ -1,7 +1,7 @@
 import pytest
 
-from core.attacks.logs import read_log, recheck
-from core.errors import StarlintError
+from starlint.core.attacks.logs import read_log, recheck
+from starlint.core.errors import StarlintError
 
 LOG = """original_text,perturbed_text,ground_truth_output,result_type
 a [[good]] film,a [[okay]] film,1.0,Successful

@@ -8,18 +8,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.attacks.contractions import contract, contraction_variants, expand
-from core.attacks.engines import OURS, find_engine
-from core.attacks.perturbations import (
+from starlint.core.attacks.contractions import contract, contraction_variants, expand
+from starlint.core.attacks.engines import OURS, find_engine
+from starlint.core.attacks.perturbations import (
     CONTRACTIONS,
     function_perturbation,
     perturb,
     typo_perturbations,
     typo_rate_perturbation,
 )
-from core.attacks.typos import add_typos, typos_at_rate
-from core.errors import StarlintError
-from core.workspace.uploads import SAMPLE
+from starlint.core.errors import StarlintError
+from starlint.core.store.uploads import SAMPLE
+from starlint.core.typos import add_typos, typos_at_rate
 
 
 @pytest.fixture

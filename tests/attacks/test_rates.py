@@ -1,7 +1,13 @@
 import pandas as pd
 import pytest
 
-from core.attacks.rates import mark_edits, success_by_length, success_rates, wilson, words_changed
+from starlint.core.attacks.rates import (
+    mark_edits,
+    success_by_length,
+    success_rates,
+    wilson,
+    words_changed,
+)
 
 
 def test_wilsons_interval_by_hand():

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.attacks.recipes import build_recipe
-from core.attacks.search import Recipe, search
-from core.attacks.words import changeable_words, swapped
+from starlint.core.attacks.recipes import build_recipe
+from starlint.core.attacks.search import Recipe, search
+from starlint.core.attacks.words import changeable_words, swapped
 
 SWAPS = {"good": ["fine", "okay"], "great": ["fine", "okay"], "food": ["meal"]}
 RECIPE = Recipe("swap", lambda words: [SWAPS.get(w.typed.lower(), []) for w in words], "delete")

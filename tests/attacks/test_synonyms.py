@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from core.attacks import wordnet_files
-from core.attacks.grammar import form_in_place, inflect
-from core.attacks.recipes import build_recipe
-from core.attacks.vectors import WordVectors
-from core.attacks.wordnet import WordNet
-from core.attacks.words import changeable_words
-from core.errors import StarlintError
+from starlint.core.attacks import wordnet_files
+from starlint.core.attacks.grammar import form_in_place, inflect
+from starlint.core.attacks.recipes import build_recipe
+from starlint.core.attacks.vectors import WordVectors
+from starlint.core.attacks.wordnet import WordNet
+from starlint.core.attacks.words import changeable_words
+from starlint.core.errors import StarlintError
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from core.triage.estimate import estimate_rate
-from core.triage.verdicts import current_verdicts, standing_verdicts, whole_log
-from core.workspace.folder import AuditFolder
-from core.workspace.home import audits_folder
-from core.workspace.status import read_status
+from starlint.core.judging.estimate import estimate_rate
+from starlint.core.judging.verdicts import current_verdicts, standing_verdicts, whole_log
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.home import audits_folder
+from starlint.core.store.status import read_status
 
 JOB = 300_000
 

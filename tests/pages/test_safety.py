@@ -11,9 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import server
-from core.triage.verdicts import current_verdicts, record, standing_verdicts
-from core.workspace.folder import MANIFEST
-from core.workspace.status import read_status
+from starlint.core.judging.verdicts import current_verdicts, record, standing_verdicts
+from starlint.core.store.folder import MANIFEST
+from starlint.core.store.status import read_status
 
 MARKUP = '<img src=/leak onerror="window.ran=1"> ![x](/leak) **bold** :red[x] $x$'
 LINES = [(5, f"Broke on day {day}", -1) for day in range(12)] + [(1, "Poor", -1)]

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import server
-from core.triage.verdicts import current_verdicts
+from starlint.core.judging.verdicts import current_verdicts
 
 pytestmark = pytest.mark.slow
 

@@ -1,7 +1,7 @@
 import pytest
 
-from core.workspace.folder import list_audits
-from core.workspace.home import audits_folder
+from starlint.core.store.folder import list_audits
+from starlint.core.store.home import audits_folder
 
 
 @pytest.fixture

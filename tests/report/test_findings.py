@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from core.report.charts.map import _cluster_names
-from core.report.clusters import telling_words
-from core.report.findings import Findings
-from core.stages.map import mapped_rows
-from core.triage.verdicts import record
+from starlint.core.findings.clusters import telling_words
+from starlint.core.findings.map import mapped_rows
+from starlint.core.judging.verdicts import record
+from starlint.core.report.charts.map import _cluster_names
+from starlint.core.report.summary import Findings
 
 
 def findings(audit):

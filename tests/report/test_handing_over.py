@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from core.cli import main
-from core.report.document import write_report
-from core.report.exports import export_file, respelled
-from core.reviews import Scale
-from core.triage.verdicts import record
+from starlint.core.cli import main
+from starlint.core.judging.verdicts import record
+from starlint.core.report.document import write_report
+from starlint.core.report.exports import export_file, respelled
+from starlint.core.reviews import Scale
 
 MARKUP = '</script><img src=x onerror="window.ran=1"> {{ 7*7 }} **bold**'
 

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pandas as pd
 
-from core.report.spreadsheet import to_csv
+from starlint.core.report.spreadsheet import to_csv
 
 
 def test_no_cell_or_header_is_a_formula_and_numbers_stay_numbers():

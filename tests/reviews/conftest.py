@@ -1,6 +1,6 @@
 import pytest
 
-from core.reviews import Choices, read_export
+from starlint.core.reviews import Choices, read_export
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import random
 import pandas as pd
 import pytest
 
-from core.reviews import ColumnsError, read_export
+from starlint.core.reviews import ColumnsError, read_export
 
 OPINIONS = [
     ("Avoid", "Fell apart within the first week and nobody answered my emails.", 1),

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.reviews.dates import read_dates
+from starlint.core.reviews.dates import read_dates
 
 
 def dates(*cells, day_first=None):

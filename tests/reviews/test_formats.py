@@ -8,8 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.errors import StarlintError
-from core.reviews import read_export
+from starlint.core.errors import StarlintError
+from starlint.core.reviews import read_export
 
 REVIEWS = [
     {"stars": 5, "comment": "Bright, warm light."},

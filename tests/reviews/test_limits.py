@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core.errors import StarlintError
-from core.reviews import limits
+from starlint.core.errors import StarlintError
+from starlint.core.reviews import limits
 
 FRAME = pd.DataFrame({"rating": [5] * 300, "text": [f"Good lamp, no. {i}" for i in range(300)]})
 FORMATS = {

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import StarlintError
-from core.reviews import ColumnsError, Scale
-from core.reviews.ratings import read_ratings, spell
+from starlint.core.errors import StarlintError
+from starlint.core.reviews import ColumnsError, Scale
+from starlint.core.reviews.ratings import read_ratings, spell
 
 
 def column(cells, name="rating"):

@@ -11,7 +11,7 @@ import pandas as pd
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from core.reviews import Choices, Reading, read_export, remember
+from starlint.core.reviews import Choices, Reading, read_export, remember
 
 AMBIGUOUS = "rating,score,text\n5,1,Lovely lamp\n1,4,Dim\n3,5,It is fine\n"
 
@@ -85,7 +85,8 @@ def test_a_damaged_memory_or_other_columns_change_nothing(tmp_path):
 
 
 def test_reading_imports_no_model_or_dashboard_library():
-    code = "import sys, core.reviews; print({'torch', 'sklearn', 'streamlit'} & set(sys.modules))"
+    heavy = {"torch", "sklearn", "streamlit"}
+    code = f"import sys, starlint.core.reviews; print({heavy} & set(sys.modules))"
     run = subprocess.run(
         [sys.executable, "-c", code], cwd=Path(__file__).parents[2], capture_output=True, text=True
     )

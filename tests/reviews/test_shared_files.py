@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from core.errors import StarlintError
-from core.reviews import read_export
+from starlint.core.errors import StarlintError
+from starlint.core.reviews import read_export
 
 FIELDS = [
     "rows",

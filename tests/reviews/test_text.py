@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from core.reviews.text import join_text
+from starlint.core.reviews.text import join_text
 
 
 def joined(**cells):

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from core.surprise.combined import Combined, rewording_signals
-from core.surprise.rewording import Vocabulary
+from starlint.core.surprise.combined import Combined, rewording_signals
+from starlint.core.surprise.rewording import Vocabulary
 
 VOCABULARY = Vocabulary(["a good pan", "a good lid", "a bad pan"])
 

@@ -6,12 +6,12 @@ from scipy.special import expit
 from scipy.stats import gaussian_kde, multivariate_normal
 from sklearn.covariance import MinCovDet
 
-from core.surprise.detector import TooFewReviews
-from core.surprise.dsa import DSA
-from core.surprise.layers import EveryLayer
-from core.surprise.panel import paper_detectors
-from core.surprise.rde import RDE
-from core.surprise.softmax import Softmax
+from starlint.core.surprise.detector import TooFewReviews
+from starlint.core.surprise.dsa import DSA
+from starlint.core.surprise.layers import EveryLayer
+from starlint.core.surprise.panel import paper_detectors
+from starlint.core.surprise.rde import RDE
+from starlint.core.surprise.softmax import Softmax
 
 DETECTORS = paper_detectors() | {"layers": EveryLayer(), "softmax": Softmax()}
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from core.surprise.comparison import CLEAN, auc_table
-from core.surprise.evaluation import alarms, auc, auc_interval, threshold
-from core.surprise.topic import topic_distances
+from starlint.core.surprise.comparison import CLEAN, auc_table
+from starlint.core.surprise.evaluation import alarms, auc, auc_interval, threshold
+from starlint.core.surprise.topic import topic_distances
 
 SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=20).map(np.array)
 

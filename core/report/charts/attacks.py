@@ -6,7 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ...attacks.rates import LENGTH_BANDS
+from starlint.core.attacks.rates import LENGTH_BANDS
+
 from .style import BLUE, GREY, SERIES_COLOURS, styled
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from sklearn.metrics import roc_curve
 
-from ...surprise.comparison import DETECTORS, Contest
-from ..detection import title
+from starlint.core.attacks.detection_results import title
+from starlint.core.surprise.comparison import DETECTORS, Contest
+
 from .style import BLUE, GREY, ORANGE, SERIES_COLOURS, plain, styled
 
 # A family shares a colour; its members differ by their dashes.

@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
-from ...attacks.rates import attack_title
-from ...reviews import Scale
+from starlint.core.attacks.rates import attack_title
+from starlint.core.reviews import Scale
+
 from .style import GREY, RATING_COLOURS, SERIES_COLOURS, plain, styled
 
 COLOURINGS = {

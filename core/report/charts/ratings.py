@@ -5,7 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
-from ...reviews import Scale
+from starlint.core.reviews import Scale
+
 from .style import RATING_COLOURS, plain, styled
 
 

@@ -1,0 +1,24 @@
+"""A rough, quick reading of the many candidates that a search throws away."""
+
+from collections.abc import Sequence
+
+from starlint.core.models.loading import best_device
+from starlint.core.models.precision import Int8Layers, int8_pays_on_small_models
+from starlint.core.models.victim import Predictions, Victim
+
+
+class Scout:
+    """The victim in int8. Its log-odds are a little off, so it never decides a success."""
+
+    def __init__(self, victim: Victim) -> None:
+        self._victim, self._int8 = victim, Int8Layers()
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        with self._int8:
+            return self._victim.read(texts)
+
+
+def scout_for(victim: Victim) -> Scout | None:
+    """None where it would be no quicker than the victim."""
+    on_cpu = best_device().type == "cpu"
+    return Scout(victim) if on_cpu and int8_pays_on_small_models() else None

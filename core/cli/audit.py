@@ -1,0 +1,81 @@
+"""`starlint audit`: runs or resumes an audit."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from starlint.core import jobs, wording
+from starlint.core.settings import EFFORTS, Settings
+from starlint.core.store.folder import QUEUE_FILE, AuditFolder
+
+from .console import ProgressLines
+from .export_options import add_reading_arguments, read_files
+
+GATE_TRIPPED = 1
+
+
+def add_command(commands: Any) -> None:
+    parser = commands.add_parser("audit", help="rank an export's reviews, most suspect first")
+    add_reading_arguments(parser)
+    add, default = parser.add_argument, Settings()
+    add("--out", required=True, type=Path, metavar="DIR", help="the audit's folder")
+    add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
+    add(
+        "--model",
+        default=default.model,
+        metavar="NAME",
+        help="the encoder to tune, or its folder (default: by the reviews' languages)",
+    )
+    add("--as-is", action="store_true", help="--model is your own classifier: audit it untuned")
+    add(
+        "--star-model",
+        default=default.star_model,
+        metavar="NAME",
+        help="the classifier that gives the second opinion, or its folder",
+    )
+    add("--layer", type=int, metavar="N", help="the layer to score and map (default: the last)")
+    add("--seed", type=int, default=default.seed, metavar="N")
+    add("--ray", metavar="ADDRESS", help="have the Ray cluster at HOST:PORT read the reviews")
+    add(
+        "--fail-over",
+        type=_share,
+        metavar="SHARE",
+        help="exit with 1 if suspects exceed this share of the usable rows, such as 0.02",
+    )
+    parser.set_defaults(run=_run)
+
+
+def _share(text: str) -> float:
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = -1
+    if not 0 <= share <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1, such as 0.02 or 2%")
+    return share
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    settings = Settings(
+        arguments.effort,
+        arguments.model,
+        arguments.star_model,
+        arguments.layer,
+        arguments.seed,
+        arguments.as_is,
+    )
+    audit = AuditFolder.prepare(arguments.out, read_files(arguments), settings)
+    jobs.run(audit, watcher=ProgressLines(), ray=arguments.ray)
+    summary = audit.summary() or {}
+    suspects, usable = summary["suspects"], summary["usable_rows"]
+    print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
+    for reason, count in summary["skipped"].items():
+        print(f"Skipped: {count:,} ({reason})")
+    for note in summary["notes"]:
+        print(f"Note: {note}")
+    print(f"Queue: {arguments.out / QUEUE_FILE}")
+    if arguments.fail_over is not None and suspects / usable > arguments.fail_over:
+        print(f"starlint: suspects exceed {arguments.fail_over:.2%} of reviews.", file=sys.stderr)
+        return GATE_TRIPPED
+    return 0

@@ -1,0 +1,20 @@
+"""A job's progress on standard error."""
+
+import sys
+import time
+
+from starlint.core.store.status import Status
+
+# In a log, a line for each stage and one more now and then is enough.
+_LOG_EVERY_SECONDS = 30
+
+
+class ProgressLines:
+    def __init__(self) -> None:
+        self._stage, self._printed = "", 0.0
+
+    def __call__(self, status: Status) -> None:
+        wait = 5 if sys.stderr.isatty() else _LOG_EVERY_SECONDS
+        if status.message != self._stage or time.monotonic() - self._printed > wait:
+            self._stage, self._printed = status.message, time.monotonic()
+            print(f"{status.share:4.0%}  {status.message}, {status.time_left}", file=sys.stderr)

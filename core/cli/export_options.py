@@ -1,0 +1,41 @@
+"""The arguments that say which files to read, and how."""
+
+import argparse
+from pathlib import Path
+
+from starlint.core.reviews import Choices, Export, read_export
+from starlint.core.store.home import choices_folder
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="an export, or several of one layout"
+    )
+    group = parser.add_argument_group(
+        "how to read the file", "Found by itself unless given. COL is a name, or a position from 0."
+    )
+    group.add_argument(
+        "--text", action="append", metavar="COL", help="a text or title column; may be repeated"
+    )
+    group.add_argument("--rating", metavar="COL")
+    group.add_argument("--scale", nargs=2, type=float, metavar=("LOW", "HIGH"))
+    for name in ("--product", "--date", "--author"):
+        group.add_argument(name, metavar="COL", help='"" for none')
+    order = group.add_mutually_exclusive_group()
+    for flag, value, example in (("--day-first", True, "1 Feb"), ("--month-first", False, "2 Jan")):
+        order.add_argument(
+            flag, dest="day_first", action="store_const", const=value, help=f"01/02 is {example}"
+        )
+
+
+def read_files(arguments: argparse.Namespace) -> Export:
+    choices = Choices(
+        text=arguments.text and tuple(arguments.text),
+        rating=arguments.rating,
+        scale=arguments.scale and tuple(arguments.scale),
+        product=arguments.product,
+        date=arguments.date,
+        author=arguments.author,
+        day_first=arguments.day_first,
+    )
+    return read_export(arguments.files, choices, choices_folder())

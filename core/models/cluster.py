@@ -1,0 +1,88 @@
+"""Has a Ray cluster read the texts, shard by shard. Training and ranking stay on this machine."""
+
+import io
+import logging
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from starlint.core.errors import StarlintError
+from starlint.core.progress import Progress, unwatched
+from starlint.core.store.files import Arrays
+
+Reader = Callable[[list[str], Progress], Arrays]
+"""Gives arrays with a line for each text."""
+Loader = Callable[[], Reader]
+"""Is sent to the workers, so it holds only what they need to build the reader."""
+
+_PLACE = "place"
+# Results are stored after each round, and workers idle only while a round's last shards end.
+_SHARDS_PER_CORE = 16
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        """This machine must be one of the cluster's nodes."""
+        try:
+            import ray
+            import ray.data
+        except ImportError:
+            raise StarlintError(
+                "--ray needs Ray, which is not installed. In starlint's folder, run "
+                '`pip install ".[ray]"`; see docs/deployment.md.'
+            ) from None
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (OSError, ValueError) as error:
+            raise StarlintError(
+                f"No Ray cluster answers at {address}. Give the address that `ray start --head` "
+                "printed, as HOST:PORT, and run this on one of the cluster's machines."
+            ) from error
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        ray.data.DataContext.get_current().enable_progress_bars = False
+        self._ray, self._sent = ray, lru_cache(1)(ray.put)
+        self.shards_per_round = _SHARDS_PER_CORE * int(ray.cluster_resources().get("CPU", 1))
+
+    def close(self) -> None:
+        self._ray.shutdown()
+
+    def read(self, load: Loader, shard_size: int, texts: list[str], progress: Progress) -> Arrays:
+        """As `load()(texts, progress)`. Ray reads a lost worker's shards again on another."""
+        parts: list[Arrays] = []
+        shards = _shards(texts, shard_size)
+        dataset: Any = self._ray.data.from_items(shards, override_num_blocks=len(shards))
+        for result in dataset.map(_read_shard, fn_args=[self._sent(load)]).iter_rows():
+            if result["problem"]:
+                raise StarlintError(f"On a machine of the cluster: {result['problem']}")
+            parts.append(dict(np.load(io.BytesIO(result["arrays"]), allow_pickle=False)))
+            progress(sum(len(part[_PLACE]) for part in parts) / len(texts))
+        found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        order = np.argsort(found.pop(_PLACE))
+        return {name: lines[order] for name, lines in found.items()}
+
+
+def _shards(texts: list[str], size: int) -> list[dict[str, bytes]]:
+    """They travel through Ray's object store, so the cluster needs no shared disk."""
+    table = pd.DataFrame({_PLACE: range(len(texts)), "text": texts})
+    return [{"parquet": table[at : at + size].to_parquet()} for at in range(0, len(texts), size)]
+
+
+def _read_shard(shard: dict[str, bytes], load: Any) -> dict[str, bytes | str]:
+    table, stored = pd.read_parquet(io.BytesIO(shard["parquet"])), io.BytesIO()
+    try:
+        found = _reader(load)(table["text"].tolist(), unwatched)
+    except StarlintError as error:
+        return {"arrays": b"", "problem": str(error)}
+    np.savez(stored, allow_pickle=False, **found | {_PLACE: table[_PLACE].to_numpy()})
+    return {"arrays": stored.getvalue(), "problem": ""}
+
+
+@lru_cache(1)
+def _reader(load: Any) -> Reader:
+    """Ray keeps its worker processes, so each loads a model once."""
+    import ray
+
+    return ray.get(load)()

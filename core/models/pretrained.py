@@ -1,0 +1,75 @@
+"""A sentiment classifier used as it comes. It has seen none of the export's ratings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from transformers import AutoModelForSequenceClassification
+
+from starlint.core.progress import Progress, unwatched
+
+from .checkpoint import Checkpoint, ModelUnavailable
+from .loading import load
+from .pooling import pooling
+from .precision import Int8Layers, half_precision, has_bf16
+from .tokens import in_batches, padded, tokenize
+from .victim import Predictions
+
+
+class PretrainedModel:
+    """Its classes must be in order, as 1 to 5 stars and negative, positive are.
+
+    `backwards` turns that order round. Its activations are those of `layer`, or of the last.
+    """
+
+    def __init__(
+        self, checkpoint: Checkpoint, layer: int | None = None, backwards: bool = False
+    ) -> None:
+        self._model, self._tokenizer = load(checkpoint, AutoModelForSequenceClassification)
+        config = self._model.config
+        classifies = any(
+            name.endswith("SequenceClassification") for name in config.architectures or []
+        )
+        if not classifies or config.num_labels < 2:
+            raise ModelUnavailable(
+                f"The model {checkpoint.name} is not a sentiment classifier. Choose one with two "
+                "or more classes that run from worst to best."
+            )
+        # A GPT finds each text's last token by the padding after it.
+        config.pad_token_id = self._tokenizer.pad_token_id or config.pad_token_id or 0
+        self.depth: int = config.num_hidden_layers
+        self._layer, self._pool = layer, pooling(self._model)
+        self._int8 = Int8Layers()
+        self._class_leans = np.linspace(-1, 1, config.num_labels).round(6) * (
+            -1 if backwards else 1
+        )
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        return self.read_layers(texts).at_layer(self._layer)
+
+    def skim(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+        """Each text's lean, by the quickest arithmetic that the device has."""
+        device = self._model.device
+        with half_precision(device) if has_bf16(device) else self._int8:
+            return self.read_layers(texts, progress).lean
+
+    @torch.inference_mode()
+    def read_layers(self, texts: Sequence[str], progress: Progress = unwatched) -> Predictions:
+        """The lean is the expected rating. A middle class counts half for each side."""
+        tokens, config, device = (
+            tokenize(self._tokenizer, texts),
+            self._model.config,
+            self._model.device,
+        )
+        shares = np.empty((len(tokens), config.num_labels))
+        activations = np.empty((len(tokens), self.depth, config.hidden_size), dtype=np.float32)
+        for positions, batch in in_batches(tokens, device, progress):
+            inputs = padded(batch, config.pad_token_id, device)
+            output = self._model(**inputs, output_hidden_states=True)
+            pooled = [
+                self._pool(layer, inputs["attention_mask"]) for layer in output.hidden_states[1:]
+            ]
+            activations[positions] = torch.stack(pooled, dim=1).float().cpu().numpy()
+            shares[positions] = output.logits.float().softmax(dim=1).cpu().numpy()
+        high = shares @ np.heaviside(self._class_leans, 0.5)
+        return Predictions(shares @ self._class_leans, high, activations)

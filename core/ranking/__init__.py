@@ -1,0 +1,1 @@
+"""Ranks the reviews: the readers, the mismatch score, the count and the evidence."""

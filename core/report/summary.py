@@ -1,0 +1,278 @@
+"""What an audit has found, in figures and sentences, for the Summary page and the report alike."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from starlint.core.attacks.rates import attack_title, success_rates
+from starlint.core.judging import impact
+from starlint.core.judging.estimate import estimate_rate
+from starlint.core.judging.verdicts import CAUSES, RIGHT, current_verdicts
+from starlint.core.models.quality import rating_table
+from starlint.core.store.folder import AuditFolder
+from starlint.core.wording import counted, scale_ends, share
+
+CHARTED_PRODUCTS = 10
+_EXAMPLES = 8
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One of the numbers that head the findings."""
+
+    name: str
+    value: str
+    detail: str
+    meaning: str
+
+
+class Findings:
+    """Three numbers are kept apart: the models' suspects, people's verdicts, and the estimate.
+
+    The caller reads `queue`, `records` and the attacks' `outcomes`, so that it can keep them.
+    Verdicts are read here, as they stand now.
+    """
+
+    def __init__(
+        self,
+        audit: AuditFolder,
+        queue: pd.DataFrame,
+        records: pd.DataFrame,
+        outcomes: pd.DataFrame | None,
+    ) -> None:
+        self.reading, self.scale = audit.reading, audit.reading.scale
+        self.summary: dict[str, Any] = audit.summary() or {}
+        self.reviews = impact.with_verdicts(queue, current_verdicts(audit))
+        self.suspects = self.reviews[self.reviews["suspect"]]
+        self.ratings = impact.corrected_ratings(records, self.reviews)
+        self.estimate = estimate_rate(audit)
+        self._outcomes, self._settings = outcomes, audit.settings
+
+    @property
+    def headline(self) -> str:
+        count, total = len(self.suspects), len(self.reviews)
+        if not count:
+            return f"No rating seems to contradict its text among {counted(total, 'review')}."
+        verb = "seems" if count == 1 else "seem"
+        return (
+            f"{count:,} of {counted(total, 'review')} ({share(count, total)}) {verb} to have a "
+            "rating that contradicts the text."
+        )
+
+    @property
+    def standing(self) -> str:
+        """How far people have got with checking the headline."""
+        verdicts = self.suspects["verdict"]
+        read, confirmed = (verdicts != "").sum(), self.suspects["confirmed"].sum()
+        cleared = (verdicts == RIGHT).sum()
+        if read:
+            doubtful = read - confirmed - cleared
+            sentence = (
+                f"People have read {read:,} of these suspects: {confirmed:,} confirmed, "
+                f"{cleared:,} cleared{f', {doubtful:,} unclear or disputed' * bool(doubtful)}."
+            )
+        else:
+            sentence = "That is the models' opinion: nobody has checked a suspect yet."
+            sentence *= bool(len(verdicts))
+        if missed := self.reviews["confirmed"].sum() - confirmed:
+            sentence += f" People confirmed {counted(missed, 'review')} that the models had passed."
+        return sentence.strip()
+
+    @property
+    def effect(self) -> str:
+        """Which way the suspects point, and what that does to the file's average."""
+        published, confirmed, at_most = self.ratings[impact.AVERAGES].mean()
+        sentence = f"The average rating is {published:.2f} as published"
+        if self.reviews["confirmed"].any():
+            sentence += f", {confirmed:.2f} with the confirmed corrections"
+        if self.reviews["open"].any():
+            sentence += f", and would be {at_most:.2f} if every open suspect were confirmed"
+        if self.suspects.empty:
+            return f"{sentence}."
+        rated_high = self.scale.lean(self.suspects["rating"].to_numpy()) > 0
+        complaints = int((rated_high != self.summary.get("backwards", False)).sum())
+        return (
+            f"The suspects are {counted(complaints, 'complaint')} with a good rating, and "
+            f"{counted(len(rated_high) - complaints, 'compliment')} with a poor one. {sentence}."
+        )
+
+    @property
+    def figures(self) -> list[Figure]:
+        total, read = len(self.reviews), (self.reviews["verdict"] != "").sum()
+        value, detail = "Not yet", "no sample has been read"
+        if self.estimate:
+            least, most = self.estimate.unclear_as_right, self.estimate.unclear_as_mismatch
+            value, detail = f"{least.rate:.1%}", f"could be {least.low:.1%} to {most.high:.1%}"
+        return [
+            Figure(
+                "Suspects",
+                f"{len(self.suspects):,}",
+                f"{share(len(self.suspects), total)} of {counted(total, 'review')}",
+                "Reviews that the models think more likely a mismatch than not.",
+            ),
+            Figure(
+                "Confirmed",
+                f"{self.reviews['confirmed'].sum():,}",
+                f"of {counted(read, 'review')} read",
+                "Mismatches that a person has read and confirmed.",
+            ),
+            Figure(
+                "Estimated rate",
+                value,
+                detail,
+                "The share of mismatches in the whole file, from a random sample that people read.",
+            ),
+        ]
+
+    @property
+    def causes(self) -> str:
+        """Why the confirmed mismatches happened, where auditors said."""
+        counts = self.reviews.loc[self.reviews["confirmed"], "cause"].map(CAUSES).value_counts()
+        listed = ", ".join(f"{cause.lower()} ({count:,})" for cause, count in counts.items())
+        return f"Causes that people gave: {listed}." if listed else ""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.summary.get("notes", self.reading.notes))
+        if skipped := self.reading.skipped:
+            reasons = ", ".join(f"{reason} ({count:,})" for reason, count in skipped.items())
+            left_out = sum(skipped.values())
+            note = f"Rows not audited: {left_out:,} of {self.reading.rows:,}. Reasons: {reasons}."
+            if not self.ratings["audited"].all():
+                note += " Those that have a rating still count in the averages."
+            notes.append(note)
+        return notes
+
+    @cached_property
+    def matrix(self) -> pd.DataFrame:
+        """Reviews by given rating (rows) and suggested rating (columns)."""
+        return rating_table(self._leans("rating"), self._leans("suggested_rating"), self.scale)
+
+    def in_cell(self, row: int, column: int) -> pd.Index:
+        """The reviews in one cell of `matrix`, by its position."""
+        bands = self.scale.banded()
+        given, suggested = (bands.rating(self._leans(c)) for c in ("rating", "suggested_rating"))
+        ratings = bands.values()
+        return self.reviews.index[(given == ratings[row]) & (suggested == ratings[column])]
+
+    def _leans(self, column: str) -> np.ndarray:
+        return self.scale.lean(self.reviews[column].to_numpy())
+
+    @cached_property
+    def products(self) -> pd.DataFrame:
+        return impact.product_impact(self.ratings)
+
+    @cached_property
+    def affected_products(self) -> pd.DataFrame:
+        return self.products[self.products["confirmed"] + self.products["open"] > 0]
+
+    @property
+    def products_sentence(self) -> str:
+        products, affected = self.products, self.affected_products
+        if products.empty:
+            return "The file names no products, so there are no averages by product."
+        total = counted(len(products), "product")
+        if affected.empty:
+            return f"No average would change, among {total}."
+        unusual = products["beyond_chance"].sum()
+        return (
+            f"Suspects or confirmed mismatches touch {len(affected):,} of {total}. "
+            f"{f'{unusual:,}' if unusual else 'None'} {'have' if unusual > 1 else 'has'} more of "
+            "them than chance explains for a product of that size."
+        )
+
+    @property
+    def products_method(self) -> str:
+        return (
+            f"Averages are on the scale {scale_ends(self.scale)}. The order weighs each change by "
+            "the number of ratings behind it, so that one slip on a small product can't top the "
+            "list. An open suspect is one that nobody has confirmed or cleared."
+        )
+
+    @cached_property
+    def _periods(self) -> tuple[pd.Series, str] | None:
+        dates = self.reviews["date"].dropna()
+        return impact.periods_of(dates) if len(dates) else None
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame | None:
+        return impact.over_time(self.reviews, self._periods[0]) if self._periods else None
+
+    def in_period(self, period: pd.Period) -> pd.Index:
+        """The open suspects and confirmed mismatches of one line of `timeline`."""
+        assert self._periods
+        inside = self._periods[0].index[self._periods[0] == period]
+        return inside[self.reviews.loc[inside, "flagged"]]
+
+    @property
+    def timeline_sentence(self) -> str:
+        if self.timeline is None or self._periods is None:
+            return "The file has no dates, so mismatches can't be followed over time."
+        periods, unit = self._periods
+        unusual = self.timeline.index[self.timeline["beyond_chance"]]
+        names = ", ".join(map(impact.period_name, unusual))
+        sentence = (
+            f"More mismatches than chance explains came in: {names}."
+            if names
+            else f"No {unit} has more mismatches than its number of reviews explains."
+        )
+        if undated := len(self.reviews) - len(periods):
+            sentence += f" Left out for having no date: {counted(undated, 'review')}."
+        return sentence
+
+    @cached_property
+    def fragility(self) -> pd.DataFrame | None:
+        """Each attack's `success_rate` with its interval, under the `name` to show."""
+        if self._outcomes is None:
+            return None
+        rates = success_rates(self._outcomes).sort_values("typos", kind="stable")
+        names = [
+            attack_title(attack) if pd.isna(typos) else counted(typos, "typo")
+            for attack, typos in zip(rates["attack"], rates["typos"], strict=True)
+        ]
+        return rates.assign(name=names).reset_index(drop=True)
+
+    def fooled_by(self, line: int) -> pd.Index:
+        """The reviews on which the attack in one line of `fragility` succeeded."""
+        assert self._outcomes is not None and self.fragility is not None
+        fooled = self._outcomes[self._outcomes["succeeded"]]
+        same = fooled.merge(self.fragility.loc[[line], ["attack", "typos"]])
+        return pd.Index(same["review"].unique())
+
+    @property
+    def fragility_sentence(self) -> str:
+        held_out = self.summary.get("held_out")
+        accuracy = (
+            f"On reviews that it never trained on, the tuned model tells a good rating from a poor "
+            f"one {held_out['accuracy']:.1%} of the time; always guessing the commoner would score "
+            f"{held_out['majority_rate']:.1%}. "
+            if held_out
+            else ""
+        )
+        if self.fragility is None:
+            return accuracy + self._why_not_attacked()
+        worst = self.fragility.loc[self.fragility["success_rate"].idxmax()]
+        if not worst["succeeded"]:
+            tries = counted(self.fragility["attacked"].sum(), "small change")
+            return f"{accuracy}None of {tries} to the texts changed its mind."
+        return (
+            f"{accuracy}The strongest attack tried, {worst['name']}, changed its mind on "
+            f"{worst['succeeded']:,} of {counted(worst['attacked'], 'review')} "
+            f"({share(worst['succeeded'], worst['attacked'])})."
+        )
+
+    def _why_not_attacked(self) -> str:
+        if self.summary.get("left_out"):
+            return "Not tested: the file is too small or too one-sided to tune a model on."
+        if not self._settings.budget.training_tokens:
+            return "Not tested: a quick audit tunes no model. A standard one does, and attacks it."
+        return "No attack on the model has been run yet."
+
+    @property
+    def examples(self) -> pd.DataFrame:
+        """Confirmed mismatches first, then the strongest of the open suspects."""
+        flagged = self.reviews[self.reviews["flagged"]].drop_duplicates("text")
+        return flagged.sort_values("confirmed", ascending=False, kind="stable").head(_EXAMPLES)

@@ -1,0 +1,1 @@
+"""What starlint keeps on disk: audit folders, results, the cache, task status and verdicts."""

@@ -1,1 +1,0 @@
-"""From scores to a queue, and from the queue to verdicts."""

@@ -1,1 +1,0 @@
-"""Where things are kept and run: audit folders, the cache and jobs."""

@@ -1,0 +1,50 @@
+"""Starts another attack on the audited model, or checks the attacks in a TextAttack log."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from starlint.core import jobs
+from starlint.core.attacks.catalogue import ATTACKS, LEAST_QUERIES, QUERIES, TYPO_RATE
+from starlint.core.attacks.logs import read_log
+from starlint.core.attacks.outcomes import IMPORTED, PENDING_LOG
+from starlint.core.attacks.rates import attack_title
+from starlint.core.store.folder import AuditFolder
+
+
+def offer_attack(audit: AuditFolder, busy: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = list(ATTACKS)
+        attack = st.selectbox("Attack", names, names.index("textfooler"), attack_title, width=220)
+        choices: dict[str, Any] = {
+            "reviews": st.number_input(
+                "Reviews to attack", 1, value=None, placeholder="A few minutes' worth", width=220
+            )
+        }
+        if ATTACKS[attack].searches:
+            choices["queries"] = st.number_input(
+                "Queries for each",
+                LEAST_QUERIES,
+                value=QUERIES,
+                help="The most versions of one review that the attacker may show to the model.",
+                width=160,
+            )
+        elif attack == "typo-rate":
+            choices["rate"] = st.number_input("Typos per word", 0.01, 1.0, TYPO_RATE, width=160)
+        if st.button("Start the attack", type="primary", disabled=busy):
+            jobs.start(audit, "attack", attack=attack, **choices)
+            st.rerun()
+    style = " “-style” means that its word lists differ from the paper's."
+    st.caption(ATTACKS[attack].description + style * ATTACKS[attack].searches)
+
+
+def offer_import(audit: AuditFolder, busy: bool) -> None:
+    log = st.file_uploader(
+        "A CSV log from TextAttack. Its successes count only if they fool this model too.",
+        max_upload_size=100,
+    )
+    if log and st.button("Check the log", disabled=busy):
+        audit.write_table(PENDING_LOG, read_log(log.getvalue(), Path(log.name).stem))
+        jobs.start(audit, "attack", attack=IMPORTED)
+        st.rerun()

@@ -1,0 +1,101 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+from starlint.core import audit as api
+from starlint.core.errors import StarlintError
+from starlint.core.judging import verdicts
+from starlint.core.judging.agreement import agreement, disputes, running_yield
+from starlint.core.judging.verdicts import (
+    current_verdicts,
+    record,
+    standing_verdicts,
+    undo,
+    whole_log,
+)
+from starlint.core.judging.worklist import with_copies, worklist
+from starlint.core.store.folder import VERDICTS_FILE
+
+
+def test_the_last_word_stands_and_undo_brings_back_the_one_before(shop):
+    record(shop, [1], "right", "A")
+    record(shop, [1, 3], "mismatch", "A", 2, "delivery", "'); DROP TABLE verdicts; --")
+    opened = api.open_audit(shop.path).verdicts
+    assert opened[["row", "verdict", "corrected_rating"]].values.tolist() == [
+        [2, "mismatch", 2],
+        [4, "mismatch", 2],
+    ]
+    assert opened["note"][0] == "'); DROP TABLE verdicts; --"
+    assert (undo(shop, "B"), undo(shop, "A")) == ([], [1, 3])
+    assert current_verdicts(shop)["verdict"].to_dict() == {1: "right"}
+    assert whole_log(shop)["undone"].notna().tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("change", ["DELETE FROM verdicts", "UPDATE verdicts SET who = 'B'"])
+def test_the_log_is_append_only(shop, change):
+    record(shop, [1], "right", "A")
+    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        sqlite3.connect(shop.path / VERDICTS_FILE).execute(change)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        (([1], "right", " "), "name"),
+        (([1], "fake", "A"), "no verdict"),
+        (([99], "right", "A"), "not in this audit"),
+        (([1], "mismatch", "A"), "rating that it should have"),
+        (([1], "mismatch", "A", 7), "from 1 to 5"),
+    ],
+)
+def test_a_bad_verdict_is_refused_whole(shop, given, cause):
+    with pytest.raises(StarlintError, match=cause):
+        record(shop, *given)
+    assert whole_log(shop).empty
+
+
+def test_ten_writers_at_once_lose_nothing(shop):
+    def judge(number):
+        for review in range(6):
+            record(shop, [review], "right", f"auditor {number}")
+
+    with ThreadPoolExecutor(10) as pool:
+        list(pool.map(judge, range(10)))
+    assert len(standing_verdicts(shop)) == whole_log(shop)["action"].nunique() == 60
+
+
+def test_agreement_and_disputes_by_hand(shop):
+    record(shop, [0, 1], "mismatch", "A", 3)
+    record(shop, [2, 3], "right", "A")
+    record(shop, [0], "mismatch", "B", 3)
+    record(shop, [1, 2, 3, 4], "right", "B")
+    standing = standing_verdicts(shop)
+    # They agree on 3 of 4, and chance gives 1/2 × 1/4 + 1/2 × 3/4 = 1/2.
+    assert agreement(standing).values.tolist() == [["A", "B", 4, 3, 0.5]]
+    assert disputes(standing).to_dict() == {1: "A: Mismatch; B: Rating is right"}
+    assert current_verdicts(shop).loc[1, "verdict"] == verdicts.DISPUTED
+    assert pd.isna(current_verdicts(shop).loc[1, "corrected_rating"])
+    assert set(standing_verdicts(shop, who="A")["who"]) == {"A"}
+
+
+def test_copies_are_judged_together_and_count_once_in_the_yield(shop):
+    queue = worklist(shop)
+    assert with_copies(queue, [5], pd.Index([])) == [5, 4]
+    record(shop, [5, 4], "right", "A")
+    record(shop, [1], "mismatch", "A", 1)
+    record(shop, [3], "mismatch", "A", 5, source="sample")
+    found = running_yield(standing_verdicts(shop), "A", queue["copies"])
+    assert found.sentence == "1 of the last 2 was real"
+
+
+def test_damaged_or_newer_verdicts_are_explained_and_left_alone(shop):
+    path = shop.path / VERDICTS_FILE
+    sqlite3.connect(path).execute("PRAGMA user_version = 99")
+    with pytest.raises(StarlintError, match="format version 99"):
+        current_verdicts(shop)
+    path.write_bytes(b"not a database" * 100)
+    with pytest.raises(StarlintError, match="restore it"):
+        record(shop, [1], "right", "A")
+    assert path.read_bytes() == b"not a database" * 100

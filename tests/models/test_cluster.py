@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from starlint.core import audit as api
+from starlint.core.cli import main
+
+ROOT = Path(__file__).parent.parent
+# On loopback, with no statistics, and with workers that don't give way to the other tests.
+RAY_SETTINGS = dict.fromkeys(
+    ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED", "RAY_worker_niceness"], "0"
+)
+
+AUDIT_THAT_LOSES_A_NODE = """
+import subprocess, sys, time
+import psutil
+from ray._private.node import Node
+from ray.cluster_utils import Cluster
+
+# Ray's own server asks cloud providers' metadata services where it runs. Nothing here needs it.
+Node.start_api_server = lambda *arguments, **options: None
+small = {"num_cpus": 1, "object_store_memory": 200_000_000, "node_ip_address": "127.0.0.1"}
+cluster = Cluster(initialize_head=True, head_node_args=small | {"include_dashboard": False})
+try:
+    doomed = cluster.add_node(**small)
+    raylet = psutil.Process(doomed.all_processes["raylet"][0].process.pid)
+
+    def reads_with_a_model():
+        try:
+            return any("libtorch" in open(f"/proc/{c.pid}/maps").read() for c in raylet.children())
+        except OSError:
+            return False
+
+    code = "import sys; from starlint.core.cli import main; sys.exit(main())"
+    audit = subprocess.Popen([sys.executable, "-c", code, *sys.argv[1:], "--ray", cluster.address])
+    while not reads_with_a_model():
+        assert audit.poll() is None, "the second node was never given a shard"
+        time.sleep(0.5)
+    cluster.remove_node(doomed, allow_graceful=False)
+    sys.exit(audit.wait())
+finally:
+    cluster.shutdown()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Ray runs several nodes on Linux alone")
+def test_a_cluster_that_loses_a_node_gives_the_same_queue(finished_audit, short_export, tmp_path):
+    if not (find_spec("ray") or os.environ.get("CI")):
+        pytest.skip("needs the extra `ray`")
+    audit = ["audit", short_export, "--out", tmp_path / "audit", "--effort", "quick"]
+    subprocess.run(
+        [sys.executable, "-c", AUDIT_THAT_LOSES_A_NODE, *audit],
+        cwd=ROOT,
+        env=os.environ | RAY_SETTINGS | {"STARLINT_HOME": str(tmp_path / "home")},
+        check=True,
+        timeout=600,
+    )
+    spread, alone = api.open_audit(tmp_path / "audit"), api.audit(short_export, effort="quick")
+    pd.testing.assert_frame_equal(spread.queue, alone.queue)
+
+
+def test_without_ray_the_extra_is_named(short_export, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    assert main(["audit", str(short_export), "--out", str(tmp_path), "--ray", "127.0.0.1:1"]) == 2
+    assert '".[ray]"' in capsys.readouterr().err

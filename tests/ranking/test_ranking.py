@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from starlint.core.ranking import direction
+from starlint.core.ranking import score as ranking
+from starlint.core.ranking.reasons import score_reviews
+from starlint.core.reviews import Scale
+
+
+def shop(reviews, wrong, seed=0):
+    """Leans as given and as read, with the first `wrong` ratings mirrored."""
+    random = np.random.default_rng(seed)
+    true = random.choice([-1, -0.5, 0.5, 1], reviews, p=[0.1, 0.1, 0.25, 0.55])
+    return np.where(np.arange(reviews) < wrong, -true, true), 0.8 * true + random.normal(
+        0, 0.15, reviews
+    )
+
+
+def test_the_blend_is_a_weighted_mean_of_those_who_read_the_review():
+    opinions = pd.DataFrame({"words": [0.3, 0.3], "pretrained": [-0.6, np.nan]})
+    assert ranking.blend(opinions) == pytest.approx([(0.3 - 2 * 0.6) / 3, 0.3])
+
+
+def test_contradiction_is_the_distance_past_the_middle():
+    found = ranking.contradiction(
+        np.array([1, -0.5, 1, 0, 0, 1 / 9]), np.array([-0.7, 0.2, 0.9, 1.3, 0, -0.8])
+    )
+    assert found == pytest.approx([0.7, 0.2, -0.9, 0, -1, -0.2])
+
+
+def test_a_clean_file_has_no_suspects_and_a_dirty_one_about_as_many_as_it_holds():
+    assert (ranking.mismatch(*shop(3000, 0)) > 0.5).sum() == 0
+    suspects = ranking.mismatch(*shop(3000, 150)) > 0.5
+    assert suspects[:150].mean() > 0.9
+    assert suspects[150:].sum() < 10
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from([-1, -0.5, 0, 0.5, 1]), st.floats(-2, 2)), min_size=1))
+def test_scores_are_probabilities_and_the_same_on_a_mirrored_scale(reviews):
+    leans, read = np.array(reviews, dtype=float).T
+    scores = ranking.mismatch(leans, read)
+    assert ((scores >= 0) & (scores <= 1)).all()
+    assert not (scores[leans == 0] > 0.5).any()
+    assert ranking.mismatch(-leans, -read) == pytest.approx(scores, abs=1e-3)
+
+
+def test_the_queue_puts_mismatches_first_then_raving_neutral_reviews_and_says_why():
+    ratings = pd.Series([5.0, 3, 1, 4, 5])
+    opinions = pd.DataFrame(
+        {"words": [0.9, 0.95, 0.9, 0.1, -0.8], "pretrained": [1, 1, 1, 0.1, -0.9]}
+    )
+    scores = score_reviews(ratings, Scale(1, 5), opinions)
+    assert scores.index.tolist() == [2, 4, 1, 3, 0]
+    assert scores["suspect"].tolist() == [True, True, False, False, False]
+    assert scores["reason"].tolist() == [
+        "Rated 1, but the text reads as praise (suggested: 5). Models that read it so: 2 of 2.",
+        "Rated 5, but the text reads as a complaint (suggested: 1). "
+        "Models that read it so: 2 of 2.",
+        "Rated 3, though the text reads as praise.",
+        "Rated 4, and the text reads as mixed.",
+        "Rated 5, and the text agrees.",
+    ]
+
+
+def test_reasons_use_the_files_own_words_and_direction():
+    scale = Scale(0, 1, labels=("No", "Yes"))
+    opinions = pd.DataFrame({"pretrained": [0.95]})
+    (reason,) = score_reviews(pd.Series([0.0]), scale, opinions, backwards=True)["reason"]
+    assert reason == "Rated No, but the text reads as a complaint (suggested: Yes)."
+
+
+def test_a_scale_runs_backwards_only_if_both_sides_say_so():
+    leans = np.array([-1] * 20 + [1] * 6)
+    assert direction.runs_backwards(leans, -leans)
+    assert not direction.runs_backwards(leans, leans)
+    assert not direction.runs_backwards(leans, np.ones(26))
+    assert not direction.runs_backwards(leans[17:23], -leans[17:23])
