@@ -1,8 +1,15 @@
 """Finds days and weeks with far more reviews than the months around them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.stats import binom
+
+from starlint.core.wording import counted, shortened
+
+from .corpus import Corpus
+from .finding import CannotRun, Kind, flag
 
 LEAST_REVIEWS = 5
 LEAST_DAYS = 8
@@ -52,3 +59,53 @@ def _in_burst(line: np.ndarray, days: np.ndarray, calendar: np.ndarray, width: i
     np.add.at(edges, first[hits], 1)
     np.add.at(edges, first[hits] + inside[hits], -1)
     return np.cumsum(edges[:-1]) > 0
+
+
+def _find(corpus: Corpus) -> pd.DataFrame:
+    """Ratings without a text count too. The score is a burst's gap in average rating."""
+    rated = corpus.records.dropna(subset="rating")[["date", "product", "rating"]]
+    days = rated["date"].dt.normalize().nunique()
+    if days < LEAST_DAYS:
+        reason = f"The file has {counted(days, 'date')}; a usual pace takes {LEAST_DAYS}."
+        raise CannotRun(reason if days else "The file has no dates.")
+    of_products = find_bursts(rated["date"].where(rated["product"] != ""), rated["product"])
+    others = rated["date"].drop(of_products.index)
+    of_file = find_bursts(others, pd.Series("", index=others.index))
+    groups = pd.concat([of_products, -1 - of_file])
+    bursts = (
+        rated.loc[groups.index]
+        .groupby(groups)
+        .agg(
+            product=("product", "first"),
+            first=("date", "min"),
+            last=("date", "max"),
+            size=("rating", "size"),
+            average=("rating", "mean"),
+        )
+    )
+    calm = rated.drop(groups.index)
+    usual = bursts["product"].map(calm.groupby("product")["rating"].mean()).astype(float)
+    bursts["usual"] = usual.where(bursts.index >= 0).fillna(calm["rating"].mean())
+    shift = (bursts["average"] - bursts["usual"]).abs() / (corpus.scale.high - corpus.scale.low)
+    reasons = {burst.Index: _describe(burst) for burst in bursts.itertuples()}
+    return flag(groups.index, groups.map(shift).fillna(0), groups.map(reasons), groups)
+
+
+def _describe(burst: Any) -> str:
+    when = " to ".join(dict.fromkeys(f"{end:%Y-%m-%d}" for end in (burst.first, burst.last)))
+    where = "the whole file" if burst.Index < 0 else f"“{shortened(burst.product, 60)}”"
+    return (
+        f"One of {burst.size:,} reviews of {where} in a burst, {when}. Their average rating is "
+        f"{burst.average:.1f}, against {burst.usual:.1f} at other times."
+    )
+
+
+BURST = Kind(
+    "burst",
+    "Burst",
+    f"A day or week in which a product, or the whole file, got {TIMES_USUAL} times its usual "
+    "number of reviews, and more than chance explains. A launch, a sale or a reminder email can "
+    "cause one, and so can a campaign.",
+    "Is this part of a campaign?",
+    _find,
+)

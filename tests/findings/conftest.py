@@ -1,0 +1,26 @@
+import pandas as pd
+import pytest
+
+from starlint.core.findings.corpus import Corpus
+from starlint.core.findings.kinds import KINDS
+from starlint.core.reviews import Choices, read_export
+
+
+@pytest.fixture
+def corpus_of():
+    """Makes a corpus of texts, rated 5 unless `rating` says otherwise."""
+
+    def make(texts, rating=5, suspect=False, split=None, **columns):
+        frame = pd.DataFrame({"text": texts, "rating": rating, **columns})
+        roles = {role: role if role in columns else "" for role in ("product", "date", "author")}
+        export = read_export(frame, Choices(("text",), "rating", (1, 5), **roles))
+        scores = pd.DataFrame({"mismatch": 0.9, "suspect": suspect, "reason": "Why."}, frame.index)
+        split = None if split is None else pd.Series(split)
+        return Corpus(export.records, export.reading.scale, scores, split)
+
+    return make
+
+
+@pytest.fixture
+def find(corpus_of):
+    return lambda kind, *texts, **columns: KINDS[kind].find(corpus_of(*texts, **columns))

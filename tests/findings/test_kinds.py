@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from starlint.core.errors import StarlintError
+from starlint.core.findings.finding import COLUMNS
+from starlint.core.findings.kinds import KINDS, kind_named, search
+
+LAMP = "This lamp gives a warm light and the arm stays where I put it every time"
+TORCH = LAMP.replace("lamp", "torch")
+PAN = "The pan warped on the first day and the handle came loose soon after that"
+
+
+@pytest.mark.parametrize("texts", [["Good"], ["👍", "!"], [LAMP, PAN], [LAMP, LAMP, TORCH, ""]])
+def test_any_file_gives_one_shape_and_a_word_on_every_kind(corpus_of, texts):
+    found = search(corpus_of(texts))
+    assert found.findings.dtypes.astype(str).to_dict() == COLUMNS
+    assert found.findings["score"].between(0, 1).all()
+    assert not found.findings.duplicated(["review", "kind"]).any()
+    assert found.checks["kind"].tolist() == list(KINDS)
+    assert (found.checks["ran"] | (found.checks["note"] != "")).all()
+
+
+def test_an_unknown_kind_is_refused_with_the_known_ones():
+    with pytest.raises(StarlintError, match="near_duplicate"):
+        kind_named("duplicates")
+
+
+def test_the_largest_group_is_first_and_stock_phrases_are_only_counted(corpus_of):
+    found = search(corpus_of([PAN, PAN, LAMP, f"{LAMP.upper()}!", LAMP, "Good", "good"]))
+    duplicates = found.findings[found.findings["kind"] == "duplicate"]
+    assert duplicates[["review", "group"]].to_numpy().tolist() == [
+        [2, 1], [3, 1], [4, 1], [0, 2], [1, 2],
+    ]  # fmt: skip
+    note = found.checks.set_index("kind").at["duplicate", "note"]
+    assert note.startswith("2 reviews share 1 short stock phrase.")
+
+
+def test_near_duplicates_are_scored_by_their_likeness(find):
+    found = find("near_duplicate", [LAMP, PAN, TORCH, PAN])
+    assert found.index.tolist() == [0, 2]
+    assert found["score"].tolist() == pytest.approx([1 - 9 / (2 * len(LAMP) + 1)] * 2)
+
+
+def test_the_outvoted_side_of_a_conflict_scores_higher(find):
+    found = find("conflicting_label", [LAMP] * 4 + [PAN] * 2, rating=[5, 4, 1, 3, 1, 3])
+    assert found["score"].to_dict() == pytest.approx({0: 1 / 3, 1: 1 / 3, 2: 2 / 3})
+
+
+def test_a_leak_crosses_splits_and_stays_in_the_held_out_one(corpus_of):
+    texts = [LAMP, TORCH, PAN, PAN, "Good", "Good", PAN]
+    corpus = corpus_of(texts, split=["train", "Test", "train", "Train ", "train", "test", ""])
+    found = KINDS["leakage"].find(corpus)
+    assert found["reason"].str.extract("“(.*)”")[0].to_dict() == {0: "test", 1: "train"}
+    assert KINDS["leakage"].spare(found["group"], corpus).tolist() == [1]
+
+
+def test_a_burst_is_found_and_an_even_flow_has_none(find):
+    days = np.random.default_rng(0).integers(0, 365, 600)
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta([*days, *[100] * 25], "D")
+    assert find("burst", "Fine", date=dates[:600], product="Lamp").empty
+    found = find("burst", "Fine", date=dates, product="Lamp")
+    assert set(dates[found.index]) == {dates[600]}
+    assert "of “Lamp” in a burst, 2024-04-10." in found["reason"].iloc[0]
+
+
+def test_an_author_stands_out_only_beyond_chance_and_is_not_named(find):
+    authors = ["backwards"] * 3 + ["busy"] * 150 + [f"user {n}" for n in range(150)]
+    suspect = np.isin(np.arange(303), [0, 1, 2, 10, 20, 200])
+    found = find("author", "Fine", author=authors, suspect=suspect)
+    assert found["reason"].to_dict() == dict.fromkeys(
+        range(3), "3 of this author's 3 reviews are suspects."
+    )
