@@ -1,9 +1,12 @@
+import hashlib
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -55,9 +58,56 @@ def short_export(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def finished_audit(short_export, homes, home, tmp_path_factory):
-    """A standard audit with the default models. Tests that change it take `audit` instead."""
+def tiny_models(homes):
+    """The folders `encoder`, `classifier` and `judge`, built by the first process that asks."""
+    recipe = hashlib.sha256((ROOT / "tests" / "tiny_models.py").read_bytes()).hexdigest()
+    folder = homes / f"tiny-{recipe[:8]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "built").exists():
+            from tests.tiny_models import build
+
+            build(folder)
+            (folder / "built").touch()
+    return SimpleNamespace(**{name: folder / name for name in ("encoder", "classifier", "judge")})
+
+
+@pytest.fixture(scope="session")
+def tiny_options(tiny_models):
+    """Keywords for `starlint.audit` or `Settings` that choose the tiny models."""
+    return {"model": str(tiny_models.encoder), "star_model": str(tiny_models.classifier)}
+
+
+@pytest.fixture(scope="session")
+def tiny_flags(tiny_options):
+    """The same for the `audit` command."""
+    return [f"--{name.replace('_', '-')}={value}" for name, value in tiny_options.items()]
+
+
+@pytest.fixture(scope="session")
+def tiny_settings(tiny_options):
+    return Settings(**tiny_options)
+
+
+@pytest.fixture(scope="session")
+def finished_audit(short_export, tiny_settings, home, tmp_path_factory):
+    """A standard audit with tiny models. Tests that change it take `audit` instead.
+
+    It has every stage but UMAP, which compiles for a minute, so its map is the first sketch.
+    """
     path = tmp_path_factory.mktemp("finished")
+    audit = AuditFolder.prepare(path, read_export([short_export]), tiny_settings)
+    jobs.run(audit, "queue")
+    jobs.run(audit, "evidence")
+    for attack in ("typos", "contractions"):
+        jobs.run(audit, "attack", attack=attack)
+    return audit
+
+
+@pytest.fixture(scope="session")
+def real_audit(short_export, homes, home, tmp_path_factory):
+    """A whole standard audit with the default models, for slow tests to read or copy."""
+    path = tmp_path_factory.mktemp("real")
     audit = AuditFolder.prepare(path, read_export([short_export]), Settings())
     # Audits in one home take turns, so one process computes it and the others find it cached.
     with pytest.MonkeyPatch.context() as patch:
@@ -139,8 +189,8 @@ def tab(browser, dashboard):
 
 
 def pytest_collection_modifyitems(items):
-    """One process starts on the finished audit, while the other has tests that don't need it."""
-    items.sort(key=lambda item: "finished_audit" not in item.fixturenames)
+    """One process starts on the real audit, while the other has tests that don't need it."""
+    items.sort(key=lambda item: "real_audit" not in item.fixturenames)
 
 
 def pytest_runtest_setup(item):

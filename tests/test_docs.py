@@ -21,14 +21,15 @@ def examples(page, language):
 
 
 @pytest.fixture
-def beside_an_export(finished_audit, short_export, tmp_path, monkeypatch):
-    """The finished audit has filled the cache for this export."""
+def beside_an_export(real_audit, short_export, tmp_path, monkeypatch):
+    """The real audit has filled the cache for this export."""
     (tmp_path / "sample_data").mkdir()
     for name in ("reviews.csv", "sample_data/reviews.csv"):
         shutil.copy(short_export, tmp_path / name)
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_readmes_audit_writes_its_report(beside_an_export):
     for line in examples("README.md", "sh")[1].splitlines():
         assert main(shlex.split(line.removeprefix("python run.py"))) == 0
@@ -43,6 +44,7 @@ def test_the_references_commands_run(beside_an_export):
     assert Path("scored.xlsx").exists() and not Path("my-audit").exists()
 
 
+@pytest.mark.slow
 def test_the_references_python_runs(beside_an_export, capsys):
     (code,) = examples("docs/reference.md", "python")
     exec(code, {})

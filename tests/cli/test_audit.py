@@ -46,10 +46,11 @@ def test_inspect_follows_the_options(export, capsys):
 
 
 @pytest.mark.parametrize(("share", "status"), [("0.2", 1), ("20%", 1), ("0.25", 0)])
-def test_the_gate_trips_when_suspects_exceed_the_share(export, tmp_path, capsys, share, status):
-    assert (
-        main(["audit", str(export), "--out", str(tmp_path / "a"), "--fail-over", share]) == status
-    )
+def test_the_gate_trips_when_suspects_exceed_the_share(
+    export, tiny_flags, tmp_path, capsys, share, status
+):
+    options = ["--out", str(tmp_path / "a"), "--fail-over", share, *tiny_flags]
+    assert main(["audit", str(export), *options]) == status
     printed = capsys.readouterr()
     assert "Suspects: 1 of 4" in printed.out
     assert "second opinion" in printed.err

@@ -50,10 +50,12 @@ finally:
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs several nodes on Linux alone")
-def test_a_cluster_that_loses_a_node_gives_the_same_queue(finished_audit, short_export, tmp_path):
+def test_a_cluster_that_loses_a_node_gives_the_same_queue(
+    tiny_flags, tiny_options, short_export, tmp_path
+):
     if not (find_spec("ray") or os.environ.get("CI")):
         pytest.skip("needs the extra `ray`")
-    audit = ["audit", short_export, "--out", tmp_path / "audit", "--effort", "quick"]
+    audit = ["audit", short_export, "--out", tmp_path / "audit", "--effort", "quick", *tiny_flags]
     subprocess.run(
         [sys.executable, "-c", AUDIT_THAT_LOSES_A_NODE, *audit],
         cwd=ROOT,
@@ -61,7 +63,8 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(finished_audit, short_
         check=True,
         timeout=600,
     )
-    spread, alone = api.open_audit(tmp_path / "audit"), api.audit(short_export, effort="quick")
+    spread = api.open_audit(tmp_path / "audit")
+    alone = api.audit(short_export, effort="quick", **tiny_options)
     pd.testing.assert_frame_equal(spread.queue, alone.queue)
 
 

@@ -48,18 +48,16 @@ def test_models_that_were_never_tuned_are_not_inherited(cache):
 
 
 @pytest.mark.slow
-def test_next_months_export_keeps_the_models_and_finds_its_new_mismatch(
-    finished_audit, short_export
-):
+def test_next_months_export_keeps_the_models_and_finds_its_new_mismatch(real_audit, short_export):
     table = pd.read_csv(short_export, keep_default_na=False)[["rating", "title", "text"]]
     new = pd.DataFrame({"rating": [5], "title": "", "text": ["Dreadful. It fell apart, avoid."]})
     later = api.audit(pd.concat([new, table], ignore_index=True))
     assert any("tuned models were kept" in note for note in later.summary["notes"])
     assert later.queue.set_index("row").at[1, "suspect"]
-    before, now = (a.table("predictions") for a in (finished_audit, AuditFolder(later.folder)))
+    before, now = (a.table("predictions") for a in (real_audit, AuditFolder(later.folder)))
     assert (before[["held_out", "lean"]].values == now[["held_out", "lean"]].values[1:]).all()
     before, now = (
         a.table("attack-typos").query("typos == 5")["attacked_text"].tolist()
-        for a in (finished_audit, AuditFolder(later.folder))
+        for a in (real_audit, AuditFolder(later.folder))
     )
     assert [text for text in now if text in before] == before

@@ -24,7 +24,8 @@ def traces(tab):
     )
 
 
-def test_an_upload_is_audited_judged_and_charted(tab, finished_audit, short_export, settle, go):
+@pytest.mark.slow
+def test_an_upload_is_audited_judged_and_charted(tab, real_audit, short_export, settle, go):
     requests = []
     tab.on("request", lambda request: requests.append(urlsplit(request.url)))
     tab.goto("/")
