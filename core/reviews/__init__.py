@@ -3,7 +3,7 @@
 from .choices import Choices, ColumnsError, remember
 from .export import Export, Reading
 from .names import Column
-from .reader import read_export
+from .read import read_export
 from .scale import Scale
 
 __all__ = [
