@@ -8,6 +8,7 @@ import pandas as pd
 
 from starlint.core.plan import Workload, estimate_tokens
 from starlint.core.progress import Progress
+from starlint.core.reviews.languages import languages_of
 from starlint.core.store.cache import Cache
 from starlint.core.store.files import Arrays
 from starlint.core.store.folder import AuditFolder
@@ -17,7 +18,6 @@ from starlint.core.store.tracker import Tracker
 from .checkpoint import Checkpoint, find_checkpoint
 from .cluster import Cluster, Loader
 from .folds import assign_folds, why_untrainable
-from .languages import languages_of
 from .lineage import Lineage, find_lineage
 
 if TYPE_CHECKING:

@@ -10,9 +10,10 @@ from starlint.core.models import linear
 from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
 from starlint.core.models.cluster import Reader
 from starlint.core.models.folds import MIN_TEXTS, assign_folds
-from starlint.core.models.languages import UNKNOWN, language_name, reads
+from starlint.core.models.languages import reads
 from starlint.core.models.run import Run
 from starlint.core.progress import Progress
+from starlint.core.reviews.languages import UNKNOWN, language_name
 from starlint.core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
 
 from . import direction
