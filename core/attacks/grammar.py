@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .wordnet import WordNet
-from .wordnet_files import PARTS_OF_SPEECH
+from .wordnet import PARTS_OF_SPEECH, WordNet
 
 _ENDINGS = {"noun": ("s",), "verb": ("s", "ed", "ing"), "adj": ("er", "est"), "adv": ()}
 # What the word before says of a word's part of speech. Without a cue, the commonest one wins.

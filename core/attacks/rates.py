@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import binomtest
 
 from .catalogue import ATTACKS
 
@@ -19,20 +19,14 @@ def attack_title(name: str) -> str:
     return ATTACKS[name].title if name in ATTACKS else name
 
 
-def wilson(succeeded: pd.Series, attacked: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """The 95% Wilson interval of a rate, which stays honest near zero and for small counts."""
-    z = norm.ppf(0.975)
-    centre = succeeded + z**2 / 2
-    reach = z * np.sqrt(succeeded * (attacked - succeeded) / attacked + z**2 / 4)
-    low, high = ((centre + sign * reach) / (attacked + z**2) for sign in (-1, 1))
-    return low.clip(0, succeeded / attacked), high.clip(succeeded / attacked, 1)
-
-
 def success_rates(
     outcomes: pd.DataFrame, by: tuple[str, ...] = ("attack", "typos")
 ) -> pd.DataFrame:
-    """Counts, the rate with its interval, and means: the length of all texts and of the broken,
-    the `words_changed` in a success, and the `queries` spent on a review."""
+    """Counts, the success rate and its 95% Wilson interval, for each group of outcomes.
+
+    With them come the mean length of all texts and of the successes, the mean `words_changed` in
+    a success, and the mean `queries` spent on a review.
+    """
     effort = outcomes.reindex(columns=["words_changed", "queries"])
     lengths = outcomes.assign(
         broken_words=outcomes["words"].where(outcomes["succeeded"]),
@@ -47,7 +41,9 @@ def success_rates(
         words_changed=("words_changed", "mean"),
         queries=("queries", "mean"),
     )
-    low, high = wilson(rates["succeeded"], rates["attacked"])
+    counts = zip(rates["succeeded"], rates["attacked"], strict=True)
+    intervals = [binomtest(*each).proportion_ci(method="wilson") for each in counts]
+    low, high = np.reshape(intervals, (-1, 2)).T
     rate = rates["succeeded"] / rates["attacked"]
     return rates.assign(success_rate=rate, low=low, high=high).reset_index()
 

@@ -51,10 +51,9 @@ def build_recipe(name: str, seed: int = 0, vectors: str | None = None) -> Recipe
 
     from .meaning import Meanings
     from .synonyms import Closeness, Synonyms
-    from .wordnet import WordNet
-    from .wordnet_files import find_wordnet
+    from .wordnet import load_wordnet
 
-    limits, wordnet = _LIMITS[name], WordNet(find_wordnet())
+    limits, wordnet = _LIMITS[name], load_wordnet()
     meanings = Meanings(find_checkpoint(SENTENCE_ENCODER))
     synonyms = Synonyms(wordnet, meanings)
     # The user's vectors have already judged how close the words are.

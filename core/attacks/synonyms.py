@@ -8,8 +8,7 @@ import numpy as np
 
 from .grammar import Form, form_in_place, forms_of, inflect
 from .meaning import Meanings
-from .wordnet import SIMILAR, Sense, WordNet
-from .wordnet_files import PARTS_OF_SPEECH
+from .wordnet import PARTS_OF_SPEECH, WordNet, definition_of, similar_senses, words_of
 from .words import Word, is_stop_word
 
 CANDIDATES = 50
@@ -48,7 +47,7 @@ class Synonyms:
         self._antonyms = cache(wordnet.antonyms)
         # WordNet files "wonderful" and "horrible" far from the many words for "very good" or "bad".
         good, bad = (wordnet.senses(word, "adj")[0] for word in ("good", "bad"))
-        self._good_or_bad = self._neighbours(good) + self._neighbours(bad)
+        self._good_or_bad = similar_senses(good) + similar_senses(bad)
 
     def propose(self, source: Source, least: Closeness, words: list[Word]) -> list[list[str]]:
         """What `source` suggests for each word and the filters let through, closest first."""
@@ -96,19 +95,16 @@ class Synonyms:
 
     def _from_wordnet(self, form: Form) -> list[str]:
         wordnet, limit = self._wordnet, _SENSES[form.part]
-        senses = wordnet.senses(form.lemma, form.part)[:limit]
-        senses += [near for sense in senses for near in self._neighbours(sense)]
+        senses = [*wordnet.senses(form.lemma, form.part)[:limit]]
+        senses += [near for sense in senses for near in similar_senses(sense)]
         senses += self._good_or_bad if form.part == "adj" else []
         lemmas = dict.fromkeys(
             lemma
             for sense in senses
-            for lemma in sense.words
+            for lemma in words_of(sense)
             if _is_one_word(lemma) and sense in wordnet.senses(lemma, form.part)[:limit]
         )
         return [new for lemma in lemmas if (new := inflect(wordnet, lemma, form.part, form.ending))]
-
-    def _neighbours(self, sense: Sense) -> list[Sense]:
-        return self._wordnet.linked(sense, SIMILAR) if sense.part == "adj" else []
 
     def _may_replace(self, form: Form, new: str) -> bool:
         if len(new) < 3 or not _is_one_word(new) or is_stop_word(new):
@@ -149,7 +145,7 @@ class Synonyms:
         own = self._wordnet.senses(form.lemma, form.part)
         if form.part in ("noun", "verb") and len(own) > _MOST_SENSES:
             return False
-        meant = own[:among] + self._neighbours(own[0])
+        meant = [*own[:among], *similar_senses(own[0])]
         lemma = next(other.lemma for other in self._forms(new) if other.part == form.part)
         theirs = self._wordnet.senses(lemma, form.part)[: 2 if form.part == "adj" else 1]
         return any(sense in meant for sense in theirs)
@@ -170,10 +166,10 @@ class Synonyms:
             return ()
         own = self._wordnet.senses(form.lemma, form.part)
         sense = self._wordnet.senses(commonest.lemma, form.part)[0]
-        if sense.definition.startswith("("):  # A sense for one subject, as "(of firearms) …".
+        if definition_of(sense).startswith("("):  # A sense for one subject, as "(of firearms) …".
             return ()
-        near = own + self._neighbours(own[0]) + self._good_or_bad
-        return (form.lemma, sense.definition) if sense in near else ()
+        near = [*own, *similar_senses(own[0]), *self._good_or_bad]
+        return (form.lemma, definition_of(sense)) if sense in near else ()
 
 
 def _is_one_word(word: str) -> bool:

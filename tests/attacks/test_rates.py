@@ -5,13 +5,14 @@ from starlint.core.attacks.rates import (
     mark_edits,
     success_by_length,
     success_rates,
-    wilson,
     words_changed,
 )
 
 
 def test_wilsons_interval_by_hand():
-    low, high = wilson(pd.Series([0, 5]), pd.Series([10, 10]))
+    outcomes = pd.DataFrame({"attack": ["a"] * 10 + ["b"] * 10, "words": 1})
+    rates = success_rates(outcomes.assign(succeeded=outcomes.index >= 15), by=("attack",))
+    low, high = rates["low"], rates["high"]
     assert low.tolist() == pytest.approx([0, 0.2366], abs=1e-4)
     assert high.tolist() == pytest.approx([0.2775, 0.7634], abs=1e-4)
 

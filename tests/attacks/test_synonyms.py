@@ -1,18 +1,18 @@
+import hashlib
 import os
 import shutil
 import threading
 import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
+import nltk
 import pytest
 
-from starlint.core.attacks import wordnet_files
+from starlint.core.attacks import wordnet
 from starlint.core.attacks.grammar import form_in_place, inflect
 from starlint.core.attacks.recipes import build_recipe
 from starlint.core.attacks.vectors import WordVectors
-from starlint.core.attacks.wordnet import WordNet
 from starlint.core.attacks.words import changeable_words
 from starlint.core.errors import StarlintError
 
@@ -20,7 +20,7 @@ from starlint.core.errors import StarlintError
 @pytest.fixture(scope="module")
 def folder():
     try:
-        return wordnet_files.find_wordnet()
+        return wordnet.find_wordnet()
     except StarlintError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
@@ -31,13 +31,13 @@ def candidates(recipe, text):
 
 
 def test_endings_are_read_and_given(folder):
-    wordnet = WordNet(folder)
-    form = form_in_place(wordnet, "bought", "i")
+    words = wordnet.load_wordnet()
+    form = form_in_place(words, "bought", "i")
     assert (form.lemma, form.part, form.ending) == ("buy", "verb", "ed")
-    assert inflect(wordnet, "purchase", "verb", "ed") == "purchased"
-    assert inflect(wordnet, "battery", "noun", "s") == "batteries"
-    assert inflect(wordnet, "delicious", "adj", "er") is None
-    assert "bad" in wordnet.antonyms("good", "adj")
+    assert inflect(words, "purchase", "verb", "ed") == "purchased"
+    assert inflect(words, "battery", "noun", "s") == "batteries"
+    assert inflect(words, "delicious", "adj", "er") is None
+    assert "bad" in words.antonyms("good", "adj")
 
 
 @pytest.mark.parametrize(
@@ -73,26 +73,29 @@ def test_the_users_vectors_give_the_candidates(folder, tmp_path):
         WordVectors(path)
 
 
-def test_wordnet_is_fetched_once_and_found_through_nltk_data(folder, tmp_path, monkeypatch):
+def test_wordnet_is_fetched_once_and_a_damaged_download_is_not_kept(folder, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
-        for file in filter(Path.is_file, folder.iterdir()):
-            archive.writestr(f"wordnet/{file.name}", file.read_bytes())
-    (tmp_path / "cut.zip").write_bytes((tmp_path / "wordnet.zip").read_bytes()[:1000])
+        for name in wordnet.WordNetCorpusReader._FILES:
+            if name not in ("lexnames", "index.sense"):
+                archive.writestr(f"wordnet/{name}", folder.join(name).open().read())
+    whole = (tmp_path / "wordnet.zip").read_bytes()
+    (tmp_path / "cut.zip").write_bytes(whole[:1000])
     monkeypatch.setenv("STARLINT_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("NLTK_DATA", raising=False)
-    monkeypatch.setattr(wordnet_files, "SYSTEM_COPIES", ())
+    monkeypatch.setattr(nltk.data, "path", [])
+    monkeypatch.setattr(wordnet, "SYSTEM_COPY", str(tmp_path / "absent"))
+    monkeypatch.setattr(wordnet, "CHECKSUM", hashlib.sha256(whole).hexdigest())
     files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(wordnet_files, "DOWNLOAD", f"{address}/cut.zip")
+        monkeypatch.setattr(wordnet, "DOWNLOAD", f"{address}/cut.zip")
         with pytest.raises(StarlintError, match="NLTK_DATA"):
-            wordnet_files.find_wordnet()
-        monkeypatch.setattr(wordnet_files, "DOWNLOAD", f"{address}/wordnet.zip")
-        wordnet_files.find_wordnet()
+            wordnet.find_wordnet()
+        monkeypatch.setattr(wordnet, "DOWNLOAD", f"{address}/wordnet.zip")
+        wordnet.find_wordnet()
         server.shutdown()
-    assert (wordnet_files.find_wordnet() / "data.adj").is_file()
+    assert "bad" in wordnet.WordNet(wordnet.find_wordnet()).antonyms("good", "adj")
 
     moved = shutil.move(tmp_path / "home" / "cache" / "nltk_data", tmp_path / "elsewhere")
-    monkeypatch.setenv("NLTK_DATA", str(moved))
-    assert "elsewhere" in str(wordnet_files.find_wordnet())
+    nltk.data.path.append(str(moved))  # As NLTK_DATA does.
+    assert "elsewhere" in str(wordnet.find_wordnet())
