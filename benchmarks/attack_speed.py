@@ -12,16 +12,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from starlint.core import jobs
 from starlint.core.attacks.int8_victim import scout_for
 from starlint.core.attacks.rates import success_rates
 from starlint.core.attacks.recipes import build_recipe
 from starlint.core.attacks.search import search
-from starlint.core.attacks.stage import choose_targets
-from starlint.core.models.audited import audited_model
-from starlint.core.models.run import Run
+from starlint.core.attacks.target import find_target
 from starlint.core.models.victim import Predictions, Victim
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.tracker import Tracker
 
 
 class OneAtATime:
@@ -55,8 +53,9 @@ def main() -> None:
     parser.add_argument("--reviews", type=int, default=200)
     parser.add_argument("--attacks", nargs="+", default=["textfooler", "pwws"])
     arguments = parser.parse_args()
-    run = Run(AuditFolder(arguments.audit), Tracker(lambda *report: None))
-    victim, targets = audited_model(run), choose_targets(run, arguments.reviews)
+    with jobs.runtime_for(audit := AuditFolder(arguments.audit)) as runtime:
+        target = find_target(runtime, audit)
+    victim, targets = target.model.victim, target.sample(arguments.reviews)
     for attack in arguments.attacks:
         table = compare(victim, targets, attack)
         batched, plain = table["reviews a minute"]

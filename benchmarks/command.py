@@ -44,14 +44,14 @@ def timed_audit(export: Path, home: Path, name: str, effort: str) -> Timing:
     if out.exists():
         raise SystemExit(f"{out} exists, and would make the audit look quicker. Delete it.")
     command = [*_STARLINT, "audit", str(export), "--out", str(out), "--effort", effort]
-    awaited = [out / "results" / "scores.parquet", out / SUMMARY_FILE]
+    awaited = ["results/*/scores.parquet", SUMMARY_FILE]
     started, peak, times = time.monotonic(), 0, []
     environment = os.environ | {"STARLINT_HOME": str(home)}
     process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
-        if awaited and awaited[0].exists():
+        if awaited and any(out.glob(awaited[0])):
             times.append(time.monotonic() - started)
             awaited.pop(0)
         time.sleep(0.1)

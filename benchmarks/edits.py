@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from starlint.core.models.folds import assign_folds, copy_groups
+from starlint.core.models.folds import assign_folds
+from starlint.core.reviews.copies import find_copies
 
 ROWS = 4000
 
@@ -25,15 +26,16 @@ def cebab_edits(data: Path, rows: int = ROWS, seed: int = 0) -> pd.DataFrame:
     table = pd.read_csv(data / "cebab_edits.csv.gz", keep_default_na=False)
     table["rating"] = pd.to_numeric(table["crowd_majority"], errors="coerce")
     table = table.dropna(subset="rating").astype({"rating": int}).sample(frac=1, random_state=seed)
-    table = table[~pd.Series(copy_groups(table["text"])).duplicated().to_numpy()]
+    table = table[~find_copies(table["text"])["near"].duplicated()]
     originals = pd.factorize(table["original_id"], sort=True)[0]
     table["half"] = random.permutation(originals.max() + 1)[originals] % 2
     # Every original's first rewrite is used before any second one.
     table = table.iloc[np.argsort(table.groupby("original_id").cumcount(), kind="stable")]
 
     places = pd.DataFrame({"rating": random.permutation(table["rating"][:rows])})
-    names = places.index.to_series().astype(str)
-    places["half"] = assign_folds(names, (places["rating"].to_numpy() - 3) / 2, seed) % 2
+    places["half"] = (
+        assign_folds(places.index.to_numpy(), (places["rating"].to_numpy() - 3) / 2, seed) % 2
+    )
     for frame in (places, table):
         frame["turn"] = frame.groupby(["half", "rating"]).cumcount()
     return places.merge(table, on=["half", "rating", "turn"])[["text", "rating", "original_id"]]

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from starlint.core.judging.stratified import reading_order, stratified_rate, stratify
+from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
 
 from . import datasets
@@ -67,7 +68,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name, load in SETS.items():
         if folder := getattr(arguments, name):
-            scores = AuditFolder(folder).table("scores")
+            scores = AuditFolder(folder).results.read(results.SCORES)
             assert scores is not None
             truth = load(arguments.data)["is_mismatch"][scores.index]
             simulate(name, scores["mismatch"].to_numpy(), truth.to_numpy())

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from sklearn.metrics import average_precision_score
 
+from starlint.core.store import results
+
 from . import datasets
 from .command import timed_audit
 from .server import chromium, dashboard
@@ -41,7 +43,7 @@ def main() -> None:
         made = datasets.plant(made.drop_duplicates("text")[:rows], seed=0)
         made[["text", "rating"]].to_csv(export, index=False)
         timing = timed_audit(export, home, "recombined", "quick")
-        scores = timing.audit.table("scores")
+        scores = timing.audit.results.read(results.SCORES)
         assert scores is not None
         precision = average_precision_score(made["is_mismatch"][scores.index], scores["mismatch"])
         print(f"{len(scores):,} reviews: {timing}\n  average precision: {precision:.3f}")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from starlint.core.attacks.recipes import build_recipe
 from starlint.core.attacks.search import search
+from starlint.core.models.checkpoint import find_checkpoint
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
 
@@ -81,7 +82,7 @@ def redo(data: Path, size: Size, models: Iterable[str] = MODELS) -> None:
     training, clean, logs = split(data, size)
     print(f"{len(training):,} training reviews; logs: {logs['attack'].value_counts().to_dict()}")
     for name in models:
-        model = PaperModel(name, size.recipe, training, clean[:0])
+        model = PaperModel(find_checkpoint(name), size.recipe, training, clean[:0])
         model.read(training["text"].tolist())  # While the trunk's output for them is still held.
         right = model.rightly_read(clean)
         fooled = attacked(model, logs, size.queries) if size.queries else checked_again(model, logs)

@@ -66,7 +66,7 @@ def share(right: pd.Series) -> str:
 
 def redo(data: Path, size: Size) -> None:
     training, test, study = split(data, size)
-    model = PaperModel(size.model, size.recipe, training, balanced(test, _WATCHED))
+    model = PaperModel(find_checkpoint(size.model), size.recipe, training, balanced(test, _WATCHED))
     model.read(training["text"].tolist())  # While the trunk's output for them is still held.
     texts, asked = test["text"].tolist(), LocalJudge(find_checkpoint(size.instruction_model))
     print(f"Table I. {size.model}, tuned on {len(training):,} reviews")

@@ -2,19 +2,19 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from starlint.core.models import tuning
-from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.checkpoint import Checkpoint
 from starlint.core.models.encoder import Encoder
 from starlint.core.models.tokens import Tokens
 from starlint.core.models.victim import Predictions
 from starlint.core.progress import Progress, unwatched
-from starlint.core.store.cache import Cache, digest
+from starlint.core.store.cache import Cache
 from starlint.core.store.files import Arrays
 from starlint.core.store.home import cache_folder
 from starlint.core.surprise.comparison import CLEAN, auc_table, with_alarms
@@ -34,20 +34,23 @@ class Recipe:
     """Put after every text, so that a GPT's last token is always the same one."""
 
 
+@dataclass(frozen=True)
 class PaperModel:
     """Fine-tuned on `training`, a table of `text` and `side`. `watched` only gives the curves."""
 
-    def __init__(
-        self, name: str, recipe: Recipe, training: pd.DataFrame, watched: pd.DataFrame
-    ) -> None:
-        self._checkpoint, self._recipe = find_checkpoint(name), recipe
-        self._cache = Cache(cache_folder())
-        key = (self._checkpoint.revision, asdict(recipe), training, watched, SEED)
-        self._weights = self._cache.arrays(
-            "paper-tuning-2", key, lambda: self._tune(training, watched)
-        )
-        self.curves = pd.DataFrame.from_records(self._weights.pop("curves", []))
-        self._key = digest(key, self._weights)
+    checkpoint: Checkpoint
+    recipe: Recipe
+    training: pd.DataFrame
+    watched: pd.DataFrame
+    cache: Cache = field(default_factory=lambda: Cache(cache_folder()), compare=False)
+
+    @cached_property
+    def _weights(self) -> Arrays:
+        return self.cache.arrays(self._tune)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        return pd.DataFrame.from_records(self._weights.get("curves", []))
 
     def read(self, texts: Sequence[str]) -> Predictions:
         found = self._found(texts)
@@ -57,24 +60,24 @@ class PaperModel:
         return reviews[self.read(reviews["text"].tolist()).side == reviews["side"]]
 
     def _found(self, texts: Sequence[str]) -> Arrays:
-        return self._cache.by_text(
-            "paper-reading-1", self._key, pd.Series(texts), self._read, _TEXTS_PER_PIECE, unwatched
-        )
+        model = partial(self._read)
+        return self.cache.by_text(model, model, pd.Series(texts), _TEXTS_PER_PIECE, unwatched)
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(self._checkpoint, self._recipe.tuned_layers)
+        return Encoder(self.checkpoint, self.recipe.tuned_layers)
 
     @cached_property
     def _model(self) -> tuning.RatingModel:
         return tuning.RatingModel(self._encoder).with_weights(self._weights)
 
     def _tokens(self, texts: Sequence[str]) -> list[Tokens]:
-        ended = [text + self._recipe.ending for text in texts]
-        return self._encoder.tokenize(ended, self._recipe.max_tokens)
+        ended = [text + self.recipe.ending for text in texts]
+        return self._encoder.tokenize(ended, self.recipe.max_tokens)
 
-    def _tune(self, *tables: pd.DataFrame) -> Arrays:
-        print(f"{self._checkpoint.name}: fine-tuning on {len(tables[0]):,} texts", file=sys.stderr)
+    def _tune(self) -> Arrays:
+        tables = self.training, self.watched
+        print(f"{self.checkpoint.name}: fine-tuning on {len(tables[0]):,} texts", file=sys.stderr)
         training, watched = (
             tuning.Examples(self._tokens(table["text"].tolist()), np.where(table["side"], 1.0, -1))
             for table in tables

@@ -12,17 +12,16 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from starlint.core import jobs
-from starlint.core.cli.console import ProgressLines
+from starlint.core.audit import prepare_audit
 from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.pretrained import PretrainedModel
-from starlint.core.models.run import Run
 from starlint.core.progress import unwatched
 from starlint.core.ranking import score as ranking
 from starlint.core.ranking.stage import pretrained_leans
 from starlint.core.reviews import read_export
+from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import STAR_MODEL, Settings
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.tracker import Tracker
 
 from . import cleanlab_recipe, datasets
 
@@ -46,8 +45,8 @@ def figures(truth: np.ndarray, scores: np.ndarray) -> dict[str, str]:
 
 
 def ranked_by_starlint(export: Path, folder: Path, settings: Settings) -> AuditFolder:
-    audit = AuditFolder.prepare(folder, read_export([export]), settings)
-    jobs.run(audit, "queue", ProgressLines())
+    audit = prepare_audit(folder, read_export([export]), settings)
+    jobs.run(audit, "queue")
     return audit
 
 
@@ -88,9 +87,10 @@ def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def star_model_alone(audit: AuditFolder) -> np.ndarray:
-    run = Run(audit, Tracker(lambda *report: None))
-    leans = pretrained_leans(run, run.find(STAR_MODEL), run.texts, unwatched)
-    return ranking.contradiction(run.leans, leans)
+    reviews = Reviews(audit.reviews(), audit.scale)
+    with jobs.runtime_for(audit) as runtime:
+        leans = pretrained_leans(runtime, runtime.find(STAR_MODEL), reviews.texts, unwatched)
+    return ranking.contradiction(reviews.given, leans)
 
 
 def second_opinion_in_fp32(queue: pd.DataFrame) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.plan import Workload, expected_seconds
+from starlint.core.ranking.plan import Workload, expected_seconds
 from starlint.core.store.folder import QUEUE_FILE
 from starlint.core.store.tracker import machine_pace
 

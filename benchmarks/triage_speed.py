@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Page
 
+from starlint.core.audit import prepare_audit
 from starlint.core.judging import verdicts
 from starlint.core.models.linear import word_leans
 from starlint.core.ranking.reasons import score_reviews
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
+from starlint.core.store import results
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
 from starlint.core.store.status import Status, write_status
 
@@ -50,16 +52,16 @@ def prepare(size: int, out: Path) -> None:
         sample = pd.read_csv(ROOT / "sample_data" / "reviews.csv", keep_default_na=False)
         made = plant(recombined(sample, size), seed=0)
         made[["text", "rating", "product", "date"]].to_csv(export, index=False)
-        audit = AuditFolder.prepare(folder, read_export([export]), Settings(effort="quick"))
+        audit = prepare_audit(folder, read_export([export]), Settings(effort="quick"))
         reviews, scale = audit.reviews(), audit.reading.scale
         given = scale.lean(reviews["rating"].to_numpy())
         leans = word_leans(reviews["model_text"], given, np.arange(len(reviews)) % 2)
         opinions = pd.DataFrame({"words": leans}, reviews.index)
-        audit.write_table("scores", score_reviews(reviews["rating"], scale, opinions))
+        audit.results.write(results.SCORES, score_reviews(reviews["rating"], scale, opinions))
         write_status(folder, Status("done"))
     (folder / VERDICTS_FILE).unlink(missing_ok=True)
     audit = AuditFolder(folder)
-    scores = audit.table("scores")
+    scores = audit.results.read(results.SCORES)
     assert scores is not None
     read = scores[:_EARLIER_VERDICTS]
     verdicts.record(audit, read.index[::2], "mismatch", "A", read["suggested_rating"][::2].values)

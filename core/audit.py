@@ -1,75 +1,91 @@
-"""What `import starlint` offers."""
+"""The one object through which Python, the commands and the dashboard use an audit."""
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from starlint.core import jobs
-from starlint.core.attacks.launch import RATE_COLUMNS, attack_audit
-from starlint.core.attacks.outcomes import attack_outcomes
-from starlint.core.attacks.rates import success_rates
+from starlint.core.attacks.catalogue import ATTACKS, AttackOptions, require_known
+from starlint.core.attacks.logs import read_log
+from starlint.core.attacks.outcomes import IMPORTED, attack_outcomes
+from starlint.core.attacks.perturbations import TextFunction, function_perturbation
+from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
 from starlint.core.judging.verdicts import current_verdicts
+from starlint.core.models.languages import encoder_for
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
-from starlint.core.reviews import Choices, Column, read_export
+from starlint.core.reviews import Choices, Column, Export, read_export
 from starlint.core.settings import AUTOMATIC, STAR_MODEL, Settings
-from starlint.core.store.folder import AuditFolder
+from starlint.core.store import results, setup
+from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
 from starlint.core.store.home import choices_folder, new_audit_folder
+from starlint.core.store.status import AUDIT, Status
+from starlint.core.store.upkeep import delete_audit
 
 AnyPath = str | os.PathLike[str]
+_LONGEST_NAME = 120
 
 
 class Audit:
-    """An audit's results. Get one from `audit` or `open_audit`."""
+    """An audit's results. Get one from `audit` or `open_audit`.
+
+    Members with a leading underscore are for the commands and the dashboard, and may change.
+    """
 
     def __init__(self, folder: AnyPath) -> None:
-        self._stored = AuditFolder(Path(folder))
+        self._path = AuditFolder(Path(folder)).path
 
     def __repr__(self) -> str:
         return f"Audit({str(self.folder)!r})"
 
     @property
     def folder(self) -> Path:
-        return self._stored.path
+        return self._path
+
+    @property
+    def name(self) -> str:
+        """What the dashboard and the report call it: the export's name, unless you set another."""
+        return self._store.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._store.update(name=" ".join(name.split())[:_LONGEST_NAME])
 
     @property
     def summary(self) -> dict[str, Any]:
         """What `summary.json` holds."""
-        summary = self._stored.summary()
-        if summary is None:
-            raise self._unfinished()
-        return summary
+        return self._ranked.summary() or {}
 
     @property
     def queue(self) -> pd.DataFrame:
         """Every usable review, most suspect first, with the columns of `queue.csv`."""
-        queue = self._stored.queue()
-        if queue is None or self._stored.summary() is None:
-            raise self._unfinished()
+        queue = self._ranked.queue()
+        assert queue is not None
         return queue[QUEUE_COLUMNS].reset_index(drop=True)
 
     @property
     def skipped(self) -> pd.DataFrame:
         """The rows that were not audited, each with its reason."""
-        return skipped_rows(self._stored.records())
-
-    @property
-    def attacks(self) -> pd.DataFrame:
-        """How often each attack fooled the tuned model; empty if none was run."""
-        outcomes = attack_outcomes(self._stored)
-        if outcomes is None:
-            return pd.DataFrame(columns=RATE_COLUMNS)
-        return success_rates(outcomes)[RATE_COLUMNS]
+        return skipped_rows(self._store.records())
 
     @property
     def verdicts(self) -> pd.DataFrame:
         """What people have said so far: a line for each judged review, with its file and row."""
-        verdicts = current_verdicts(self._stored)
-        places = self._stored.records().loc[verdicts.index, ["file", "row"]]
+        verdicts = current_verdicts(self._store)
+        places = self._store.records().loc[verdicts.index, ["file", "row"]]
         return places.join(verdicts).reset_index(drop=True)
+
+    @property
+    def attacks(self) -> pd.DataFrame:
+        """How often each attack fooled the tuned model; empty if none was run."""
+        outcomes = attack_outcomes(self._store)
+        if outcomes is None:
+            return pd.DataFrame(columns=RATE_COLUMNS)
+        return success_rates(outcomes)[RATE_COLUMNS]
 
     def attack(
         self, attack: str | Callable[[str], str | list[str]], *, reviews: int | None = None
@@ -78,14 +94,97 @@ class Audit:
 
         A quick audit becomes a standard one first, as it has no model to attack.
         """
-        rates = attack_audit(self._stored, attack, reviews=reviews)
-        self._stored = AuditFolder(self.folder)
-        return rates[RATE_COLUMNS]
+        return self._attack(attack, AttackOptions(reviews))[RATE_COLUMNS]
 
-    def _unfinished(self) -> StarlintError:
-        return StarlintError(
-            f"The audit in {self.folder} has not finished its queue. Run it again to resume."
-        )
+    def delete(self, *, verdicts: bool = False) -> None:
+        """Deletes the audit. One that holds verdicts or a drawn sample needs `verdicts`."""
+        if not verdicts and (self.folder / VERDICTS_FILE).exists():
+            raise StarlintError(
+                f"{self.folder} holds verdicts or a drawn sample, which nothing can compute "
+                "again. To delete them too, add --verdicts, or verdicts=True in Python."
+            )
+        delete_audit(self._store)
+
+    @property
+    def _store(self) -> AuditFolder:
+        """Opened anew each time, as a rerun in another process may have replaced the results."""
+        return AuditFolder(self._path)
+
+    @property
+    def _ranked(self) -> AuditFolder:
+        if (store := self._store).summary() is None:
+            raise StarlintError(
+                f"The audit in {self.folder} has not finished its queue. Run it again to resume."
+            )
+        return store
+
+    def _watch(self, status: Status) -> None:
+        """Is told how far a job has come."""
+
+    def _run(self, task: str = AUDIT, **options: Any) -> None:
+        jobs.run(self._store, task, self._watch, **options)
+
+    def _require_model(self) -> None:
+        """A quick audit tunes nothing until it is asked for; it then becomes a standard one."""
+        store = self._store
+        left_out = (store.summary() or {}).get("left_out")
+        if not (left_out or store.settings.budget.training_tokens):
+            change_settings(store, replace(store.settings, effort="standard"))
+            self._run()
+
+    def _attack(self, attack: str | TextFunction, options: AttackOptions) -> pd.DataFrame:
+        name = attack if isinstance(attack, str) else _function_name(attack)
+        if not callable(attack):
+            require_known(name)
+        options.check_for(name)
+        self._require_model()
+        if callable(attack):  # Outside `jobs.run`, which stores a job's options to resume it.
+            from starlint.core.attacks.stage import run_function
+
+            (store := self._store).require_writable()
+            with store.tasks.claim(), jobs.runtime_for(store) as runtime:
+                run_function(runtime, store, function_perturbation(attack, name), options)
+        else:
+            self._run("attack", attack=name, **asdict(options))
+        return rates_by_name(self._store.results.read(results.REQUESTED_ATTACKS.of(name)), [name])
+
+    def _import_log(self, path: Path) -> pd.DataFrame:
+        """Checks the successes in a TextAttack log on the audited model."""
+        log = read_log(path.read_bytes(), path.stem)
+        self._require_model()
+        (store := self._store).require_writable()
+        store.results.write(results.PENDING_LOG, log)
+        self._run("attack", attack=IMPORTED)
+        names = log["attack"].unique().tolist()
+        checked = [store.results.read(results.IMPORTED_ATTACKS.of(name)) for name in names]
+        return rates_by_name(pd.concat(checked, ignore_index=True), names)
+
+
+def _function_name(function: TextFunction) -> str:
+    name = getattr(function, "__name__", type(function).__name__).strip("<>")
+    return f"{name} (yours)" if name in ATTACKS else name
+
+
+def prepare_audit(
+    out: Path | None,
+    export: Export,
+    settings: Settings,
+    after: Path | None = None,
+    id_column: Column | None = None,
+) -> AuditFolder:
+    """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
+    texts = export.records.loc[export.records["skipped"] == "", "model_text"]
+    settings = _with_encoder(settings, texts)
+    return setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
+
+
+def change_settings(store: AuditFolder, settings: Settings) -> AuditFolder:
+    """Plans another run of the audit. Its results stay until that run's are whole."""
+    return setup.with_settings(store, _with_encoder(settings, store.reviews()["model_text"]))
+
+
+def _with_encoder(settings: Settings, texts: pd.Series) -> Settings:
+    return replace(settings, model=encoder_for(texts)) if settings.model == AUTOMATIC else settings
 
 
 def audit(
@@ -105,11 +204,13 @@ def audit(
     star_model: AnyPath = STAR_MODEL,
     layer: int | None = None,
     seed: int = 0,
+    after: AnyPath | None = None,
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
     Without `out`, the audit goes among the dashboard's. Columns and the scale are found by
-    themselves unless given. Raises `StarlintError` for anything that the caller can mend.
+    themselves unless given. `after` is the folder of an earlier audit that this one follows.
+    Raises `StarlintError` for anything that the caller can mend.
     """
     settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is)
     columns = (text,) if isinstance(text, str | int) else None if text is None else tuple(text)
@@ -117,12 +218,16 @@ def audit(
     if isinstance(path_or_frame, str | os.PathLike):
         path_or_frame = [path_or_frame]
     source = (
-        path_or_frame if isinstance(path_or_frame, pd.DataFrame) else [*map(Path, path_or_frame)]
+        path_or_frame
+        if isinstance(path_or_frame, pd.DataFrame)
+        else [Path(path).expanduser() for path in path_or_frame]
     )
     export = read_export(source, choices, choices_folder())
-    stored = AuditFolder.prepare(Path(out) if out else new_audit_folder(), export, settings)
-    jobs.run(stored)
-    return Audit(stored.path)
+    store = prepare_audit(
+        Path(out) if out else None, export, settings, Path(after) if after else None
+    )
+    jobs.run(store)
+    return Audit(store.path)
 
 
 def open_audit(folder: AnyPath) -> Audit:

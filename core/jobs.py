@@ -5,8 +5,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,18 +15,13 @@ from typing import Any
 import psutil
 
 from starlint.core.errors import StarlintError, explain
+from starlint.core.models.cluster import Cluster
+from starlint.core.models.runtime import Runtime
+from starlint.core.store.cache import Cache
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import (
-    LOG_FILE,
-    Status,
-    ask_to_cancel,
-    cancel_asked,
-    claim,
-    clear_cancel,
-    read_status,
-    take_turn,
-    write_status,
-)
+from starlint.core.store.home import cache_folder
+from starlint.core.store.status import AUDIT, LOG_FILE, RERUN, Status, take_turn
+from starlint.core.store.tracker import Report, Tracker, machine_pace
 from starlint.core.store.upkeep import trim_cache
 
 Watcher = Callable[[Status], None]
@@ -38,73 +33,86 @@ class Cancelled(StarlintError):
 
 
 def run(
-    audit: AuditFolder, task: str = "audit", watcher: Watcher | None = None, **options: Any
+    audit: AuditFolder, task: str = AUDIT, watcher: Watcher | None = None, **options: Any
 ) -> None:
     """Runs one of `pipeline.TASKS` in this process."""
-    with claim(audit.path):
-        clear_cancel(audit.path)
-        _perform(audit, Status("running", task, options), watcher)
+    audit.require_writable()
+    with audit.tasks.claim():
+        audit = AuditFolder(audit.path)
+        job = Status("running", _planned(audit, task), options, "Starting")
+        audit.tasks.begin(job)
+        _perform(audit, job, watcher)
 
 
-def start(audit: AuditFolder, task: str = "audit", **options: Any) -> None:
-    """Starts one of `pipeline.TASKS` in the background. Its options must fit into JSON."""
-    if read_status(audit.path).active:
+def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
+    """Starts one of `pipeline.TASKS` in the background. Its options must fit into JSON.
+
+    Asking again for the task that is running, as a double click does, changes nothing.
+    """
+    audit.require_writable()
+    audit = AuditFolder(audit.path)
+    job = Status("starting", _planned(audit, task), options, "Starting")
+    if not (active := audit.tasks.active()):
+        with audit.tasks.claim():
+            if not (active := audit.tasks.just_started()):
+                audit.tasks.begin(job)
+    if active and (active.task, active.options) != (job.task, job.options):
         raise StarlintError("This audit is busy. Wait for its job, or cancel it.")
-    clear_cancel(audit.path)
-    write_status(audit.path, Status("starting", task, options, "Starting"))
+    if active:
+        return
     with (audit.path / LOG_FILE).open("wb") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(audit.path), str(os.getpid())],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-        )
+        command = [sys.executable, "-P", "-m", __name__, audit.path, job.task, str(os.getpid())]
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
     # Collects the process when it ends, so that none lingers as a zombie.
     threading.Thread(target=process.wait, daemon=True).start()
 
 
-def resume(audit: AuditFolder) -> None:
-    """Starts the last task again. What it had finished comes from the cache."""
-    last = read_status(audit.path)
-    start(audit, last.task, **last.options)
+@contextmanager
+def runtime_for(
+    audit: AuditFolder, report: Report = lambda *progress: None, ray: str | None = None
+) -> Iterator[Runtime]:
+    """`ray` is the address of a cluster to read on."""
+    with closing(Cluster(ray)) if ray else nullcontext() as cluster:
+        cache = Cache(cache_folder(), audit.path, audit.after)
+        yield Runtime(cache, Tracker(report, machine_pace()), cluster)
 
 
-def cancel(audit: AuditFolder) -> None:
-    ask_to_cancel(audit.path)
+def _planned(audit: AuditFolder, task: str) -> str:
+    return RERUN if task == AUDIT and audit.manifest.rerun else task
 
 
 def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) -> None:
     def report(message: str, share: float, seconds_left: float | None) -> None:
-        if cancel_asked(audit.path):
+        if audit.tasks.cancel_asked:
             raise Cancelled
         status = replace(job, message=message, share=share, seconds_left=seconds_left)
-        write_status(audit.path, status)
+        audit.tasks.write(status)
         if watcher:
             watcher(status)
 
-    write_status(audit.path, replace(job, message="Starting"))
     try:
         # Pages import this module to start jobs, and must not pay for the pipeline's imports.
-        from starlint.core.pipeline import perform
+        from starlint.core.pipeline import TASKS
 
+        options = dict(job.options)
         # Other tasks take a few minutes at most, and someone is waiting for each.
         waiting = partial(report, "Waiting for another audit to finish", 0, None)
-        with take_turn(waiting) if job.task == "audit" else nullcontext():
+        turn = take_turn(waiting) if job.task in (AUDIT, RERUN) else nullcontext()
+        with turn, runtime_for(audit, report, options.pop("ray", None)) as runtime:
             trim_cache()
-            perform(audit, job.task, job.options, report)
+            TASKS[job.task](runtime, audit, **options)
             trim_cache()
     except (Cancelled, KeyboardInterrupt):
-        write_status(audit.path, replace(job, state="cancelled"))
+        audit.tasks.write(replace(job, state="cancelled"))
         raise
     except Exception as error:
         own_fault = f"starlint met a fault of its own ({type(error).__name__}); see {LOG_FILE}."
         # On a full disk this may fail too, and must not hide the cause.
         with suppress(OSError):
-            write_status(
-                audit.path, replace(job, state="failed", message=explain(error) or own_fault)
-            )
+            audit.tasks.write(replace(job, state="failed", message=explain(error) or own_fault))
         raise
-    write_status(audit.path, replace(job, state="done", share=1))
+    if job.task != RERUN:  # Its status went with the run that it replaced.
+        audit.tasks.write(replace(job, state="done", share=1))
 
 
 def _exit_when_unwanted(audit: AuditFolder, job: Status, dashboard: int) -> None:
@@ -112,21 +120,23 @@ def _exit_when_unwanted(audit: AuditFolder, job: Status, dashboard: int) -> None
     with suppress(psutil.NoSuchProcess):
         starter = psutil.Process(dashboard)
         while starter.is_running() and starter.status() != psutil.STATUS_ZOMBIE:
-            if cancel_asked(audit.path):
-                write_status(audit.path, replace(job, state="cancelled"))
+            if audit.tasks.cancel_asked:
+                audit.tasks.write(replace(job, state="cancelled"))
                 break
             time.sleep(0.2)
     os._exit(0)
 
 
-def _background(audit: AuditFolder, dashboard: int) -> None:
-    with claim(audit.path):
-        job = replace(read_status(audit.path), state="running")
-        threading.Thread(
+def _background(audit: AuditFolder, task: str, dashboard: int) -> None:
+    with audit.tasks.claim():
+        job = replace(audit.tasks.read(task), state="running")
+        audit.tasks.write(job)
+        watch = threading.Thread(
             target=_exit_when_unwanted, args=(audit, job, dashboard), daemon=True
-        ).start()
+        )
+        watch.start()
         _perform(audit, job)
 
 
 if __name__ == "__main__":
-    _background(AuditFolder(Path(sys.argv[1])), int(sys.argv[2]))
+    _background(AuditFolder(Path(sys.argv[1])), sys.argv[2], int(sys.argv[3]))

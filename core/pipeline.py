@@ -1,94 +1,123 @@
-"""An audit's stages, in order. The command, the dashboard and the Python API all run these."""
+"""An audit's stages in order, and the other tasks that a job can run."""
 
 from collections.abc import Callable
-from contextlib import closing, nullcontext
-from typing import Any
+from contextlib import suppress
 
-import numpy as np
 import pandas as pd
 
-from starlint.core.attacks import stage as attacks
 from starlint.core.attacks.detection import run_detection
 from starlint.core.attacks.probe import run_probe
-from starlint.core.findings.map import draw_map, draw_view, sketch_map
-from starlint.core.models import as_is, audited
-from starlint.core.models import stage as tuning
-from starlint.core.models.cluster import Cluster
-from starlint.core.models.languages import reads
-from starlint.core.models.run import Run
-from starlint.core.plan import plan_findings, plan_queue
-from starlint.core.ranking import evidence_stage as evidence
-from starlint.core.ranking import stage as opinions
-from starlint.core.ranking import surprise
+from starlint.core.attacks.stage import attack_with_typos, run_attack
+from starlint.core.errors import StarlintError
+from starlint.core.findings.map import draw_map, sketch_map
+from starlint.core.models import stage as models
+from starlint.core.models.audited import Tuning
+from starlint.core.models.folds import assign_folds, why_untrainable
+from starlint.core.models.runtime import Runtime
+from starlint.core.ranking import stage as ranking
+from starlint.core.ranking.evidence_stage import gather_evidence
 from starlint.core.ranking.label_noise import run_label_noise
+from starlint.core.ranking.plan import Workload, plan_findings, plan_queue
+from starlint.core.ranking.reasons import score_reviews
+from starlint.core.ranking.surprise import score_surprise
 from starlint.core.ranking.zero_shot import run_zero_shot
-from starlint.core.report.publish import publish_queue, publish_summary
+from starlint.core.report.publish import publish, summarise
+from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.tracker import Report, Tracker, machine_pace
+from starlint.core.store.results import PREDICTIONS, SCORES
+from starlint.core.store.status import AUDIT, RERUN, Status
 
 
-def run_audit(run: Run) -> None:
-    run.tracker.plan(plan_findings(run.workload, run.settings))
-    extraction, backwards = rank_reviews(run)
-    if extraction:
-        evidence.gather(run)
-        draw_map(run, extraction.halves[0].activations)
-        attacks.attack(run)
-        publish_summary(run, backwards)
+def run_audit(runtime: Runtime, audit: AuditFolder) -> None:
+    reviews = Reviews(audit.reviews(), audit.reading.scale)
+    runtime.tracker.plan(plan_findings(Workload.of(reviews), audit.settings))
+    backwards = rank_reviews(runtime, audit, reviews)
+    if audit.results.has(PREDICTIONS):
+        gather_evidence(runtime, audit)
+        draw_map(runtime, audit)
+        attack_with_typos(runtime, audit)
+        summarise(runtime, audit, backwards, left_out=None)
+        publish(audit)
 
 
-def rank_reviews(run: Run) -> tuple[tuning.Extraction | None, bool]:
-    """As far as the finished queue. Returns the activations, and whether the scale is backwards."""
-    run.tracker.plan(plan_queue(run.workload, run.settings))
-    leans, extraction = pd.DataFrame(index=run.reviews.index), None
+def rank_reviews(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> bool:
+    """As far as the finished queue. Returns whether the scale runs backwards."""
+    settings, ratings, scale = audit.settings, reviews.table["rating"], reviews.scale
+    runtime.tracker.plan(plan_queue(Workload.of(reviews), settings))
+    folds = assign_folds(reviews.copy_groups, reviews.given, settings.seed)
+    leans, outputs, surprise = pd.DataFrame(index=reviews.index), None, None
 
-    if run.why_untrainable:
-        run.notes.append(run.why_untrainable)
+    if left_out := why_untrainable(reviews):
+        runtime.notes.append(left_out)
     else:
-        leans["words"] = opinions.read_words(run)
-        if not run.audit.names("scores"):
-            publish_queue(run, leans)
+        leans["words"] = ranking.read_words(runtime, reviews, folds)
+        if not audit.results.has(SCORES):
+            audit.results.write(SCORES, score_reviews(ratings, scale, leans))
 
     # A model that can't be had should stop the audit now, not after the fine-tuning.
-    star_model = opinions.find_star_model(run)
+    star_model = ranking.find_star_model(runtime, settings)
 
-    if run.settings.budget.training_tokens and not run.why_untrainable:
-        extraction = (
-            as_is.extract(run) if run.settings.as_is else tuning.extract(run, tuning.fine_tune(run))
-        )
-        leans["frozen"] = opinions.read_frozen(run, extraction.frozen_last)
-        leans["tuned"] = extraction.leans
-        leans.loc[~reads(run.settings.model, run.languages), ["frozen", "tuned"]] = np.nan
-        audited.record_predictions(run, extraction)
+    if settings.budget.training_tokens and not left_out:
+        if settings.as_is:
+            outputs = models.read_as_is(runtime, reviews, folds, settings)
+        else:
+            reused = _earlier_tuning(runtime, audit)
+            outputs = models.tune_and_read(runtime, reviews, folds, settings, reused)
+        models.save_outputs(runtime, audit, reviews, outputs)
+        leans = leans.join(ranking.read_outputs(runtime, reviews, folds, settings, outputs))
 
-    second = opinions.second_opinion(run, star_model, leans)
+    second = ranking.second_opinion(runtime, reviews, settings, star_model, leans)
     leans["pretrained"] = second.leans
-    publish_queue(run, leans, backwards=second.backwards)
-    if extraction:  # The order is final. RDE's fit and UMAP are slow, and only add to it.
-        sketch_map(run, extraction.halves[0].activations)
-        scores = surprise.score_surprise(run, extraction.halves)
-        publish_queue(run, leans, scores, second.backwards)
-    publish_summary(run, second.backwards)
-    return extraction, second.backwards
+    audit.results.write(SCORES, score_reviews(ratings, scale, leans, None, second.backwards))
+    if outputs:  # The order is final. RDE's fit is slow, and only adds to it.
+        sketch_map(audit)
+        surprise = score_surprise(runtime, reviews, outputs.halves, settings.seed)
+        audit.results.write(
+            SCORES, score_reviews(ratings, scale, leans, surprise, second.backwards)
+        )
+    summarise(runtime, audit, second.backwards, left_out)
+    publish(audit)
+    return second.backwards
 
 
-TASKS: dict[str, Callable[..., object]] = {
-    "audit": run_audit,
-    "queue": rank_reviews,
-    "evidence": evidence.gather,
-    "map": draw_view,
-    "attack": attacks.run_attack,
+def _earlier_tuning(runtime: Runtime, audit: AuditFolder) -> Tuning | None:
+    """The audit's own models, if it has them, or else those of the audit that it follows."""
+    if (tuning := models.reusable_tuning(runtime, audit, audit)) or not audit.after:
+        return tuning
+    with suppress(StarlintError):  # That audit may have been deleted since.
+        tuning = models.reusable_tuning(runtime, audit, AuditFolder(audit.after))
+    runtime.notes.append(
+        "The tuned models of the earlier audit were kept."
+        if tuning
+        else "The earlier audit has no tuned models for this scale, model and effort, so new ones "
+        "were tuned."
+    )
+    return tuning
+
+
+def run_again(runtime: Runtime, audit: AuditFolder) -> None:
+    """Runs the audit's planned rerun to its end, and only then lets it replace the results."""
+    rerun = AuditFolder(audit.path, rerun=True)
+    run_audit(runtime, rerun)
+    audit = audit.update(run=rerun.run, rerun=None)
+    publish(audit)
+    audit.tasks.write(Status("done", share=1))
+
+
+def run_queue(runtime: Runtime, audit: AuditFolder) -> None:
+    rank_reviews(runtime, audit, Reviews(audit.reviews(), audit.reading.scale))
+
+
+TASKS: dict[str, Callable[..., None]] = {
+    AUDIT: run_audit,
+    RERUN: run_again,
+    "queue": run_queue,
+    "evidence": gather_evidence,
+    "map": draw_map,
+    "attack": run_attack,
     "probe": run_probe,
     "detect": run_detection,
     "zero_shot": run_zero_shot,
     "label_noise": run_label_noise,
 }
-"""What a job can do. A task takes the run, and its options by name."""
-
-
-def perform(audit: AuditFolder, task: str, options: dict[str, Any], report: Report) -> None:
-    """The option `ray` is not the task's own: it is the address of a cluster to read on."""
-    options = dict(options)
-    address = options.pop("ray", None)
-    with closing(Cluster(address)) if address else nullcontext() as cluster:
-        TASKS[task](Run(audit, Tracker(report, machine_pace()), cluster), **options)
+"""What a job can do. A task takes the runtime, the audit, and its options by name."""

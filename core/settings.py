@@ -88,13 +88,6 @@ class Settings:
                 f"and this file has {reviews:,}. Choose quick effort, or audit it in parts."
             )
 
-    def check_layer(self, depth: int) -> None:
-        if (self.layer or 0) > depth:
-            raise StarlintError(
-                f"The model {self.model} has {depth} layers, so there is no layer {self.layer}. "
-                f"Choose one from 1 to {depth}."
-            )
-
     @property
     def budget(self) -> Effort:
         return EFFORTS[self.effort]

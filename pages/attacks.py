@@ -8,10 +8,9 @@ from starlint.core.attacks import rates
 from starlint.core.attacks.outcomes import attack_outcomes, left_out, with_originals
 from starlint.core.report.charts import attacks as charts
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import read_status
 from starlint.pages.attacks_form import offer_attack, offer_import
 from starlint.pages.attacks_probe import show_probe
-from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.text import literal, marked_text
 
@@ -27,8 +26,8 @@ TOTALS: dict[str, Any] = {
 }
 
 audit = current_audit("Attacks")
-outcomes = loaded(audit, attack_outcomes, True)
-busy, untuned = read_status(audit.path).active, (audit.summary() or {}).get("left_out")
+outcomes = audit.load(attack_outcomes, True)
+busy, untuned = audit.busy, (audit.store.summary() or {}).get("left_out")
 if untuned:
     st.info(untuned)
 if outcomes is None and untuned:
@@ -57,7 +56,7 @@ st.dataframe(
 )
 st.caption(
     "Words changed is the mean over the successes. Queries are the versions of one review that "
-    f"the model was shown. {literal(' '.join(left_out(audit, totals['attack'].tolist())))}"
+    f"the model was shown. {literal(' '.join(left_out(audit.store, totals['attack'].tolist())))}"
 )
 more, typed, imported = st.tabs(["Run another attack", "Type a review", "Import a log"])
 with more:
@@ -103,7 +102,7 @@ if not fooling:
 attack = st.selectbox("Successes of", fooling, format_func=rates.attack_title, width=280)
 successes = outcomes[outcomes["succeeded"] & (outcomes["attack"] == attack)]
 successes = successes.sort_values(["words", "typos"]).drop_duplicates("review").head(EXAMPLES)
-for success in with_originals(successes, loaded(audit, AuditFolder.reviews)).itertuples():
+for success in with_originals(successes, audit.load(AuditFolder.reviews)).itertuples():
     with st.container(border=True, gap="xsmall"):
         st.text(success.original_text)
         marked_text(rates.mark_edits(success.original_text, success.attacked_text))

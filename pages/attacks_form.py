@@ -5,15 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from starlint.core import jobs
 from starlint.core.attacks.catalogue import ATTACKS, LEAST_QUERIES, QUERIES, TYPO_RATE
 from starlint.core.attacks.logs import read_log
-from starlint.core.attacks.outcomes import IMPORTED, PENDING_LOG
+from starlint.core.attacks.outcomes import IMPORTED
 from starlint.core.attacks.rates import attack_title
-from starlint.core.store.folder import AuditFolder
+from starlint.core.store import results
+from starlint.pages.shared.audit import DashboardAudit
 
 
-def offer_attack(audit: AuditFolder, busy: bool) -> None:
+def offer_attack(audit: DashboardAudit, busy: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = list(ATTACKS)
         attack = st.selectbox("Attack", names, names.index("textfooler"), attack_title, width=220)
@@ -33,18 +33,20 @@ def offer_attack(audit: AuditFolder, busy: bool) -> None:
         elif attack == "typo-rate":
             choices["rate"] = st.number_input("Typos per word", 0.01, 1.0, TYPO_RATE, width=160)
         if st.button("Start the attack", type="primary", disabled=busy):
-            jobs.start(audit, "attack", attack=attack, **choices)
+            audit.start("attack", attack=attack, **choices)
             st.rerun()
     style = " “-style” means that its word lists differ from the paper's."
     st.caption(ATTACKS[attack].description + style * ATTACKS[attack].searches)
 
 
-def offer_import(audit: AuditFolder, busy: bool) -> None:
+def offer_import(audit: DashboardAudit, busy: bool) -> None:
     log = st.file_uploader(
         "A CSV log from TextAttack. Its successes count only if they fool this model too.",
         max_upload_size=100,
     )
     if log and st.button("Check the log", disabled=busy):
-        audit.write_table(PENDING_LOG, read_log(log.getvalue(), Path(log.name).stem))
-        jobs.start(audit, "attack", attack=IMPORTED)
+        audit.store.results.write(
+            results.PENDING_LOG, read_log(log.getvalue(), Path(log.name).stem)
+        )
+        audit.start("attack", attack=IMPORTED)
         st.rerun()

@@ -3,16 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from starlint.core import jobs
 from starlint.core.attacks.catalogue import ATTACKS, MAX_TYPED_CHARACTERS, require_typed_review
-from starlint.core.attacks.outcomes import PROBE
 from starlint.core.attacks.rates import attack_title, mark_edits
-from starlint.core.store.folder import AuditFolder
-from starlint.pages.shared.current import loaded
+from starlint.core.store import results
+from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.text import literal, marked_text
 
 
-def show_probe(audit: AuditFolder, busy: bool) -> None:
+def show_probe(audit: DashboardAudit, busy: bool) -> None:
     with st.form("probe", border=False):
         text = st.text_area("A review of your own", max_chars=MAX_TYPED_CHARACTERS, height=80)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -22,9 +20,9 @@ def show_probe(audit: AuditFolder, busy: bool) -> None:
             )
             if st.form_submit_button("Attack this review", disabled=busy):
                 require_typed_review(text)
-                jobs.start(audit, "probe", text=text, attack=attack)
+                audit.start("probe", text=text, attack=attack)
                 st.rerun()
-    result = loaded(audit, AuditFolder.table, PROBE)
+    result = audit.result(results.PROBE)
     if result is None:
         return
     typed, attacked = result.iloc[0], result.iloc[-1]
@@ -45,7 +43,7 @@ def show_probe(audit: AuditFolder, busy: bool) -> None:
     )
 
 
-def _show_reading(audit: AuditFolder, title: str, line: pd.Series, original: str) -> None:
+def _show_reading(audit: DashboardAudit, title: str, line: pd.Series, original: str) -> None:
     scale = audit.reading.scale
     st.markdown(f"**{title}**")
     marked_text(mark_edits(original, line["text"]))

@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from starlint.core import jobs
 from starlint.core.attacks.detection_results import read_detection, title
 from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.report.charts import detectors as charts
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import read_status
+from starlint.core.store import results
 from starlint.core.surprise.comparison import (
     DETECTORS,
     ENOUGH_SUCCESSES,
@@ -18,7 +16,7 @@ from starlint.core.surprise.comparison import (
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
 from starlint.pages.detectors_evasion import show_evasion
 from starlint.pages.detectors_off_topic import show_off_topic
-from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.text import literal
 
@@ -31,10 +29,10 @@ QUESTIONS = {
 }
 
 audit = current_audit("Detectors")
-if loaded(audit, attack_outcomes, True) is None or not audit.names("predictions"):
+if audit.load(attack_outcomes, True) is None or not audit.store.results.has(results.PREDICTIONS):
     stop_without(audit, "the tests of the detectors")
 
-found, busy = loaded(audit, read_detection), read_status(audit.path).active
+found, busy = audit.load(read_detection), audit.busy
 if found is None or not found.is_current:
     st.info(
         "A detector raises an alarm when a text looks out of place to the model. Test ten of them "
@@ -47,8 +45,8 @@ if found is None or not found.is_current:
         type="primary",
         disabled=busy,
         help="Wait for the job above to end." if busy else None,
-        on_click=jobs.start,
-        args=(audit, "detect"),
+        on_click=audit.start,
+        args=("detect",),
     )
 if found is None:
     st.stop()
@@ -138,4 +136,4 @@ else:
 
     show_evasion(audit, one.detectors, rate, busy)
 
-show_off_topic(audit, loaded(audit, AuditFolder.table, "off_topic"))
+show_off_topic(audit, audit.result(results.OFF_TOPIC))

@@ -2,22 +2,20 @@
 
 import streamlit as st
 
-from starlint.core import jobs
 from starlint.core.attacks.catalogue import ATTACKS
 from starlint.core.attacks.detection_results import evasion_rates, evasions, title
-from starlint.core.store.folder import AuditFolder
 from starlint.core.surprise.comparison import DETECTORS, EVADER, EVASION_REVIEWS
-from starlint.pages.shared.current import loaded
+from starlint.pages.shared.audit import DashboardAudit
 
 
-def show_evasion(audit: AuditFolder, detectors: list[str], rate: float, busy: bool) -> None:
+def show_evasion(audit: DashboardAudit, detectors: list[str], rate: float, busy: bool) -> None:
     st.header("An attacker who knows the detector")
     st.caption(
         "The attacks above stop as soon as the model is fooled. This one sees the detector's score "
         "and goes on changing words until the alarm stays silent too. Both get the same reviews "
         "and the same number of queries."
     )
-    if (outcomes := loaded(audit, evasions)) is not None:
+    if (outcomes := audit.load(evasions)) is not None:
         rates = evasion_rates(outcomes)
         st.dataframe(
             {
@@ -43,7 +41,7 @@ def show_evasion(audit: AuditFolder, detectors: list[str], rate: float, busy: bo
         st.button(
             f"Attack {EVASION_REVIEWS} reviews",
             disabled=busy,
-            on_click=jobs.start,
-            args=(audit, "detect"),
+            on_click=audit.start,
+            args=("detect",),
             kwargs={"evade": detector, "attack": attack, "false_positive_rate": rate},
         )

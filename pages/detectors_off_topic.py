@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from starlint.core.store.folder import AuditFolder
-from starlint.pages.shared.current import loaded
+from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.selection import open_in_triage
 
 _SHOWN = 50
 
 
-def show_off_topic(audit: AuditFolder, distances: pd.DataFrame | None) -> None:
+def show_off_topic(audit: DashboardAudit, distances: pd.DataFrame | None) -> None:
     if distances is None:
         return
     st.header("Reviews least like the rest")
@@ -19,7 +19,7 @@ def show_off_topic(audit: AuditFolder, distances: pd.DataFrame | None) -> None:
         "model's reading of them deserves less trust. A typical review has a distance of 1. Every "
         "export has its farthest reviews, so read them before you conclude anything."
     )
-    farthest = distances.nlargest(_SHOWN, "distance").join(loaded(audit, AuditFolder.reviews))
+    farthest = distances.nlargest(_SHOWN, "distance").join(audit.load(AuditFolder.reviews))
     st.dataframe(
         farthest[["distance", "row", "model_text"]],
         hide_index=True,

@@ -15,8 +15,9 @@ from starlint.core.judging.stratified import ROUND
 from starlint.core.judging.verdicts import MISMATCH, current_verdicts
 from starlint.core.judging.worklist import opposite, worklist
 from starlint.pages.shared import card
+from starlint.pages.shared.audit import loaded
 from starlint.pages.shared.auditor import auditor_name
-from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.figures import show_figures
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.sitting import current_sitting
@@ -25,11 +26,12 @@ from starlint.pages.shared.verdict_keys import undo_button, verdict_keys
 SIZES = {50: "50, a first look", 100: "100", 200: "200", 400: "400, for a report"}
 MORE = 100
 
-audit = current_audit("Estimate")
+opened = current_audit("Estimate")
+audit = opened.store
 reviews, scale = audit.reading.usable_rows, audit.reading.scale
 found = loaded(audit, worklist)
 if found is None:
-    stop_without(audit, "a random sample to read")
+    stop_without(opened, "a random sample to read")
 queue = found
 backwards = (audit.summary() or {}).get("backwards", False)
 sitting = current_sitting(audit, auditor_name(), "sample")

@@ -3,14 +3,13 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from starlint.core import jobs
 from starlint.core.findings import map_views
 from starlint.core.findings.map_views import TUNED
 from starlint.core.report.charts.map import COLOURINGS, review_map
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import read_status
+from starlint.core.store import results
 from starlint.pages.map_list import review_list
-from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.audit import DashboardAudit
+from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 
 MEANINGS = {
@@ -26,28 +25,28 @@ TOOLS = {"scrollZoom": False, "displayModeBar": True, "displaylogo": False}
 # Figures are large and every search makes one, so they are kept apart from `loaded`'s results.
 @st.cache_resource(max_entries=3, show_spinner="Drawing the points")
 def figure(
-    _audit: AuditFolder, version: object, view: str, colouring: str, words: str, attacked: bool
+    _audit: DashboardAudit, version: object, view: str, colouring: str, words: str, attacked: bool
 ) -> go.Figure:
-    points = loaded(_audit, map_views.mapped_reviews, view)
+    points = _audit.load(map_views.mapped_reviews, view)
     return review_map(
         points,
         _audit.reading.scale,
         colouring,
-        backwards=(_audit.summary() or {}).get("backwards", False),
+        backwards=_audit.store.scale.backwards,
         found=map_views.matching(points, words) if words else None,
-        attacks=loaded(_audit, map_views.mapped_attacks) if attacked else None,
+        attacks=_audit.load(map_views.mapped_attacks) if attacked else None,
     )
 
 
 audit = current_audit("Map")
-if "map" not in audit.names("map"):
+if not audit.store.results.has(results.MAP):
     stop_without(audit, "the map")
 
 st.write(
     "Each point is a review, placed near those that the model reads alike. Only nearness counts: "
     "the axes mean nothing. Point at a review to read it, or draw a loop around some to list them."
 )
-views = loaded(audit, map_views.view_names)
+views = audit.load(map_views.view_names)
 first, second, third = st.columns([2, 3, 3])
 colouring = first.selectbox("Colour by", COLOURINGS, format_func=COLOURINGS.__getitem__)
 view = second.selectbox(
@@ -59,16 +58,16 @@ view = second.selectbox(
 )
 words = third.text_input("Search", placeholder="Words in the text or the product").strip()
 
-points = loaded(audit, map_views.mapped_reviews, view)
+points = audit.load(map_views.mapped_reviews, view)
 if points is None:
-    busy = read_status(audit.path).active
+    busy = audit.busy
     st.info("This view will appear once it is drawn." if busy else "This view is not drawn yet.")
     if st.button("Draw this view", type="primary", disabled=busy):
-        jobs.start(audit, "map", view=view)
+        audit.start("map", view=view)
         st.rerun()
     st.stop()
 
-if loaded(audit, map_views.is_sketch, view):
+if audit.load(map_views.is_sketch, view):
     st.caption("This is a first, rough layout. The audit replaces it with a finer one.")
 attacked = view == TUNED and st.toggle(
     "Show attacked texts",
@@ -76,14 +75,14 @@ attacked = view == TUNED and st.toggle(
 )
 options = (view, colouring, words, attacked)
 chart = st.plotly_chart(
-    figure(audit, (str(audit.path), audit.stamp()), *options),
+    figure(audit, (str(audit.store.path), audit.store.stamp()), *options),
     key=f"map-{options}",
     on_select="rerun",
     selection_mode=("lasso", "box", "points"),
     config=TOOLS,
 )
 notes = [MEANINGS[colouring], "Rings mark suspects. Labels give each cluster's telling words."]
-if attacked and loaded(audit, map_views.mapped_attacks) is None:
+if attacked and audit.load(map_views.mapped_attacks) is None:
     notes.append("No attack has fooled the model, so there are no attacked texts to show.")
 elif attacked:
     notes.append(

@@ -5,16 +5,16 @@ import streamlit as st
 from starlint.core.models.quality import confusion, held_out_quality
 from starlint.core.report.charts.model import learning_curve
 from starlint.core.report.charts.ratings import rating_matrix
-from starlint.core.store.folder import AuditFolder
+from starlint.core.store import results
 from starlint.pages.model_experiments import show_label_noise, show_zero_shot
-from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.figures import show_figures
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.text import literal
 
 audit = current_audit("Model")
-curves = loaded(audit, AuditFolder.table, "curves")
-predictions = loaded(audit, AuditFolder.table, "predictions")
+curves = audit.result(results.CURVES)
+predictions = audit.result(results.PREDICTIONS)
 if curves is None and predictions is None:
     stop_without(audit, "the tuned model")
 

@@ -2,27 +2,25 @@
 
 import streamlit as st
 
-from starlint.core import jobs
 from starlint.core.models.quality import zero_shot_quality
 from starlint.core.report.charts.model import label_noise
 from starlint.core.settings import INSTRUCTION_MODEL
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import read_status
+from starlint.core.store import results
 from starlint.core.store.uploads import model_named, plain_address
 from starlint.pages.shared.access import is_shared
-from starlint.pages.shared.current import loaded
+from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.figures import show_figures
 from starlint.pages.shared.text import literal
 
 
-def show_zero_shot(audit: AuditFolder) -> None:
+def show_zero_shot(audit: DashboardAudit) -> None:
     st.header("Against a model that is only asked")
     st.caption(
         "Zero-shot means asking an instruction model whether a review is positive or negative, "
         "with no training. Both models get the same held-out reviews, as many from each side, so "
         "guessing scores 50%."
     )
-    answers = loaded(audit, AuditFolder.table, "zero_shot")
+    answers = audit.result(results.ZERO_SHOT)
     if answers is not None:
         result = zero_shot_quality(answers)
         show_figures(
@@ -44,16 +42,16 @@ def show_zero_shot(audit: AuditFolder) -> None:
             "With an endpoint, up to 200 reviews are **sent to it**, with the key in "
             "`OPENAI_API_KEY` if there is one. Without, the model runs on this machine."
         )
-        if st.form_submit_button("Compare", disabled=read_status(audit.path).active):
+        if st.form_submit_button("Compare", disabled=audit.busy):
             if endpoint.strip() and not is_shared():
                 address = plain_address(endpoint)
-                jobs.start(audit, "zero_shot", model=model.strip(), endpoint=address)
+                audit.start("zero_shot", model=model.strip(), endpoint=address)
             else:
-                jobs.start(audit, "zero_shot", model=model_named(model))
+                audit.start("zero_shot", model=model_named(model))
             st.rerun()
 
 
-def show_label_noise(audit: AuditFolder) -> None:
+def show_label_noise(audit: DashboardAudit) -> None:
     st.header("What wrong ratings do to the model")
     st.caption(
         "Up to 20% of a training sample's ratings are mirrored on purpose and a model is tuned on "
@@ -61,10 +59,10 @@ def show_label_noise(audit: AuditFolder) -> None:
         "looks more surprising under the wrong side than another does under its own: 1 is "
         "always, 0.5 is chance."
     )
-    trials = loaded(audit, AuditFolder.table, "label_noise")
+    trials = audit.result(results.LABEL_NOISE)
     if trials is None:
-        if st.button("Run the experiment", disabled=read_status(audit.path).active):
-            jobs.start(audit, "label_noise")
+        if st.button("Run the experiment", disabled=audit.busy):
+            audit.start("label_noise")
             st.rerun()
         return
     left, right = st.columns(2, gap="large")

@@ -16,10 +16,10 @@ from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 
 audit = current_audit("Report")
-if audit.summary() is None:
+if audit.store.summary() is None:
     stop_without(audit, "the report and the exports")
 stem = re.sub(r"[^\w-]+", "-", Path(audit.reading.files[0]).stem)[:60]
-confirmed = int((current_verdicts(audit)["verdict"] == MISMATCH).sum())
+confirmed = int((current_verdicts(audit.store)["verdict"] == MISMATCH).sum())
 
 
 def downloads(name: str, cleaned: bool, disabled: bool = False) -> None:
@@ -28,7 +28,7 @@ def downloads(name: str, cleaned: bool, disabled: bool = False) -> None:
         for suffix, program in ((".csv", "CSV"), (".xlsx", "Excel")):
             st.download_button(
                 f"{name.title()} {program}",
-                partial(export_file, audit, suffix, cleaned),
+                partial(export_file, audit.store, suffix, cleaned),
                 f"{stem}-{name}{suffix}",
                 FORMATS[suffix],
                 icon=":material/download:",
@@ -48,7 +48,7 @@ with st.container(border=True):
     )
     gaps = {
         "No mismatch has been confirmed in Triage.": not confirmed,
-        "No sample has been read on the Estimate page.": estimate_rate(audit) is None,
+        "No sample has been read on the Estimate page.": estimate_rate(audit.store) is None,
     }
     if any(gaps.values()):
         missing = " ".join(gap for gap, true in gaps.items() if true)
@@ -61,7 +61,7 @@ with st.container(border=True):
     )
     st.download_button(
         "Download the report",
-        partial(write_report, audit, authors),
+        partial(write_report, audit.store, authors),
         f"{stem}-report.html",
         "text/html",
         type="primary",

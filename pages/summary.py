@@ -12,7 +12,7 @@ from starlint.core.report.charts import summary as charts
 from starlint.core.report.summary import CHARTED_PRODUCTS, Findings
 from starlint.core.store.folder import AuditFolder
 from starlint.core.wording import shortened
-from starlint.pages.shared.current import current_audit, loaded, open_page
+from starlint.pages.shared.current import current_audit, open_page
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.selection import open_in_triage
 from starlint.pages.shared.text import literal
@@ -49,10 +49,10 @@ def clicked(figure: go.Figure, key: str) -> dict[str, Any] | None:
 
 
 audit = current_audit("Summary")
-queue = loaded(audit, AuditFolder.queue)
+queue = audit.load(AuditFolder.queue)
 if queue is None:
     stop_without(audit, "the findings")
-found = Findings(audit, queue, loaded(audit, AuditFolder.records), loaded(audit, attack_outcomes))
+found = Findings(audit.store, queue, audit.load(AuditFolder.records), audit.load(attack_outcomes))
 reviews = found.reviews
 
 if not found.summary:

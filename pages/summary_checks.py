@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from starlint.core.findings.checks import Check, check_file
-from starlint.core.store.folder import AuditFolder
+from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.selection import open_in_triage
 
 _BADGES = {
@@ -14,14 +14,14 @@ _BADGES = {
 }
 
 
-def file_checks(audit: AuditFolder) -> list[Check]:
+def file_checks(audit: DashboardAudit) -> list[Check]:
     """Kept for as long as the file is read the same way, however often the scores change."""
-    return _file_checks(audit, str(audit.path), audit.created)
+    return _file_checks(audit, str(audit.store.path), audit.store.created)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Looking for copies and bursts")
-def _file_checks(_audit: AuditFolder, path: str, created: object) -> list[Check]:
-    return check_file(_audit.records(), _audit.reading.scale)
+def _file_checks(_audit: DashboardAudit, path: str, created: object) -> list[Check]:
+    return check_file(_audit.store.records(), _audit.reading.scale)
 
 
 def show_check(check: Check, audited: pd.Index) -> None:

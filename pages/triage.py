@@ -6,9 +6,10 @@ from starlint.core.errors import StarlintError
 from starlint.core.judging.verdicts import standing_verdicts
 from starlint.core.judging.worklist import worklist
 from starlint.core.report.downloads import queue_csv
+from starlint.pages.shared.audit import loaded
 from starlint.pages.shared.auditor import auditor_name
 from starlint.pages.shared.card import style_cards
-from starlint.pages.shared.current import current_audit, loaded
+from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.sitting import current_sitting
 from starlint.pages.shared.text import literal
@@ -19,10 +20,11 @@ from starlint.pages.triage_log import show_log
 from starlint.pages.triage_table import show_table
 from starlint.pages.triage_view import Desk
 
-audit = current_audit("Triage")
+opened = current_audit("Triage")
+audit = opened.store
 queue = loaded(audit, worklist)
 if queue is None:
-    stop_without(audit, "the queue")
+    stop_without(opened, "the queue")
 
 style_cards()
 who = auditor_name()

@@ -9,9 +9,9 @@ from starlint.core.judging.filters import among
 from starlint.core.judging.worklist import with_copies, worklist
 from starlint.core.ranking.neighbours import Neighbours, find_neighbours
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import read_status
+from starlint.core.store.results import EVIDENCE
 from starlint.pages.shared import card
-from starlint.pages.shared.current import loaded
+from starlint.pages.shared.audit import loaded
 from starlint.pages.shared.sitting import Sitting
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.verdict_keys import undo_button, verdict_keys
@@ -50,7 +50,7 @@ def show_cards(desk: Desk, sitting: Sitting) -> None:
 def _show_review(desk: Desk, review: pd.Series, waiting: np.ndarray) -> None:
     audit, scale = desk.audit, desk.audit.reading.scale
     summary = audit.summary() or {}
-    evidence = loaded(audit, AuditFolder.table, "evidence")
+    evidence = loaded(audit, _evidence)
     known = pd.Index([], int) if evidence is None else evidence.index
     measured = evidence.loc[review.name] if evidence is not None and review.name in known else None
     neighbours = loaded(audit, _neighbours)
@@ -72,7 +72,7 @@ def _show_review(desk: Desk, review: pd.Series, waiting: np.ndarray) -> None:
         st.caption(f"{missing}. {literal(summary['left_out'])}")
     elif not audit.settings.budget.training_tokens:
         st.caption(f"{missing}, which a quick audit leaves out. The Model page can run the rest.")
-    elif read_status(audit.path).active:
+    elif audit.busy:
         st.caption("More evidence may appear when the job above is done. Your verdicts are kept.")
     elif not summary:
         st.caption(f"{missing}. Resume the audit to get them.")
@@ -103,3 +103,7 @@ def _show_end(desk: Desk, sitting: Sitting) -> None:
 
 def _neighbours(audit: AuditFolder) -> Neighbours:
     return find_neighbours(audit, loaded(audit, worklist))
+
+
+def _evidence(audit: AuditFolder) -> pd.DataFrame | None:
+    return audit.results.find(EVIDENCE)

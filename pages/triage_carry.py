@@ -7,7 +7,8 @@ import streamlit as st
 
 from starlint.core.judging import carry
 from starlint.core.store.folder import AuditFolder, list_audits
-from starlint.pages.shared.current import known_audits, loaded
+from starlint.pages.shared.audit import loaded
+from starlint.pages.shared.current import known_audits
 from starlint.pages.shared.text import literal
 
 
@@ -16,7 +17,7 @@ def offer_earlier_verdicts(audit: AuditFolder) -> None:
     declined = f"carry-declined-{audit.path}"
     if st.session_state.get(declined):
         return
-    others = [*known_audits().values(), *list_audits(audit.path.parent)]
+    others = [*(known.store for known in known_audits().values()), *list_audits(audit.path.parent)]
     offers = (
         carry.make_offer(audit, earlier, loaded(audit, _matches, str(earlier.path)))
         for earlier in carry.candidates(audit, others)

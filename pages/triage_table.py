@@ -7,7 +7,7 @@ from streamlit import column_config
 from starlint.core.judging.filters import VERDICT_FILTERS
 from starlint.core.judging.verdicts import CAUSES, MISMATCH, VERDICTS
 from starlint.core.judging.worklist import with_copies
-from starlint.core.store.cache import digest
+from starlint.core.store.keys import digest
 from starlint.pages.shared.sitting import Decision, Sitting
 from starlint.pages.shared.verdict_keys import KEYS, undo_button
 from starlint.pages.triage_view import Desk

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from starlint.core import jobs
+from starlint.core.audit import prepare_audit
 from starlint.core.errors import StarlintError
-from starlint.core.plan import Workload, expected_seconds
+from starlint.core.ranking.plan import Workload, expected_seconds
 from starlint.core.reviews import Choices, ColumnsError, Export, remember
+from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import EFFORTS, Settings
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.home import choices_folder, models_folder, new_audit_folder
+from starlint.core.store.home import choices_folder, models_folder
 from starlint.core.store.status import duration
 from starlint.core.store.tracker import machine_pace
 from starlint.core.store.uploads import SAMPLE, model_named, read_uploads
@@ -49,7 +50,7 @@ def offer_start(export: Export) -> None:
     st.header("Start the audit")
     default = Settings()
     usable = export.records[export.records["skipped"] == ""]
-    work = Workload.of(usable["model_text"], export.reading.scale.lean(usable["rating"]))
+    work = Workload.of(Reviews(usable, export.reading.scale))
     efforts = [name for name, effort in EFFORTS.items() if work.reviews <= effort.most_reviews]
     times = [expected_seconds(work, Settings(effort), machine_pace()) for effort in efforts]
     effort = st.radio(
@@ -84,7 +85,7 @@ def offer_start(export: Export) -> None:
         except StarlintError as error:
             st.error(literal(str(error)))
             return
-        audit = AuditFolder.prepare(new_audit_folder(), export, settings)
+        audit = prepare_audit(None, export, settings)
         if state["choices"] != Choices():
             remember(state["choices"], export.reading.columns, choices_folder())
         jobs.start(audit)

@@ -3,10 +3,8 @@
 import streamlit as st
 
 from starlint.core.errors import StarlintError
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import read_status
-from starlint.core.store.upkeep import delete_audit
 from starlint.core.wording import counted
+from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.current import known_audits, open_page
 from starlint.pages.shared.text import literal
 
@@ -27,7 +25,7 @@ def list_earlier_audits() -> None:
 
 
 @st.dialog("Delete this audit?")
-def _confirm_deletion(audit: AuditFolder) -> None:
+def _confirm_deletion(audit: DashboardAudit) -> None:
     st.text(audit.name)
     st.write(
         "Its reviews, results and **verdicts** are removed from this machine, and so is what the "
@@ -35,7 +33,7 @@ def _confirm_deletion(audit: AuditFolder) -> None:
     )
     if st.button("Delete for good", type="primary"):
         try:
-            delete_audit(audit)
+            audit.delete(verdicts=True)
         except (StarlintError, OSError) as error:
             st.error(literal(str(error)))
             return
@@ -45,10 +43,10 @@ def _confirm_deletion(audit: AuditFolder) -> None:
         st.rerun()
 
 
-def _facts(audit: AuditFolder) -> str:
-    summary, status = audit.summary(), read_status(audit.path)
+def _facts(audit: DashboardAudit) -> str:
+    summary, status = audit.store.summary(), audit.store.status()
     facts = [
-        f"{audit.created.astimezone():%d %b %Y, %H:%M}",
+        f"{audit.store.created.astimezone():%d %b %Y, %H:%M}",
         f"{audit.reading.usable_rows:,} reviews",
         summary and counted(summary["suspects"], "suspect"),
         f"{audit.settings.effort} effort",

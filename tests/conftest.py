@@ -11,15 +11,16 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
-from starlint.core import jobs
-from starlint.core.models.run import Run
-from starlint.core.report.publish import publish_queue, publish_summary
+from starlint.core import jobs, pipeline
+from starlint.core.audit import prepare_audit
+from starlint.core.ranking.reasons import score_reviews
+from starlint.core.report.publish import publish, summarise
 from starlint.core.reviews import Choices, read_export
 from starlint.core.settings import Settings
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import new_audit_folder
-from starlint.core.store.status import Status, take_turn, write_status
-from starlint.core.store.tracker import Tracker
+from starlint.core.store.results import SCORES
+from starlint.core.store.status import Status, take_turn
 
 ROOT = Path(__file__).parent.parent
 
@@ -96,19 +97,24 @@ def finished_audit(short_export, tiny_settings, home, tmp_path_factory):
     It has every stage but UMAP, which compiles for a minute, so its map is the first sketch.
     """
     path = tmp_path_factory.mktemp("finished")
-    audit = AuditFolder.prepare(path, read_export([short_export]), tiny_settings)
-    jobs.run(audit, "queue")
-    jobs.run(audit, "evidence")
-    for attack in ("typos", "contractions"):
-        jobs.run(audit, "attack", attack=attack)
+    audit = prepare_audit(path, read_export([short_export]), tiny_settings)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pipeline, "draw_map", lambda *arguments: None)
+        jobs.run(audit)
     return audit
+
+
+@pytest.fixture
+def without_umap(monkeypatch):
+    """Audits in this process keep their first sketch of the map, as `finished_audit` does."""
+    monkeypatch.setattr(pipeline, "draw_map", lambda *arguments: None)
 
 
 @pytest.fixture(scope="session")
 def real_audit(short_export, homes, home, tmp_path_factory):
     """A whole standard audit with the default models, for slow tests to read or copy."""
     path = tmp_path_factory.mktemp("real")
-    audit = AuditFolder.prepare(path, read_export([short_export]), Settings())
+    audit = prepare_audit(path, read_export([short_export]), Settings())
     # Audits in one home take turns, so one process computes it and the others find it cached.
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STARLINT_HOME", str(homes / "common"))
@@ -134,12 +140,15 @@ def make_audit(home):
     def make(lines, **columns):
         table = pd.DataFrame(lines, columns=["rating", "text", "lean"]).assign(**columns)
         export = read_export(table.drop(columns="lean"), Choices(("text",), "rating", (1, 5)))
-        made.append(AuditFolder.prepare(new_audit_folder(), export, Settings(effort="quick")))
-        run = Run(made[-1], Tracker(lambda *report: None))
-        publish_queue(run, table.loc[run.reviews.index, ["lean"]].set_axis(["words"], axis=1))
-        publish_summary(run, backwards=False)
-        write_status(run.audit.path, Status("done"))
-        return run.audit
+        made.append(audit := prepare_audit(None, export, Settings(effort="quick")))
+        reviews = audit.reviews()
+        leans = table.loc[reviews.index, ["lean"]].set_axis(["words"], axis=1)
+        audit.results.write(SCORES, score_reviews(reviews["rating"], audit.scale, leans))
+        with jobs.runtime_for(audit) as runtime:
+            summarise(runtime, audit, backwards=False, left_out=None)
+        publish(audit)
+        audit.tasks.write(Status("done"))
+        return audit
 
     yield make
     for audit in made:

@@ -1,62 +1,124 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+import starlint
 from starlint.core import jobs
+from starlint.core.audit import change_settings, prepare_audit
+from starlint.core.cli import main
 from starlint.core.errors import StarlintError
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
+from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import Status, claim, read_status, write_status
+from starlint.core.store.status import Status
 
 
 def wait_until(audit, holds):
     deadline = time.monotonic() + 300
-    while not holds(status := read_status(audit.path)):
+    while not holds(status := audit.status()):
         assert time.monotonic() < deadline, status
         time.sleep(0.05)
     return status
 
 
 @pytest.fixture
-def tiny(tmp_path, monkeypatch):
+def small(tmp_path, tiny_settings, monkeypatch):
     monkeypatch.setenv("STARLINT_HOME", str(tmp_path / "home"))
-    frame = pd.DataFrame({"rating": [5, 5], "text": ["Sturdy and neat.", "Useless, sent back."]})
-    return AuditFolder.prepare(tmp_path / "audit", read_export(frame), Settings())
+    frame = pd.DataFrame({"rating": [5, 5], "text": ["Lovely, perfect.", "Awful, useless junk."]})
+    return prepare_audit(tmp_path / "audit", read_export(frame), tiny_settings)
 
 
-def test_a_background_job_can_be_cancelled_and_resumed(tiny):
-    jobs.start(tiny)
+@pytest.mark.slow
+def test_a_background_job_can_be_cancelled_and_resumed(small):
+    jobs.start(small)
     with pytest.raises(StarlintError, match="busy"):
-        jobs.start(tiny)
-    running = wait_until(tiny, lambda status: status.seconds_left is not None)
-    assert "second opinion" in running.message
-    jobs.cancel(tiny)
-    assert wait_until(tiny, lambda status: not status.active).state == "cancelled"
-    assert tiny.summary() is None
+        jobs.start(small, "map")
+    wait_until(small, lambda status: status.state == "running")
+    small.tasks.ask_to_cancel()
+    assert wait_until(small, lambda status: not status.active).state == "cancelled"
+    assert small.summary() is None
 
-    jobs.resume(tiny)
-    assert wait_until(tiny, lambda status: not status.active).state == "done"
-    assert tiny.queue()["row"].tolist() == [2, 1]
-
-
-def test_a_failure_leaves_its_message_for_the_dashboard(tiny, tmp_path):
-    jobs.start(tiny.with_settings(Settings(star_model=str(tmp_path))))
-    status = wait_until(tiny, lambda status: not status.active)
-    assert status.state == "failed"
-    assert "has no config.json" in status.message
+    jobs.start(small)
+    assert wait_until(small, lambda status: not status.active).state == "done"
+    assert small.queue()["row"].tolist() == [2, 1]
 
 
-def test_a_job_that_died_without_a_word_is_interrupted(tiny):
-    write_status(tiny.path, Status("running"))
-    with claim(tiny.path):
-        assert read_status(tiny.path).state == "running"
-    assert read_status(tiny.path).state == "interrupted"
+def test_a_double_click_starts_one_job(small, monkeypatch):
+    started, popen = [], jobs.subprocess.Popen
+
+    def count(command, **streams):
+        started.append(command)
+        return popen([command[0], "-c", ""])
+
+    monkeypatch.setattr(jobs.subprocess, "Popen", count)
+    with ThreadPoolExecutor(4) as clicks:
+        list(clicks.map(jobs.start, [small] * 4))
+    assert len(started) == 1
 
 
-def test_a_busy_audit_keeps_its_settings(tiny):
-    write_status(tiny.path, Status("running"))
-    with claim(tiny.path), pytest.raises(StarlintError, match="Another job"):
-        tiny.with_settings(Settings(seed=1))
-    assert AuditFolder(tiny.path).settings.seed == 0
+def test_a_failure_leaves_its_message_for_the_dashboard(small, tmp_path):
+    with pytest.raises(StarlintError):
+        jobs.run(change_settings(small, replace(small.settings, star_model=str(tmp_path))))
+    assert small.status().state == "failed"
+    assert "has no config.json" in small.status().message
+
+
+def test_a_job_that_died_without_a_word_is_interrupted(small):
+    small.tasks.write(Status("running"))
+    with small.tasks.claim():
+        assert small.status().state == "running"
+    assert small.status().state == "interrupted"
+
+
+def test_a_busy_audit_keeps_its_settings(small):
+    with small.tasks.claim(), pytest.raises(StarlintError, match="Another job"):
+        change_settings(small, Settings(seed=1))
+    assert AuditFolder(small.path).settings.seed == 0
+
+
+def test_another_task_does_not_finish_an_interrupted_audit(audit):
+    audit.tasks.write(Status("running"))
+    seen = []
+    jobs.run(audit, "evidence", lambda status: seen.append(audit.status().state))
+    assert {*seen, audit.status().state} == {"interrupted"}
+    assert audit.tasks.read("evidence").state == "done"
+
+
+def test_another_task_does_not_fail_a_finished_audit(audit):
+    with pytest.raises(StarlintError):
+        jobs.run(audit, "map", view="absent")
+    assert (audit.status().state, audit.tasks.read("map").state) == ("done", "failed")
+
+
+def test_a_small_attack_leaves_the_audits_larger_one_in_place(audit):
+    opened = starlint.open_audit(audit.path)
+    before = opened.attacks
+    assert opened.attack("typos", reviews=3)["attacked"].max() == 3
+    pd.testing.assert_frame_equal(opened.attacks, before)
+
+
+def test_a_rerun_replaces_the_results_only_once_it_is_whole(
+    audit, short_export, tiny_flags, tmp_path, capsys
+):
+    def stored():
+        kept = [audit.path / "queue.csv", *audit.results.path.glob("*.*")]
+        return {path: path.read_bytes() for path in kept}
+
+    before, command = stored(), ["audit", str(short_export), "--out", str(audit.path), *tiny_flags]
+    for mistake in (["--star-model", str(tmp_path)], ["--text", "text", "--model", str(tmp_path)]):
+        assert main([*command, *mistake]) == 2
+        assert stored() == before and audit.status().state == "done"
+        assert len(starlint.open_audit(audit.path).attacks)
+
+    assert main([*command, "--effort", "quick"]) == 0
+    assert "will be replaced" in capsys.readouterr().err
+    now = AuditFolder(audit.path)
+    assert now.settings.effort == "quick" and not now.results.has(results.WEIGHTS)
+    assert [status.state for status in now.tasks.all()] == ["done"]
+    assert [path.name for path in (now.path / "results").iterdir()] == [now.run.results]
+    assert len(list(now.path.glob("reviews*"))) == 1
+    assert pd.read_csv(now.path / "queue.csv")["dsa"].isna().all()

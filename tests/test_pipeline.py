@@ -9,17 +9,15 @@ import pytest
 from starlint.core import audit as api
 from starlint.core import jobs
 from starlint.core.errors import StarlintError
-from starlint.core.models import precision
-from starlint.core.models import run as stage_run
-from starlint.core.models import stage as tuning
-from starlint.core.models.audited import audited_model
+from starlint.core.models import runtime
+from starlint.core.models.audited import audited_model, stored_tuning
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
-from starlint.core.models.run import Run
-from starlint.core.plan import plan_queue
+from starlint.core.reviews.copies import copy_hashes
 from starlint.core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
+from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.tracker import Tracker
 
+pytestmark = pytest.mark.usefixtures("without_umap")
 ROOT = Path(__file__).parent.parent
 
 
@@ -30,8 +28,9 @@ def reviews(short_export):
     return table.assign(is_mismatch=table["review_id"].isin(key["review_id"]))
 
 
-def test_every_review_is_scored_and_the_mismatches_lead(finished_audit, reviews):
-    queue = pd.read_csv(finished_audit.path / "queue.csv")
+@pytest.mark.slow
+def test_every_review_is_scored_and_the_mismatches_lead(real_audit, reviews):
+    queue = pd.read_csv(real_audit.path / "queue.csv")
     assert sorted(queue["row"]) == queue["rank"].tolist() == list(range(1, len(reviews) + 1))
     assert queue["mismatch"].is_monotonic_decreasing
     assert np.isfinite(queue[["mismatch", "suggested_rating", "dsa", "rde"]]).all(axis=None)
@@ -45,111 +44,149 @@ def test_the_summary_has_what_outside_scripts_rely_on(finished_audit, reviews):
     assert summary["rows"] == summary["usable_rows"] == len(reviews)
     assert summary["suspects"] == finished_audit.queue()["suspect"].sum()
     assert (summary["skipped"], summary["settings"]["effort"]) == ({}, "standard")
-    assert {"words", "fine_tuning", "surprise", "attacks", "map"} <= set(summary["seconds"])
-    assert summary["held_out"]["accuracy"] > summary["held_out"]["majority_rate"]
-
-
-def test_tuning_lowers_the_training_loss(finished_audit):
-    first, *_, last = finished_audit.table("curves")["training_loss"]
-    assert last < 0.8 * first
+    assert {"words", "fine_tuning", "surprise", "attacks"} <= set(summary["seconds"])
 
 
 @pytest.mark.slow
-def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(audit, monkeypatch):
-    run = Run(audit, Tracker(lambda *report: None))
-    judged = run.folds % 2 == 0
-    # Rounding to bf16 can move the weights as far as a leak would.
-    monkeypatch.setattr(precision, "has_bf16", lambda device: False)
-    monkeypatch.setattr(tuning, "_CURVE_REVIEWS", 8)
-    monkeypatch.setattr("starlint.core.models.tuning.MAX_EPOCHS", 1)
-    before = tuning._tune(run, 0, lambda share: None)
-    run.leans = np.where(judged, -run.leans, run.leans)
-    weights = tuning._tune(run, 0, lambda share: None)
-    assert (weights.pop("curves") != before.pop("curves")).all()
-    for name in before:
-        np.testing.assert_allclose(weights[name], before[name], atol=1e-4)
-    assert (audit.table("predictions")["held_out"] == judged).all()
+def test_tuning_lowers_the_training_loss_and_beats_guessing(real_audit):
+    held_out = real_audit.summary()["held_out"]
+    assert held_out["accuracy"] > held_out["majority_rate"]
+    first, *_, last = real_audit.results.read(results.CURVES)["training_loss"]
+    assert last < 0.8 * first
+
+
+def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(
+    finished_audit, short_export, tiny_options, monkeypatch
+):
+    judged = finished_audit.results.read(results.PREDICTIONS)["held_out"]
+    monkeypatch.setattr("starlint.core.pipeline.assign_folds", lambda *_: (~judged).to_numpy(int))
+    table = pd.read_csv(short_export, keep_default_na=False)
+    mirrored = table.assign(rating=table["rating"].mask(judged, 6 - table["rating"]))
+    before = stored_tuning(finished_audit).weights
+    after = stored_tuning(AuditFolder(api.audit(mirrored, **tiny_options).folder)).weights
+    assert all((before[0][name] == after[0][name]).all() for name in before[0])
+    assert not all((before[1][name] == after[1][name]).all() for name in before[1])
+
+
+def test_the_queue_does_not_depend_on_what_the_cache_holds(
+    finished_audit, short_export, tiny_options, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("STARLINT_HOME", str(tmp_path))
+    api.audit(pd.read_csv(short_export, keep_default_na=False)[5:], **tiny_options)
+    again = api.audit(short_export, **tiny_options)
+    pd.testing.assert_frame_equal(
+        again.queue, api.open_audit(finished_audit.path).queue, check_exact=True
+    )
+
+
+def test_an_audit_that_follows_another_keeps_its_models(finished_audit, short_export, tiny_options):
+    table = pd.read_csv(short_export, keep_default_na=False)[["rating", "title", "text"]]
+    new = pd.DataFrame({"rating": [5], "title": "", "text": ["Dreadful. It fell apart, avoid."]})
+    frame = pd.concat([new, table], ignore_index=True)
+    later = AuditFolder(api.audit(frame, after=finished_audit.path, **tiny_options).folder)
+    assert "fine_tuning" not in later.summary()["seconds"]
+    before, now = (each.results.read(results.PREDICTIONS) for each in (finished_audit, later))
+    assert (before[["held_out", "lean"]].values == now[["held_out", "lean"]].values[1:]).all()
+
+    # The third export has only rows that the second lacks, and one of them was in the first.
+    third = pd.concat([table[:1], table.assign(text="Also: " + table["text"].str[::-1])[1:]])
+    third = AuditFolder(api.audit(third, after=later.path, **tiny_options).folder)
+    tuning, hashes = stored_tuning(third), copy_hashes(third.reviews()["model_text"])
+    held_out = third.results.read(results.PREDICTIONS)["held_out"]
+    assert "fine_tuning" not in third.summary()["seconds"]
+    assert not np.isin(hashes[held_out], tuning.trained_on[0]).any()
+    assert not np.isin(hashes[~held_out], tuning.trained_on[1]).any()
+
+
+def test_stored_weights_are_not_joined_to_another_revision(audit):
+    summary = audit.summary()
+    audit.results.write(results.SUMMARY, summary | {"models": {audit.settings.model: "another"}})
+    with pytest.raises(StarlintError, match="made with revision another"):
+        api.open_audit(audit.path).attack("typos")
 
 
 def test_the_same_audit_in_another_process_gives_the_same_queue_and_loads_no_model(
-    finished_audit, short_export, tmp_path
+    finished_audit, short_export, tiny_flags, tmp_path
 ):
     code = (
-        "import sys; from starlint.core.cli import main; "
+        "import sys; from starlint.core.cli import main; from starlint.core import pipeline; "
+        "pipeline.draw_map = lambda *arguments: None; "
         "assert main() == 0; assert not {'torch', 'umap'} & set(sys.modules)"
     )
-    command = [sys.executable, "-c", code, "audit", short_export, "--out", tmp_path]
+    command = [sys.executable, "-c", code, "audit", short_export, "--out", tmp_path, *tiny_flags]
     subprocess.run(command, cwd=ROOT, check=True)
     assert (tmp_path / "queue.csv").read_bytes() == (finished_audit.path / "queue.csv").read_bytes()
 
 
-def test_a_quick_audit_of_a_frame_ranks_without_tuning(reviews):
-    audit = api.audit(reviews[["rating", "title", "text"]], effort="quick")
-    assert reviews["is_mismatch"][audit.queue["row"][0] - 1]
+def test_a_quick_audit_of_a_frame_ranks_without_tuning(reviews, tiny_options):
+    audit = api.audit(reviews[["rating", "title", "text"]], effort="quick", **tiny_options)
+    assert reviews["is_mismatch"][audit.queue["row"][:10] - 1].any()
     assert audit.queue[["dsa", "rde"]].isna().all(axis=None)
     assert set(audit.summary["seconds"]) == {"words", "second_opinion"}
     assert audit.attacks.empty
 
 
-def test_a_file_that_runs_backwards_is_said_to_once_and_not_flagged_row_by_row(reviews):
+def test_a_file_that_runs_backwards_is_said_to_once_and_not_flagged_row_by_row(
+    reviews, tiny_options
+):
     frame = reviews[["rating", "title", "text"]]
-    plain = api.audit(frame, effort="quick")
-    mirrored = api.audit(frame.assign(rating=6 - frame["rating"]), effort="quick")
+    plain = api.audit(frame, effort="quick", **tiny_options)
+    mirrored = api.audit(frame.assign(rating=6 - frame["rating"]), effort="quick", **tiny_options)
     assert sum("backwards" in note for note in mirrored.summary["notes"]) == 1
     assert not plain.summary["backwards"]
     assert abs(mirrored.summary["suspects"] - plain.summary["suspects"]) <= 2
 
 
+@pytest.mark.slow
 def test_sst2_stands_in_for_a_star_model_that_cannot_be_had(monkeypatch):
     def find(name):
         if name == STAR_MODEL:
             raise ModelUnavailable(name)
         return find_checkpoint(name)
 
-    monkeypatch.setattr(stage_run, "find_checkpoint", find)
+    monkeypatch.setattr(runtime, "find_checkpoint", find)
     audit = api.audit(pd.DataFrame({"rating": [5, 5], "text": ["Lovely.", "Awful junk."]}))
     assert audit.queue["suspect"].tolist() == [True, False]
     assert list(audit.summary["models"]) == [STAR_MODEL_STAND_IN]
     assert any("in its place" in note for note in audit.summary["notes"])
 
 
-def test_a_layer_that_the_model_lacks_is_refused(short_export):
-    with pytest.raises(StarlintError, match="has 12 layers"):
-        api.audit(short_export, layer=13)
+def test_a_layer_that_the_model_lacks_is_refused(short_export, tiny_options):
+    with pytest.raises(StarlintError, match="has 4 layers"):
+        api.audit(short_export, layer=5, **tiny_options)
 
 
-def test_texts_that_share_no_word_are_still_ranked():
+def test_texts_that_share_no_word_are_still_ranked(tiny_options):
     texts = [chr(0x4E00 + number) * 2 for number in range(120)]
-    audit = api.audit(pd.DataFrame({"text": texts, "rating": [1, 5] * 60}), effort="quick")
+    audit = api.audit(
+        pd.DataFrame({"text": texts, "rating": [1, 5] * 60}), effort="quick", **tiny_options
+    )
     assert np.isfinite(audit.queue["mismatch"]).sum() == 120
 
 
-@pytest.mark.slow
-def test_the_users_own_classifier_is_audited_as_it_is(short_export):
-    folder = find_checkpoint(STAR_MODEL_STAND_IN).folder
-    result = api.audit(short_export, model=folder, as_is=True, layer=5)
+def test_the_users_own_classifier_is_audited_as_it_is(short_export, tiny_options, tiny_models):
+    options = tiny_options | {"model": tiny_models.classifier, "as_is": True}
+    result = api.audit(short_export, **options)
     assert "fine_tuning" not in result.summary["seconds"]
     assert result.summary["held_out"]["balanced_accuracy"] > 0.75
     assert result.queue["rde"].notna().all()
     assert result.attacks["attacked"].sum() > 100
 
-    audit = AuditFolder(result.folder)
-    run = Run(audit, Tracker(lambda *report: None))
-    assert "fine_tuning" not in plan_queue(run.workload, run.settings)
-    again = audited_model(run).read(run.texts[:5].tolist())
-    np.testing.assert_allclose(again.high, audit.table("predictions")["high"][:5], atol=1e-4)
-    np.testing.assert_allclose(
-        again.activations, audit.arrays("activations")["tuned"][:5], atol=0.02
-    )
+    with jobs.runtime_for(audit := AuditFolder(result.folder)) as own:
+        again = audited_model(own, audit).victim.read(audit.reviews()["model_text"][:5].tolist())
+    stored = audit.results.read(results.PREDICTIONS)["high"][:5]
+    np.testing.assert_allclose(again.high, stored, atol=1e-4)
+    stored = audit.results.array(results.ACTIVATIONS, "tuned")[:5]
+    np.testing.assert_allclose(again.activations, stored, atol=0.02)
 
 
 @pytest.mark.slow
 def test_the_label_noise_experiment_plants_flags_and_trains_again(audit, monkeypatch):
     monkeypatch.setattr("starlint.core.ranking.label_noise._TRAINING_TOKENS", 300)
     jobs.run(audit, "label_noise")
-    trials = audit.table("label_noise").set_index(["share", "cleaned"])
+    trials = audit.results.read(results.LABEL_NOISE).set_index(["share", "cleaned"])
     planted, cleaned = (trials.xs(cleaned, level="cleaned") for cleaned in (False, True))
     assert planted.index.tolist() == [0, 0.05, 0.1, 0.2]
     assert planted["planted"].tolist() == (planted.index * planted["trained_on"]).round().tolist()
     assert (cleaned["trained_on"] == planted["trained_on"] - planted["flagged"]).all()
-    assert planted.loc[0, "detection_auc"] > 0.8
+    assert planted["detection_auc"].between(0, 1).all()

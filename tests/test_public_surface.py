@@ -14,7 +14,7 @@ FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--fail-over",
+    "--after --fail-over",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
     "report": "--out --authors --cleaned",
@@ -52,12 +52,13 @@ def test_python_names_and_signatures():
     assert signature(starlint.audit) == (
         "(path_or_frame, out=None, *, text=None, rating=None, scale=None, product=None, date=None, "
         "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
-        "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0)"
+        "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
+        "after=None)"
     )
     assert signature(starlint.open_audit) == "(folder)"
     assert signature(starlint.Audit.attack) == "(self, attack, *, reviews=None)"
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
-    assert names(public) == "attack attacks folder queue skipped summary verdicts"
+    assert names(public) == "attack attacks delete folder name queue skipped summary verdicts"
 
 
 @pytest.mark.parametrize("command", FLAGS)

@@ -32,7 +32,7 @@ def stored():
 
 
 def test_format_1_keeps_its_queue_and_results(stored):
-    assert json.loads((stored.path / "audit.json").read_text())["format_version"] == 1
+    assert json.loads((STORED / "format-1" / "audit.json").read_text())["format_version"] == 1
     opened, written = starlint.open_audit(stored.path), pd.read_csv(stored.path / "queue.csv")
     columns = ["rank", "row", "mismatch", "suspect", "rating", "dsa", "rde", "reason"]
     pd.testing.assert_frame_equal(opened.queue[columns], written[columns], check_dtype=False)
@@ -61,3 +61,37 @@ def test_format_1_opens_on_every_page_and_exports(stored, draw, tmp_path):
         assert not draw(page, stored).error
     assert main(["report", str(stored.path), "--out", str(tmp_path / "scored.csv")]) == 0
     assert pd.read_csv(tmp_path / "scored.csv")["starlint_verdict"].count() == 2
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_read_only_audit_opens_everywhere_and_is_not_written_to(draw):
+    path = shutil.copytree(STORED / "format-1", new_audit_folder())
+    before = contents(path)
+    path.chmod(0o555)
+    try:
+        opened = starlint.open_audit(path)
+        assert (len(opened.queue), len(opened.verdicts)) == (140, 2)
+        for page in PAGES:
+            assert not draw(page, AuditFolder(path)).error
+        with pytest.raises(starlint.StarlintError, match="read-only"):
+            opened.attack("typos")
+        assert contents(path) == before
+    finally:
+        path.chmod(0o755)
+        shutil.rmtree(path)
+
+
+@pytest.mark.parametrize(("stages", "state"), [(["attacks"], "done"), (["words"], "interrupted")])
+def test_format_1_gets_a_status_for_each_task(tmp_path, stages, state):
+    path = shutil.copytree(STORED / "format-1", tmp_path / "audit")
+    changes = {
+        "status.json": {"state": "failed", "task": "zero_shot"},
+        "summary.json": {"seconds": dict.fromkeys(stages, 1)},
+    }
+    for name, changed in changes.items():
+        (path / name).write_text(json.dumps(json.loads((path / name).read_text()) | changed))
+    tasks = AuditFolder(path).tasks.all()
+    assert {each.task: each.state for each in tasks} == {"audit": state, "zero_shot": "failed"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from starlint.core.errors import StarlintError
 
-QUERIES, TYPO_RATE = 300, 0.2
+QUERIES, TYPO_RATE, TYPO_COUNTS = 300, 0.2, range(1, 6)
 # The original text, one word ranked, and a swap for it.
 LEAST_QUERIES = 4
 ENGINES = ("starlint", "checklist")

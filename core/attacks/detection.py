@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from starlint.core.models.audited import audited_predictions
-from starlint.core.models.run import Run
+from starlint.core.models.audited import CachedModel, audited_predictions
+from starlint.core.models.runtime import Runtime
+from starlint.core.store import results
 from starlint.core.store.activations import frozen_activations
+from starlint.core.store.folder import AuditFolder
 from starlint.core.store.tracker import Step
 from starlint.core.surprise.combined import READINGS
 from starlint.core.surprise.comparison import CLEAN, EVADER, EVASION_REVIEWS, PROTOCOLS, auc_table
@@ -19,7 +21,7 @@ from .detection_results import attacks_digest, evading, evasions
 from .detector_suite import Guard
 from .evasion import evade_detector
 from .outcomes import attack_outcomes
-from .stage import choose_targets
+from .target import find_target
 
 _OWN = "audit"
 """The `source` of the audit's own reviews. An imported log is a source of its own."""
@@ -29,37 +31,42 @@ _TEXTS_PER_SECOND = 60
 
 
 def run_detection(
-    run: Run,
+    runtime: Runtime,
+    audit: AuditFolder,
     evade: str | None = None,
     attack: str = EVADER,
     reviews: int = EVASION_REVIEWS,
     false_positive_rate: float = FALSE_POSITIVE_RATE,
 ) -> None:
     """With `evade`, a detector's name, `attack` is first run blind to it and knowing it."""
-    audited_predictions(run)  # Says why, if there is no tuned model.
-    attackable, clean = _split(choose_targets(run, len(run.reviews)))
-    guard = Guard(run, attackable[-_MOST_UNTOUCHED:])
+    audited_predictions(audit)  # Says why, if there is no tuned model.
+    target = find_target(runtime, audit)
+    attackable, clean = _split(target.reviews)
+    guard = Guard(audit, CachedModel(runtime.cache, target.model), attackable[-_MOST_UNTOUCHED:])
     if evade:
-        evade_detector(run, guard, attackable[:reviews], clean, attack, evade, false_positive_rate)
+        outcomes = evade_detector(
+            runtime, target, guard, attackable[:reviews], clean, attack, evade, false_positive_rate
+        )
+        audit.results.write(results.EVASIONS.of(f"{attack}-{evade}"), outcomes)
 
-    groups = list(_groups(run, attackable, clean))
+    groups = list(_groups(audit, attackable, clean))
     texts = sum(map(len, groups))
     step = Step("Testing the detectors", 30 + READINGS * texts / _TEXTS_PER_SECOND)
-    run.tracker.plan({"detection": step})
-    with run.tracker.stage("detection") as progress:
+    runtime.tracker.plan({"detection": step})
+    with runtime.tracker.stage("detection") as progress:
         tables = []
         for group in groups:
             tables += [_score(guard, group, protocol) for protocol in PROTOCOLS]
             progress(sum(map(len, tables)) / len(PROTOCOLS) / texts)
         scores = pd.concat(tables, ignore_index=True).astype({"typos": "Int64"})
-        run.audit.write_table("detection_scores", scores)
-        run.audit.write_table("detection_aucs", auc_table(scores))
-        _find_off_topic(run)
+        audit.results.write(results.DETECTION_SCORES, scores)
+        audit.results.write(results.DETECTION_AUCS, auc_table(scores))
+        _find_off_topic(audit)
     about = {
-        "attacks": np.array(attacks_digest(run.audit)),
+        "attacks": np.array(attacks_digest(audit)),
         "notes": np.array(list(dict.fromkeys(guard.panel.notes)), dtype=str),
     }
-    run.audit.write_arrays("detection_about", about)
+    audit.results.write(results.DETECTION_ABOUT, about)
 
 
 def _split(targets: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -71,10 +78,12 @@ def _split(targets: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return targets[:-clean], targets[-clean:]
 
 
-def _groups(run: Run, attackable: pd.DataFrame, clean: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _groups(
+    audit: AuditFolder, attackable: pd.DataFrame, clean: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
     """Texts to score, with `review`, `attack`, `typos`, `source` and the `predicted` side."""
     yield _group(clean.index, clean["model_text"], clean["side"], CLEAN, _OWN)
-    outcomes, evaded = attack_outcomes(run.audit, imported=True), evasions(run.audit)
+    outcomes, evaded = attack_outcomes(audit, imported=True), evasions(audit)
     tables = [] if outcomes is None else [outcomes]
     if evaded is not None:
         evaded = evaded[evaded["adaptive"]]
@@ -117,6 +126,6 @@ def _score(guard: Guard, group: pd.DataFrame, protocol: str) -> pd.DataFrame:
     return group.drop(columns=["text", "predicted"]).assign(protocol=protocol).join(scores)
 
 
-def _find_off_topic(run: Run) -> None:
-    distances = {"distance": topic_distances(frozen_activations(run.audit), run.settings.seed)}
-    run.audit.write_table("off_topic", pd.DataFrame(distances, index=run.reviews.index))
+def _find_off_topic(audit: AuditFolder) -> None:
+    distances = {"distance": topic_distances(frozen_activations(audit), audit.settings.seed)}
+    audit.results.write(results.OFF_TOPIC, pd.DataFrame(distances, index=audit.reviews().index))

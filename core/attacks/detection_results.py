@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from starlint.core.store.cache import digest
+from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.keys import digest
 from starlint.core.surprise.comparison import DETECTORS, ENOUGH_SUCCESSES, Contest, contest
 from starlint.core.surprise.evaluation import alarms
 
@@ -31,7 +32,7 @@ def title(attack: str, typos: int | None = None) -> str:
 
 def evasions(audit: AuditFolder) -> pd.DataFrame | None:
     """The outcomes of plain and `adaptive` attacks on the same reviews, for each `detector`."""
-    tables = [audit.table(name) for name in audit.names("evasion-")]
+    tables = list(audit.results.read_all(results.EVASIONS).values())
     return pd.concat(tables, ignore_index=True) if tables else None
 
 
@@ -90,9 +91,9 @@ class Detection:
 
 def read_detection(audit: AuditFolder) -> Detection | None:
     about, scores, aucs = (
-        audit.arrays("detection_about"),
-        audit.table("detection_scores"),
-        audit.table("detection_aucs"),
+        audit.results.find(results.DETECTION_ABOUT),
+        audit.results.find(results.DETECTION_SCORES),
+        audit.results.find(results.DETECTION_AUCS),
     )
     if about is None or scores is None or aucs is None:
         return None

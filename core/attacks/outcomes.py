@@ -1,18 +1,22 @@
 """The outcomes of the attacks that an audit has run."""
 
-import re
-import zlib
 from collections.abc import Collection, Iterable
 from typing import Any
 
 import pandas as pd
 
 from starlint.core.models.quality import rightly_classified
+from starlint.core.reviews import Scale
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import (
+    ATTACKS,
+    IMPORTED_ATTACKS,
+    LOG_COUNTS,
+    PREDICTIONS,
+    REQUESTED_ATTACKS,
+)
 
 IMPORTED = "imported"
-PENDING_LOG, LOG_COUNTS, PROBE = "attack_log", "attack_log_counts", "probe"
-"""Tables: the log that a job is to check, each log's size, and the last typed review's fate."""
 _COLUMNS = {
     "review": "int64",
     "words": "int64",
@@ -37,20 +41,19 @@ def outcome_table(lines: Iterable[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(list(lines), columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def table_name(attack: str, kind: str = "attack") -> str:
-    """A user's name for an attack never goes into a path as it is."""
-    is_plain = re.fullmatch(r"[a-z0-9_-]{1,40}", attack)
-    return f"{kind}-{attack if is_plain else format(zlib.crc32(attack.encode()), '08x')}"
-
-
 def attack_outcomes(audit: AuditFolder, imported: bool = False) -> pd.DataFrame | None:
     """The `outcome_table` of all attacks, with those from logs if `imported`.
 
-    A log's texts are no reviews of the audit: their `review` is negative, and they have an
+    The audit's own run of an attack gives way only to a requested one that is as large. A
+    log's texts are no reviews of the audit: their `review` is negative, and they have an
     `original_text`.
     """
-    names = audit.names("attack-") + (audit.names(f"{IMPORTED}-") if imported else [])
-    tables = [audit.table(name) for name in names]
+    by_name = audit.results.read_all(ATTACKS)
+    for name, requested in audit.results.read_all(REQUESTED_ATTACKS).items():
+        if len(requested) >= len(by_name.get(name, ())):
+            by_name[name] = requested
+    logs = audit.results.read_all(IMPORTED_ATTACKS) if imported else {}
+    tables = [*by_name.values(), *logs.values()]
     outcomes = pd.concat(tables, ignore_index=True) if tables else None
     return None if outcomes is None or outcomes.empty else outcomes
 
@@ -63,17 +66,20 @@ def with_originals(outcomes: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFram
 
 def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
     """Sentences that count the texts which these attacks skipped, as the model had them wrong."""
-    predictions, logs = audit.table("predictions"), audit.table(LOG_COUNTS)
+    predictions, logs = audit.results.find(PREDICTIONS), audit.results.find(LOG_COUNTS)
     lines = {} if logs is None else logs["lines"].to_dict()
     notes = []
     if predictions is not None and any(attack not in lines for attack in attacks):
-        sided = (predictions["held_out"] & (predictions["given"] != 0)).sum()
+        sided = (predictions["held_out"] & (Scale.side_of_lean(predictions["given"]) != 0)).sum()
         notes.append(
             f"The model gets {sided - rightly_classified(predictions).sum():,} of {sided:,} "
             "held-out reviews wrong untouched; those were left out."
         )
     for attack in attacks:
-        if attack in lines and (kept := audit.table(table_name(attack, IMPORTED))) is not None:
+        if (
+            attack in lines
+            and (kept := audit.results.find(IMPORTED_ATTACKS.of(attack))) is not None
+        ):
             notes.append(
                 f"{attack}: {lines[attack] - len(kept):,} of the log's {lines[attack]:,} successes "
                 "were left out, as this model gets their original wrong."

@@ -11,11 +11,11 @@ from starlint.core.errors import StarlintError
 from starlint.core.models.victim import Victim
 from starlint.core.typos import typos_at_rate
 
+from .catalogue import TYPO_COUNTS
 from .engines import OURS, Engine
 from .outcomes import outcome_table
 from .rates import words_changed
 
-TYPO_COUNTS = range(1, 6)
 TextFunction = Callable[[str], str | list[str]]
 
 

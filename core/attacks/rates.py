@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from .catalogue import ATTACKS
+from .catalogue import ATTACKS, TYPO_COUNTS
+
+RATE_COLUMNS = ["attack", "typos", "attacked", "succeeded", "success_rate"]
 
 # Words in a review. The bands double in width, as lengths thin out.
 _BAND_EDGES = [0, 5, 10, 20, 40, 80, np.inf]
@@ -46,6 +48,21 @@ def success_rates(
     low, high = np.reshape(intervals, (-1, 2)).T
     rate = rates["succeeded"] / rates["attacked"]
     return rates.assign(success_rate=rate, low=low, high=high).reset_index()
+
+
+def rates_by_name(outcomes: pd.DataFrame, attacks: list[str]) -> pd.DataFrame:
+    """`success_rates` with a line for each of `attacks`, even one that could change no text."""
+    lines = pd.DataFrame(
+        [
+            (name, count)
+            for name in attacks
+            for count in (TYPO_COUNTS if name == "typos" else [None])
+        ],
+        columns=["attack", "typos"],
+    ).astype({"attack": "str", "typos": "Int64"})
+    counts = ["attacked", "succeeded"]
+    rates = lines.merge(success_rates(outcomes), how="left").fillna(dict.fromkeys(counts, 0))
+    return rates.astype(dict.fromkeys(counts, int))
 
 
 def success_by_length(outcomes: pd.DataFrame) -> pd.DataFrame:

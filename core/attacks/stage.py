@@ -1,26 +1,30 @@
 """The stages that attack the audited model. Each stores its results piece by piece, so the
 charts fill in while it runs, and a job that is stopped loses one piece at most."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.models.quality import rightly_classified
-from starlint.core.models.run import Run
+from starlint.core.models.audited import AuditedModel, CachedModel
+from starlint.core.models.runtime import Runtime
 from starlint.core.progress import Progress, part
+from starlint.core.store import results
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import Results
 from starlint.core.store.tracker import Step
 
 from . import logs
 from .catalogue import ATTACKS, AttackOptions, require_known
 from .engines import find_engine
-from .outcomes import IMPORTED, LOG_COUNTS, PENDING_LOG, outcome_table, table_name
+from .outcomes import IMPORTED
 from .perturbations import Perturbation, named_perturbations, perturb
 from .recipes import build_recipe, recipe_key
 from .search import search
-from .target import Remembered, find_target
+from .target import Target, find_target
 
 AttackPiece = Callable[[pd.DataFrame, Progress], pd.DataFrame]
 
@@ -32,139 +36,137 @@ _SEARCHED_SHARE = 1 / 8
 _READ_RATE, _SEARCH_RATE = 2500, 100
 
 
-def choose_targets(run: Run, reviews: int | None = None, share: float = 1) -> pd.DataFrame:
-    """A random sample of the held-out reviews that the model gets right.
-
-    It has `reviews` of them, or else fills `share` of the budget. A larger one extends a smaller.
-    """
-    right, seed = rightly_classified(find_target(run).predictions), run.settings.seed
-    targets = run.reviews[["model_text"]].assign(side=run.leans > 0, tokens=run.token_estimates)
-    targets = targets[targets.index.isin(right.index[right])].drop_duplicates("model_text")
-    # A text's lot depends on no other text, so next month's export attacks mostly the same ones.
-    lots = pd.util.hash_array(targets["model_text"].to_numpy(object), hash_key=f"{seed:016}")
-    targets = targets.iloc[lots.argsort()]
-    if reviews:
-        return targets[:reviews]
-    return targets[targets["tokens"].cumsum() <= share * run.settings.budget.attacked_tokens]
+def attack_with_typos(runtime: Runtime, audit: AuditFolder) -> None:
+    """The audit's own stage: writes `ATTACKS` for typos and for contractions."""
+    target, options = find_target(runtime, audit), AttackOptions()
+    attack_piece = _perturbing(runtime, target, ["typos", "contractions"], options)
+    for outcomes in _in_pieces(runtime, target.sample(), attack_piece, options):
+        for name, own in outcomes.groupby("attack"):
+            audit.results.write(results.ATTACKS.of(name), own.reset_index(drop=True))
 
 
-def attack(run: Run) -> None:
-    """The audit's own stage: writes a table `attack-NAME` for typos and for contractions."""
-    options = AttackOptions()
-    attack_piece = _perturbing(run, ["typos", "contractions"], options)
-    _in_pieces(run, choose_targets(run), attack_piece, options)
-
-
-def run_attack(run: Run, attack: str, **choices: Any) -> None:
+def run_attack(runtime: Runtime, audit: AuditFolder, attack: str, **choices: Any) -> None:
     """The task: one named attack, with the choices of `AttackOptions`, or the pending log."""
+    target = find_target(runtime, audit)
     if attack == IMPORTED:
-        _check_log(run)
+        _check_log(runtime, audit.results, target.model)
         return
     require_known(attack)
     options, kind = AttackOptions(**choices), ATTACKS[attack]
     options.check_for(attack)
-    share = _SEARCHED_SHARE if kind.searches else 1
-    targets = _some_targets(run, options, share)
+    reviews = _requested_reviews(target, options, _SEARCHED_SHARE if kind.searches else 1)
     rate = _SEARCH_RATE if kind.searches else _READ_RATE / (5 if attack == "typos" else 1)
-    step = Step(f"Attacking the model: {kind.title}", 10 + targets["tokens"].sum() / rate)
-    run.tracker.plan({"attacks": step})
-    attack_piece = (
-        _searching(run, attack, options) if kind.searches else _perturbing(run, [attack], options)
-    )
-    _in_pieces(run, targets, attack_piece, options, replaces=attack)
+    step = Step(f"Attacking the model: {kind.title}", 10 + reviews["tokens"].sum() / rate)
+    runtime.tracker.plan({"attacks": step})
+    if kind.searches:
+        chosen = (attack, target.seed, options.vectors)
+        searcher = _Searcher(target.model, *chosen, recipe_key(*chosen), options.queries)
+        attack_piece: AttackPiece = partial(_search_piece, runtime, searcher)
+    else:
+        attack_piece = _perturbing(runtime, target, [attack], options)
+    for outcomes in _in_pieces(runtime, reviews, attack_piece, options):
+        audit.results.write(results.REQUESTED_ATTACKS.of(attack), outcomes)
 
 
-def run_function(run: Run, perturbation: Perturbation, options: AttackOptions) -> None:
+def run_function(
+    runtime: Runtime, audit: AuditFolder, perturbation: Perturbation, options: AttackOptions
+) -> None:
     """A user's function can't be told from its next version, so nothing of it is cached."""
-    targets, victim = _some_targets(run, options, 1), find_target(run).load()
-    run.tracker.plan({"attacks": Step("Attacking the model", 1)})
+    target = find_target(runtime, audit)
+    runtime.tracker.plan({"attacks": Step("Attacking the model", 1)})
 
     def attack_piece(piece: pd.DataFrame, progress: Progress) -> pd.DataFrame:
-        return perturb(victim, piece, perturbation)
+        return perturb(target.model.victim, piece, perturbation)
 
-    _in_pieces(run, targets, attack_piece, options, replaces=perturbation.attack)
+    reviews = _requested_reviews(target, options, 1)
+    for outcomes in _in_pieces(runtime, reviews, attack_piece, options):
+        audit.results.write(results.REQUESTED_ATTACKS.of(perturbation.attack), outcomes)
 
 
-def _some_targets(run: Run, options: AttackOptions, share: float) -> pd.DataFrame:
+def _requested_reviews(target: Target, options: AttackOptions, share: float) -> pd.DataFrame:
     # Whoever asks for a number of successes lets the attack take as many reviews as that needs.
-    reviews = options.reviews or (len(run.reviews) if options.successes else None)
-    targets = choose_targets(run, reviews, share)
-    if targets.empty:
+    reviews = target.sample(
+        options.reviews or (len(target.reviews) if options.successes else None), share
+    )
+    if reviews.empty:
         raise StarlintError("The model gets no held-out review right, so none can be attacked.")
-    return targets
+    return reviews
 
 
-def _perturbing(run: Run, attacks: list[str], options: AttackOptions) -> AttackPiece:
-    seed, engine = run.settings.seed, find_engine(options.engine)
-    perturbations = [p for a in attacks for p in named_perturbations(a, seed, options.rate, engine)]
-    target = find_target(run)
-    victim = Remembered(run.cache, target.key, target.load)
+def _perturbing(
+    runtime: Runtime, target: Target, attacks: list[str], options: AttackOptions
+) -> AttackPiece:
+    chosen = (target.seed, options.rate, find_engine(options.engine))
+    perturbations = [each for name in attacks for each in named_perturbations(name, *chosen)]
+    victim = CachedModel(runtime.cache, target.model)
     return lambda piece, _: pd.concat([perturb(victim, piece, each) for each in perturbations])
 
 
-def _searching(run: Run, attack: str, options: AttackOptions) -> AttackPiece:
-    chosen = (attack, run.settings.seed, options.vectors)
-    target = find_target(run)
-    key = (target.key, recipe_key(*chosen), options.queries)
+@dataclass(frozen=True)
+class _Searcher:
+    model: AuditedModel
+    attack: str
+    seed: int
+    vectors: str | None
+    recipe: list[object]
+    """The `recipe_key`, which holds what the recipe reads from other files."""
+    queries: int
 
-    @cache
-    def searcher() -> Callable[..., pd.DataFrame]:
+    @cached_property
+    def _search(self) -> Callable[..., pd.DataFrame]:
         from .int8_victim import scout_for
 
-        recipe, victim = build_recipe(*chosen), target.load()
-        scout = scout_for(victim)
-        return partial(search, victim, recipe=recipe, queries=options.queries, scout=scout)
+        recipe, victim = build_recipe(self.attack, self.seed, self.vectors), self.model.victim
+        return partial(search, victim, recipe=recipe, queries=self.queries, scout=scout_for(victim))
 
-    return lambda piece, progress: run.cache.table(
-        "search-3", (key, piece.reset_index()), lambda: searcher()(piece, progress=progress)
-    )
+    def search(self, piece: pd.DataFrame, progress: Progress) -> pd.DataFrame:
+        return self._search(piece, progress=progress)
+
+
+def _search_piece(
+    runtime: Runtime, searcher: _Searcher, piece: pd.DataFrame, progress: Progress
+) -> pd.DataFrame:
+    return runtime.cache.table(searcher.search, piece, progress=progress)
 
 
 def _in_pieces(
-    run: Run,
-    targets: pd.DataFrame,
-    attack_piece: AttackPiece,
-    options: AttackOptions,
-    replaces: str | None = None,
-) -> None:
-    found, reviews, done = [], 0, 0.0
-    with run.tracker.stage("attacks") as progress:
-        for _, piece in targets.groupby(targets["tokens"].cumsum() // _PIECE_TOKENS):
-            end = min(1, done + len(piece) / len(targets))
-            found.append(attack_piece(piece[["model_text", "side"]], part(progress, done, end)))
-            outcomes = pd.concat(found, ignore_index=True)
-            for name, own in outcomes.groupby("attack"):
-                run.audit.write_table(table_name(name), own.reset_index(drop=True))
-            reviews += len(piece)
+    runtime: Runtime, reviews: pd.DataFrame, attack_piece: AttackPiece, options: AttackOptions
+) -> Iterator[pd.DataFrame]:
+    """All outcomes so far, after each piece."""
+    pieces, attacked, done = [], 0, 0.0
+    with runtime.tracker.stage("attacks") as progress:
+        for _, piece in reviews.groupby(reviews["tokens"].cumsum() // _PIECE_TOKENS):
+            end = min(1, done + len(piece) / len(reviews))
+            pieces.append(attack_piece(piece[["model_text", "side"]], part(progress, done, end)))
+            yield (outcomes := pd.concat(pieces, ignore_index=True))
+            attacked += len(piece)
             enough = outcomes["succeeded"].sum() / options.successes if options.successes else 0
-            done = min(1, max(reviews / len(targets), enough))
+            done = min(1, max(attacked / len(reviews), enough))
             progress(done)
             if enough >= 1:
                 break
-    if replaces and outcomes.empty:
-        run.audit.write_table(table_name(replaces), outcome_table([]))
 
 
-def _check_log(run: Run) -> None:
-    """Writes a table `imported-NAME` for each attack in the log, and their sizes."""
-    target = find_target(run)
-    log = run.audit.table(PENDING_LOG)
+def _check_log(runtime: Runtime, stored: Results, model: AuditedModel) -> None:
+    """Writes `IMPORTED_ATTACKS` for each attack in the pending log, and their sizes."""
+    log = stored.find(results.PENDING_LOG)
     if log is None:
         raise StarlintError("This audit has no TextAttack log to check. Import the file again.")
-    run.tracker.plan({"log": Step("Checking the imported attacks", 10 + len(log) / 20)})
-
-    def check(piece: pd.DataFrame) -> pd.DataFrame:
-        inputs = (target.key, piece.reset_index())
-        return run.cache.table("recheck-1", inputs, lambda: logs.recheck(target.load(), piece))
-
-    found = []
-    with run.tracker.stage("log") as progress:
+    runtime.tracker.plan({"log": Step("Checking the imported attacks", 10 + len(log) / 20)})
+    pieces = []
+    with runtime.tracker.stage("log") as progress:
         for start in range(0, len(log), _LOG_LINES_PER_PIECE):
-            found.append(check(log[start : start + _LOG_LINES_PER_PIECE]))
+            pieces.append(
+                runtime.cache.table(_recheck, model, log[start : start + _LOG_LINES_PER_PIECE])
+            )
             progress(min(1, (start + _LOG_LINES_PER_PIECE) / len(log)))
-    outcomes, sizes = pd.concat(found, ignore_index=True), log.groupby("attack").size()
+    outcomes, sizes = pd.concat(pieces, ignore_index=True), log.groupby("attack").size()
     for name in sizes.index:
         own = outcomes[outcomes["attack"] == name].reset_index(drop=True)
-        run.audit.write_table(table_name(name, IMPORTED), own)
-    counts = pd.concat([run.audit.table(LOG_COUNTS), sizes.to_frame("lines")])
-    run.audit.write_table(LOG_COUNTS, counts[~counts.index.duplicated(keep="last")])
+        stored.write(results.IMPORTED_ATTACKS.of(name), own)
+    counts = pd.concat([stored.find(results.LOG_COUNTS), sizes.to_frame("lines")])
+    stored.write(results.LOG_COUNTS, counts[~counts.index.duplicated(keep="last")])
+
+
+def _recheck(model: AuditedModel, lines: pd.DataFrame) -> pd.DataFrame:
+    return logs.recheck(model.victim, lines)

@@ -1,64 +1,56 @@
 """What attacks aim at: the audited model or, where none could be tuned, the pretrained one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cache, partial
+from dataclasses import dataclass
 
 import pandas as pd
 
-from starlint.core.models.audited import audited_key, audited_model, audited_predictions
-from starlint.core.models.run import Run
-from starlint.core.models.victim import LayeredVictim, Predictions, Victim
-from starlint.core.progress import Progress, unwatched
+from starlint.core.models.audited import (
+    AuditedModel,
+    CachedModel,
+    audited_model,
+    audited_predictions,
+)
+from starlint.core.models.quality import rightly_classified
+from starlint.core.models.runtime import Runtime
 from starlint.core.ranking.stage import find_star_model
-from starlint.core.store.cache import Cache
-from starlint.core.store.files import Arrays
+from starlint.core.reviews.usable import Reviews
+from starlint.core.store.folder import AuditFolder
 
 # A one-sided file may be large, and the pretrained model is slow.
 _MOST_REVIEWS = 200
-_TEXTS_PER_PIECE = 200
 
 
 @dataclass(frozen=True)
 class Target:
-    load: Callable[[], LayeredVictim]
-    key: object
-    """All that decides what the model computes, for cache keys."""
-    predictions: pd.DataFrame
-    """`held_out`, `given` and `high`, for the reviews that may be attacked."""
+    model: AuditedModel
+    reviews: pd.DataFrame
+    """The held-out reviews that it gets right, shuffled: `model_text`, `side` and `tokens`."""
+    seed: int
+    budget: int
+    """The total length, in tokens, of the reviews that are attacked by default."""
+
+    def sample(self, reviews: int | None = None, share: float = 1) -> pd.DataFrame:
+        """That many reviews, or else `share` of the budget. A larger sample extends a smaller."""
+        if reviews:
+            return self.reviews[:reviews]
+        return self.reviews[self.reviews["tokens"].cumsum() <= share * self.budget]
 
 
-@dataclass(frozen=True)
-class Remembered:
-    """A victim that is loaded only for the texts whose reading is not in the cache."""
-
-    cache: Cache
-    key: object
-    load: Callable[[], Victim]
-
-    def read(self, texts: Sequence[str]) -> Predictions:
-        def read(piece: list[str], progress: Progress) -> Arrays:
-            return asdict(self.load().read(piece))
-
-        found = self.cache.by_text(
-            "readings-1", self.key, pd.Series(texts), read, _TEXTS_PER_PIECE, unwatched
+def find_target(runtime: Runtime, audit: AuditFolder) -> Target:
+    reviews, seed = Reviews(audit.reviews(), audit.scale), audit.settings.seed
+    table = reviews.table[["model_text"]].assign(side=reviews.sides > 0, tokens=reviews.tokens)
+    if (audit.summary() or {}).get("left_out"):
+        checkpoint = find_star_model(runtime, audit.settings)
+        model = AuditedModel(checkpoint, backwards=reviews.scale.backwards)
+        some = table.assign(given=reviews.given).sample(
+            min(len(table), _MOST_REVIEWS), random_state=seed
         )
-        return Predictions(**found)
-
-
-def find_target(run: Run) -> Target:
-    if not run.why_untrainable:
-        predictions = audited_predictions(run)
-        return Target(cache(partial(audited_model, run)), audited_key(run), predictions)
-    checkpoint, backwards = find_star_model(run), bool((run.audit.summary() or {}).get("backwards"))
-
-    @cache
-    def load() -> LayeredVictim:
-        from starlint.core.models.pretrained import PretrainedModel
-
-        return PretrainedModel(checkpoint, backwards=backwards)
-
-    key, reviews = (checkpoint.revision, backwards), run.reviews.assign(given=run.leans)
-    reviews = reviews.sample(min(len(reviews), _MOST_REVIEWS), random_state=run.settings.seed)
-    found = Remembered(run.cache, key, load).read(reviews["model_text"].tolist())
-    return Target(load, key, reviews[["given"]].assign(held_out=True, high=found.high))
+        high = CachedModel(runtime.cache, model).read(some["model_text"].tolist()).high
+        predictions = some.assign(held_out=True, high=high)
+    else:
+        model, predictions = audited_model(runtime, audit), audited_predictions(audit)
+    right = rightly_classified(predictions)
+    table = table[table.index.isin(right.index[right])].drop_duplicates("model_text")
+    # A text's place depends on no other text, so next month's export attacks mostly the same ones.
+    hashes = pd.util.hash_array(table["model_text"].to_numpy(object), hash_key=f"{seed:016}")
+    return Target(model, table.iloc[hashes.argsort()], seed, audit.settings.budget.attacked_tokens)

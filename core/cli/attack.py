@@ -8,10 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from starlint.core.attacks.catalogue import ATTACKS, ENGINES, QUERIES, TYPO_RATE
-from starlint.core.store.folder import AuditFolder
+from starlint.core.attacks.catalogue import ATTACKS, ENGINES, QUERIES, TYPO_RATE, AttackOptions
+from starlint.core.attacks.outcomes import left_out
+from starlint.core.attacks.rates import RATE_COLUMNS, attack_title
+from starlint.core.errors import StarlintError
 
-from .console import ProgressLines
+from .console import ConsoleAudit
 
 
 def add_command(commands: Any) -> None:
@@ -47,19 +49,21 @@ def add_command(commands: Any) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from starlint.core.attacks.launch import RATE_COLUMNS, attack_audit, import_log
-    from starlint.core.attacks.outcomes import left_out
-
-    audit = AuditFolder(arguments.folder)
+    audit = ConsoleAudit(arguments.folder)
     if arguments.log:
-        rates = import_log(audit, arguments.log, ProgressLines())
+        rates = audit._import_log(arguments.log)
     else:
-        names = ("reviews", "successes", "queries", "rate", "vectors", "engine")
-        choices = {name: getattr(arguments, name) for name in names}
-        rates = attack_audit(audit, arguments.attack, watcher=ProgressLines(), **choices)
-    if (audit.summary() or {}).get("left_out"):
+        choices = {
+            name: getattr(arguments, name)
+            for name in ("reviews", "successes", "queries", "rate", "engine")
+        }
+        options = AttackOptions(
+            vectors=arguments.vectors and _existing(arguments.vectors), **choices
+        )
+        rates = audit._attack(arguments.attack, options)
+    if audit.summary["left_out"]:
         print("No model could be tuned, so the pretrained one was attacked.", file=sys.stderr)
-    for note in left_out(audit, rates["attack"].unique()):
+    for note in left_out(audit.store, rates["attack"].unique()):
         print(note, file=sys.stderr)
     if arguments.json:
         lines = rates[RATE_COLUMNS].astype(object)
@@ -69,9 +73,14 @@ def _run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _sentence(line: Any) -> str:
-    from starlint.core.attacks.rates import attack_title
+def _existing(path: Path) -> str:
+    """Absolute, as a job may be resumed from another folder."""
+    if not (vectors := path.expanduser().resolve()).is_file():
+        raise StarlintError(f"There is no file of word vectors at {path}. Check the path.")
+    return str(vectors)
 
+
+def _sentence(line: Any) -> str:
     title = attack_title(line.attack) + ("" if pd.isna(line.typos) else f", {line.typos}")
     if not line.attacked:
         return f"{title}: no text could be attacked"

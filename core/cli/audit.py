@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from starlint.core import jobs, wording
+from starlint.core import wording
+from starlint.core.audit import prepare_audit
 from starlint.core.settings import EFFORTS, Settings
-from starlint.core.store.folder import QUEUE_FILE, AuditFolder
+from starlint.core.store.folder import QUEUE_FILE
 
-from .console import ProgressLines
+from .console import ConsoleAudit
 from .export_options import add_reading_arguments, read_files
 
 GATE_TRIPPED = 1
@@ -20,6 +21,7 @@ def add_command(commands: Any) -> None:
     add_reading_arguments(parser)
     add, default = parser.add_argument, Settings()
     add("--out", required=True, type=Path, metavar="DIR", help="the audit's folder")
+    add("--after", type=Path, metavar="DIR", help="an earlier audit whose work is to be kept")
     add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
     add(
         "--model",
@@ -65,9 +67,16 @@ def _run(arguments: argparse.Namespace) -> int:
         arguments.seed,
         arguments.as_is,
     )
-    audit = AuditFolder.prepare(arguments.out, read_files(arguments), settings)
-    jobs.run(audit, watcher=ProgressLines(), ray=arguments.ray)
-    summary = audit.summary() or {}
+    store = prepare_audit(arguments.out, read_files(arguments), settings, arguments.after)
+    if store.manifest.rerun:
+        print(
+            f"Warning: {arguments.out} holds results from other settings. They will be replaced "
+            "once the new ones are whole; the verdicts stay.",
+            file=sys.stderr,
+        )
+    audit = ConsoleAudit(store.path)
+    audit._run(ray=arguments.ray)
+    summary = audit.summary
     suspects, usable = summary["suspects"], summary["usable_rows"]
     print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
     for reason, count in summary["skipped"].items():

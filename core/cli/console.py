@@ -1,19 +1,27 @@
-"""A job's progress on standard error."""
+"""The `Audit` as commands use it: its jobs report their progress on standard error."""
 
 import sys
 import time
+from pathlib import Path
 
+from starlint.core.audit import Audit
+from starlint.core.store.folder import AuditFolder
 from starlint.core.store.status import Status
 
 # In a log, a line for each stage and one more now and then is enough.
 _LOG_EVERY_SECONDS = 30
 
 
-class ProgressLines:
-    def __init__(self) -> None:
+class ConsoleAudit(Audit):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
         self._stage, self._printed = "", 0.0
 
-    def __call__(self, status: Status) -> None:
+    @property
+    def store(self) -> AuditFolder:
+        return self._store
+
+    def _watch(self, status: Status) -> None:
         wait = 5 if sys.stderr.isatty() else _LOG_EVERY_SECONDS
         if status.message != self._stage or time.monotonic() - self._printed > wait:
             self._stage, self._printed = status.message, time.monotonic()

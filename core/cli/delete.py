@@ -4,10 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from starlint.core.errors import StarlintError
-from starlint.core.judging.verdicts import whole_log
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.upkeep import delete_audit
+from .console import ConsoleAudit
 
 
 def add_command(commands: Any) -> None:
@@ -18,12 +15,6 @@ def add_command(commands: Any) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    audit = AuditFolder(arguments.folder)
-    if not arguments.verdicts and len(whole_log(audit)):
-        raise StarlintError(
-            f"{arguments.folder} holds verdicts, which nothing can compute again. Add --verdicts "
-            "to delete them too."
-        )
-    delete_audit(audit)
+    ConsoleAudit(arguments.folder).delete(verdicts=arguments.verdicts)
     print(f"Deleted the audit in {arguments.folder}")
     return 0

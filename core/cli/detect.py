@@ -7,12 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from starlint.core import jobs
 from starlint.core.attacks.catalogue import ATTACKS
 from starlint.core.attacks.detection_results import evasion_rates, evasions, read_detection, title
-from starlint.core.attacks.launch import with_a_model
 from starlint.core.errors import StarlintError
-from starlint.core.store.folder import AuditFolder
 from starlint.core.surprise.comparison import (
     DETECTORS,
     EVADER,
@@ -22,7 +19,7 @@ from starlint.core.surprise.comparison import (
 )
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
 
-from .console import ProgressLines
+from .console import ConsoleAudit
 
 
 def add_command(commands: Any) -> None:
@@ -49,11 +46,12 @@ def _run(arguments: argparse.Namespace) -> int:
     rate, options = arguments.false_positive_rate, _evasion_options(arguments)
     if not 0 < rate < 1:
         raise StarlintError(f"The false-positive rate must lie between 0 and 1, not {rate:g}.")
-    audit = with_a_model(AuditFolder(arguments.folder), ProgressLines())
-    found = read_detection(audit)
+    audit = ConsoleAudit(arguments.folder)
+    audit._require_model()
+    found = read_detection(audit.store)
     if options or found is None or not found.is_current:
-        jobs.run(audit, "detect", ProgressLines(), **options)
-        found = read_detection(audit)
+        audit._run("detect", **options)
+        found = read_detection(audit.store)
     assert found is not None
     for note in found.notes:
         print(f"Note: {note}", file=sys.stderr)
@@ -65,7 +63,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if not figures.empty:
         for protocol in PROTOCOLS:
             print(f"\nAUC, {protocol} class\n{_grid(figures[figures['protocol'] == protocol])}")
-    if (outcomes := evasions(audit)) is not None:
+    if (outcomes := evasions(audit.store)) is not None:
         print(f"\n{_evasion_lines(outcomes)}")
     return 0
 

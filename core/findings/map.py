@@ -8,56 +8,47 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 from starlint.core.errors import StarlintError
-from starlint.core.models.run import Run
+from starlint.core.models.audited import audited_predictions
+from starlint.core.models.runtime import Runtime
+from starlint.core.store.files import Arrays
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import ACTIVATIONS, SCORES
 from starlint.core.store.tracker import Step
 
-from .map_views import MOST_POINTS, SKETCH, TUNED, table_name
+from .map_views import MOST_POINTS, SKETCH, TUNED, view_result
 
 _NEIGHBOURS = 15
 # Neighbours are sought in this many principal components: the search is quadratic in the points.
 _DIMENSIONS = 50
 
 
-def draw_map(run: Run, activations: np.ndarray, view: str = TUNED) -> None:
-    """Writes the view's table, with `x` and `y` for each mapped review."""
-    seed, kept = run.settings.seed, _kept(run)
-    with run.tracker.stage("map"):
-        inputs = (activations[kept], seed)
-        found = run.cache.arrays("map-2", inputs, lambda: {"points": _project(*inputs)})
-    points = pd.DataFrame(found["points"], index=run.reviews.index[kept], columns=["x", "y"])
-    run.audit.write_table(table_name(view), points)
-
-
-def sketch_map(run: Run, activations: np.ndarray) -> None:
-    """A first map, of the two main directions. It takes a second, and `draw_map` replaces it."""
-    if run.audit.names(table_name(TUNED)):
-        return
-    kept = _kept(run)
-    places = PCA(2, random_state=0).fit_transform(activations[kept].astype(np.float32))
-    points = pd.DataFrame(places, index=run.reviews.index[kept], columns=["x", "y"])
-    points.attrs[SKETCH] = True
-    run.audit.write_table(table_name(TUNED), points)
-
-
-def _kept(run: Run) -> np.ndarray:
-    scores = run.audit.table("scores")
-    assert scores is not None
-    return mapped_rows(scores.loc[run.reviews.index, "suspect"].to_numpy(), run.settings.seed)
-
-
-def draw_view(run: Run, view: str = TUNED) -> None:
+def draw_map(runtime: Runtime, audit: AuditFolder, view: str = TUNED) -> None:
     """Maps one of the stored activations: "tuned", or "frozen-LAYER" from before fine-tuning."""
-    stored = run.audit.arrays("activations")
-    if stored is None:
-        raise StarlintError(
-            run.why_untrainable
-            or "This audit has no activations to map. Run it to the end at standard effort first."
-        )
-    if view not in stored:
-        raise StarlintError(f"There is no view {view!r} to map. Choose {', '.join(stored)}.")
-    seconds = 30 + min(len(run.reviews), MOST_POINTS) / 600
-    run.tracker.plan({"map": Step("Drawing the map", seconds)})
-    draw_map(run, stored[view], view)
+    audited_predictions(audit)  # Says why, if there is no tuned model.
+    if view not in (views := audit.results.array_keys(ACTIVATIONS)):
+        raise StarlintError(f"There is no view {view!r} to map. Choose {', '.join(views)}.")
+    reviews, activations = _mapped(audit, view)
+    runtime.tracker.plan({"map": Step("Drawing the map", 30 + len(reviews) / 600)})
+    with runtime.tracker.stage("map"):
+        points = runtime.cache.arrays(_map_points, activations, audit.settings.seed)["points"]
+    audit.results.write(view_result(view), pd.DataFrame(points, reviews, ["x", "y"]))
+
+
+def sketch_map(audit: AuditFolder) -> None:
+    """Writes a first map, of the two main directions. It takes a second; `draw_map` replaces it."""
+    if audit.results.has(view_result(TUNED)):
+        return
+    reviews, activations = _mapped(audit, TUNED)
+    places = PCA(2, random_state=0).fit_transform(activations.astype(np.float32))
+    points = pd.DataFrame(places, reviews, ["x", "y"])
+    points.attrs[SKETCH] = True
+    audit.results.write(view_result(TUNED), points)
+
+
+def _mapped(audit: AuditFolder, view: str) -> tuple[pd.Index, np.ndarray]:
+    suspect = audit.results.read(SCORES)["suspect"].sort_index()
+    kept = mapped_rows(suspect.to_numpy(), audit.settings.seed)
+    return suspect.index[kept], audit.results.array(ACTIVATIONS, view)[kept]
 
 
 def mapped_rows(suspect: np.ndarray, seed: int, most: int = MOST_POINTS) -> np.ndarray:
@@ -68,7 +59,7 @@ def mapped_rows(suspect: np.ndarray, seed: int, most: int = MOST_POINTS) -> np.n
     return np.sort(np.concatenate([np.flatnonzero(suspect), others[:room]]))
 
 
-def _project(vectors: np.ndarray, seed: int) -> np.ndarray:
+def _map_points(vectors: np.ndarray, seed: int) -> Arrays:
     from umap import UMAP
 
     # Copies would be each other's only neighbours, and drift off as islands.
@@ -87,4 +78,4 @@ def _project(vectors: np.ndarray, seed: int) -> np.ndarray:
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")
-        return umap.fit_transform(reduced)[place]
+        return {"points": umap.fit_transform(reduced)[place]}

@@ -6,6 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import ACTIVATIONS, FROZEN_MAPS, MAP, Result
 
 from .clusters import name_clusters
 
@@ -16,18 +17,18 @@ MOST_ATTACKS = 200
 _PLACING_NEIGHBOURS = 5
 
 
-def table_name(view: str) -> str:
-    return "map" if view == TUNED else f"map-{view}"
+def view_result(view: str) -> Result[pd.DataFrame]:
+    return MAP if view == TUNED else FROZEN_MAPS.of(view)
 
 
 def is_sketch(audit: AuditFolder, view: str) -> bool:
-    points = audit.table(table_name(view))
+    points = audit.results.find(view_result(view))
     return points is not None and SKETCH in points.attrs
 
 
 def view_names(audit: AuditFolder) -> dict[str, str]:
     """What each view that can be drawn is called, the tuned one first."""
-    stored = set(audit.array_names("activations")) - {TUNED}
+    stored = set(audit.results.array_keys(ACTIVATIONS)) - {TUNED}
     layers = sorted((int(view.removeprefix("frozen-")) for view in stored), reverse=True)
     layer = audit.settings.layer or max(layers, default=None)
     tuned = {TUNED: "After fine-tuning" + f", layer {layer}" * bool(layer)}
@@ -36,7 +37,7 @@ def view_names(audit: AuditFolder) -> dict[str, str]:
 
 def mapped_reviews(audit: AuditFolder, view: str) -> pd.DataFrame | None:
     """The queue's lines that are on the map, most suspect first, with `x`, `y` and `cluster`."""
-    points, queue = audit.table(table_name(view)), audit.queue()
+    points, queue = audit.results.find(view_result(view)), audit.queue()
     if points is None or queue is None:
         return None
     mapped = queue[queue.index.isin(points.index)].join(points)
@@ -62,16 +63,17 @@ def mapped_attacks(audit: AuditFolder) -> pd.DataFrame | None:
 
     They are placed on the finished map, so an attack that is run later needs no new one.
     """
-    outcomes, points = attack_outcomes(audit), audit.table(table_name(TUNED))
+    outcomes, points = attack_outcomes(audit), audit.results.find(view_result(TUNED))
     if outcomes is None or points is None:
         return None
     broken = outcomes[outcomes["succeeded"] & outcomes["review"].isin(points.index)]
     broken = broken.dropna(subset="activations").drop_duplicates(["attack", "review"])
-    stored = audit.arrays("activations", TUNED)
-    if broken.empty or stored is None:
+    if broken.empty:
         return None
     broken = broken.groupby("attack").head(MOST_ATTACKS)
-    mapped = stored[TUNED][audit.reviews().index.get_indexer(points.index)]
+    mapped = audit.results.array(ACTIVATIONS, TUNED)[
+        audit.reviews().index.get_indexer(points.index)
+    ]
     places = place_among(np.vstack(broken["activations"]), mapped, points.to_numpy())
     placed = broken[["review", "attack", "attacked_text"]].assign(x=places[:, 0], y=places[:, 1])
     return placed.join(points.add_prefix("from_"), on="review")

@@ -8,6 +8,7 @@ import pandas as pd
 from starlint.core.errors import StarlintError
 from starlint.core.store.database import appending, now, select
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import SCORES
 
 from .stratified import ROUND, Rate, reading_order, stratified_rate, stratify
 from .verdicts import MISMATCH, RIGHT, outcomes, standing_verdicts
@@ -59,7 +60,7 @@ def plan_sample(audit: AuditFolder, readings: int) -> None:
     The order of all possible readings is drawn once and stored with its strata, so the sample
     stays valid whatever becomes of the scores, and nobody can draw again for a better result.
     """
-    scores = audit.table("scores")
+    scores = audit.results.find(SCORES)
     if scores is None:
         raise StarlintError("The reviews have no scores yet. Draw the sample once they have.")
     if not 1 <= readings <= MOST_READINGS:

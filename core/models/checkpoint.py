@@ -2,7 +2,7 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -22,7 +22,7 @@ class ModelUnavailable(StarlintError):
 @dataclass(frozen=True)
 class Checkpoint:
     name: str
-    folder: Path
+    folder: Path = field(compare=False)
     revision: str
     """The hub's commit, or a digest of a local folder's files."""
 

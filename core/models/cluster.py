@@ -11,11 +11,10 @@ import pandas as pd
 
 from starlint.core.errors import StarlintError
 from starlint.core.progress import Progress, unwatched
+from starlint.core.store.cache import TextFunction
 from starlint.core.store.files import Arrays
 
-Reader = Callable[[list[str], Progress], Arrays]
-"""Gives arrays with a line for each text."""
-Loader = Callable[[], Reader]
+Loader = Callable[[], TextFunction]
 """Is sent to the workers, so it holds only what they need to build the reader."""
 
 _PLACE = "place"
@@ -81,7 +80,7 @@ def _read_shard(shard: dict[str, bytes], load: Any) -> dict[str, bytes | str]:
 
 
 @lru_cache(1)
-def _reader(load: Any) -> Reader:
+def _reader(load: Any) -> TextFunction:
     """Ray keeps its worker processes, so each loads a model once."""
     import ray
 

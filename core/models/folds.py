@@ -1,9 +1,8 @@
 """Splits reviews so that no model judges a review, or a copy of one, that it trained on."""
 
 import numpy as np
-import pandas as pd
 
-from starlint.core.reviews.copies import find_copies
+from starlint.core.reviews.usable import Reviews
 
 FOLDS = 10
 """Folds for the cheap readers. Fine-tuning is dear, so it uses the two halves `fold % 2`."""
@@ -11,14 +10,8 @@ FOLDS = 10
 MIN_TEXTS, MIN_TEXTS_PER_SIDE = 100, 20
 
 
-def copy_groups(texts: pd.Series) -> np.ndarray:
-    """A number from 0 for each group of copies and near copies."""
-    return pd.factorize(find_copies(texts)["near"])[0]
-
-
-def assign_folds(texts: pd.Series, leans: np.ndarray, seed: int) -> np.ndarray:
+def assign_folds(groups: np.ndarray, leans: np.ndarray, seed: int) -> np.ndarray:
     """Deals the groups of copies out in order of rating, so each fold has its share of each."""
-    groups = copy_groups(texts)
     mean_leans = np.bincount(groups, weights=leans) / np.bincount(groups)
     shuffled = np.random.default_rng(seed).permutation(len(mean_leans))
     turn = np.empty_like(shuffled)
@@ -26,9 +19,9 @@ def assign_folds(texts: pd.Series, leans: np.ndarray, seed: int) -> np.ndarray:
     return turn[groups] % FOLDS
 
 
-def why_untrainable(texts: pd.Series, leans: np.ndarray) -> str | None:
-    groups = copy_groups(texts)
-    low, high = (len(np.unique(groups[side])) for side in (leans < 0, leans > 0))
+def why_untrainable(reviews: Reviews) -> str | None:
+    groups = reviews.copy_groups
+    low, high = (len(np.unique(groups[reviews.sides == side])) for side in (-1, 1))
     if groups.max() + 1 >= MIN_TEXTS and min(low, high) >= MIN_TEXTS_PER_SIDE:
         return None
     return (

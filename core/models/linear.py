@@ -9,8 +9,9 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from starlint.core.progress import Progress, unwatched
+from starlint.core.store.cache import TextFunction
 
-from .cluster import Cluster, Reader
+from .cluster import Cluster
 from .folds import FOLDS
 
 # A word, or any other single mark but a comma or full stop: emoji and "!" carry opinion.
@@ -57,7 +58,7 @@ def word_leans(
 ) -> np.ndarray:
     """Each text's lean by the word model that was fitted without its fold."""
     model, at_once = WordModel(texts, leans, folds), _TEXTS_AT_ONCE
-    read: Reader = model.read
+    read: TextFunction = model.read
     if cluster:
         read = partial(cluster.read, lambda: model.read, at_once)
         at_once *= cluster.shards_per_round

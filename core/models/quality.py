@@ -28,12 +28,16 @@ class Quality:
 def rightly_classified(predictions: pd.DataFrame) -> pd.Series:
     """Whether each review is held out, has a side, and is put on that side by the model."""
     given = predictions["given"]
-    return predictions["held_out"] & (given != 0) & ((predictions["high"] > 0.5) == (given > 0))
+    return (
+        predictions["held_out"]
+        & (Scale.side_of_lean(given) != 0)
+        & ((predictions["high"] > 0.5) == (given > 0))
+    )
 
 
 def held_out_quality(predictions: pd.DataFrame, scale: Scale) -> Quality:
     held_out = predictions[predictions["held_out"]]
-    sided = held_out[held_out["given"] != 0]
+    sided = held_out[Scale.side_of_lean(held_out["given"]) != 0]
     side, right = sided["given"] > 0, rightly_classified(sided)
 
     def error(column: str) -> float:

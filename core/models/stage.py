@@ -1,38 +1,45 @@
-"""Stages that fine-tune two models, each on half of the reviews, and read every review with them.
+"""The stage that fine-tunes two models, each on half of the reviews, and reads with them.
 
-Model `h` trains on the other half and judges half `h`. Model 0 is the audited model: the one
-whose curves are shown, which is attacked, and whose activations are mapped.
+Model 0 is the audited model: the one whose curves are shown, which is attacked, and whose
+activations are mapped. A user's own classifier takes the place of both.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from starlint.core.progress import Progress, part
-from starlint.core.settings import Settings
+from starlint.core.errors import StarlintError
+from starlint.core.progress import Progress, part, unwatched
+from starlint.core.reviews.copies import copy_hashes
+from starlint.core.reviews.usable import Reviews
+from starlint.core.settings import Effort, Settings
 from starlint.core.store.activations import last_frozen
-from starlint.core.store.cache import digest
+from starlint.core.store.cache import TextFunction
 from starlint.core.store.files import Arrays
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import ACTIVATIONS, PREDICTIONS, WEIGHTS
 
+from . import linear
+from .audited import HALVES, Tuning, recorded_revision, save_tuning, stored_tuning
 from .checkpoint import Checkpoint
-from .cluster import Reader
-from .lineage import HALVES, TUNING
-from .run import Run
+from .runtime import Runtime
 
 if TYPE_CHECKING:
     from .encoder import Encoder
+    from .tuning import Examples
 
 _CURVE_REVIEWS = 200
-_TEXTS_PER_PIECE = 1024
+_TEXTS_PER_CHUNK = 1024
 
 
 @dataclass(frozen=True)
-class Half:
-    """What one tuned model makes of every review, those it trained on too."""
+class HalfOutput:
+    """What one of the two models makes of every review, those it trained on too."""
 
     judged: np.ndarray
     """Whether the review is one that this model never trained on."""
@@ -42,10 +49,14 @@ class Half:
 
 
 @dataclass(frozen=True)
-class Extraction:
-    halves: list[Half]
-    frozen_last: np.ndarray
-    """The last layer's activations before fine-tuning."""
+class ModelOutputs:
+    halves: list[HalfOutput]
+    frozen: Arrays
+    """Activations from before fine-tuning, as `frozen-LAYER`."""
+    tuning: Tuning | None
+    """None for a classifier that is taken as it is."""
+    backwards: bool = False
+    """Whether that classifier's classes run against the file's scale."""
 
     @property
     def leans(self) -> np.ndarray:
@@ -53,109 +64,221 @@ class Extraction:
         first, second = self.halves
         return np.where(first.judged, first.lean, second.lean)
 
+    @property
+    def frozen_last(self) -> np.ndarray:
+        return self.frozen[last_frozen(self.frozen)]
 
-def quarter_layers(depth: int) -> list[int]:
-    """The layers whose activations before fine-tuning are kept, as `frozen-LAYER`."""
+
+def reusable_tuning(runtime: Runtime, audit: AuditFolder, earlier: AuditFolder) -> Tuning | None:
+    """The models of `earlier`, if it finished its queue with them and they suit `audit`."""
+
+    def recipe(some: AuditFolder) -> tuple[object, ...]:
+        scale = some.reading.scale
+        return some.settings.model, some.settings.effort, some.settings.as_is, scale.low, scale.high
+
+    if recipe(audit) != recipe(earlier) or not (revision := recorded_revision(earlier)):
+        return None
+    is_same_model = revision == runtime.find(audit.settings.model).revision
+    return stored_tuning(earlier) if is_same_model else None
+
+
+def tune_and_read(
+    runtime: Runtime, reviews: Reviews, folds: np.ndarray, settings: Settings, reused: Tuning | None
+) -> ModelOutputs:
+    checkpoint, budget = runtime.find(settings.model), settings.budget
+    if reused:
+        halves, tuning, encoder = _unseen_halves(reviews, folds % 2, reused), reused, None
+    else:
+        halves = folds % 2
+        trainer = _Trainer(
+            checkpoint, budget, settings.layer, settings.seed, reviews.texts, reviews.given, halves
+        )
+        tuning, encoder = _tune(runtime, trainer), trainer.primed_encoder
+    model = (checkpoint, budget.tuned_layers, tuning.weights, settings.layer)
+    with runtime.tracker.stage("activations") as progress:
+        load = partial(_tuned_outputs, *model, loaded=encoder)
+        arrays = runtime.read_texts(load, reviews.texts, _TEXTS_PER_CHUNK, progress)
+    outputs = [
+        HalfOutput(halves == h, *(arrays.pop(f"{name}-{h}") for name in ("lean", "high", "tuned")))
+        for h in HALVES
+    ]
+    return ModelOutputs(outputs, arrays, tuning)
+
+
+def read_as_is(
+    runtime: Runtime, reviews: Reviews, folds: np.ndarray, settings: Settings
+) -> ModelOutputs:
+    """The two halves remain: surprise is measured against the other half's activations."""
+    with runtime.tracker.stage("activations") as progress:
+        load = partial(_classifier_outputs, runtime.find(settings.model), settings.layer)
+        arrays = runtime.read_texts(load, reviews.texts, _TEXTS_PER_CHUNK // 2, progress)
+    lean, high, activations = (arrays.pop(name) for name in ("lean", "high", "tuned"))
+    # The classifier's classes, or the file's scale, may run from best to worst.
+    backwards = bool(np.cov(lean, reviews.given)[0, 1] < 0)
+    if backwards:
+        lean, high = -lean, 1 - high
+    halves = [HalfOutput(folds % 2 == half, lean, high, activations) for half in HALVES]
+    return ModelOutputs(halves, arrays, None, backwards)
+
+
+def save_outputs(
+    runtime: Runtime, audit: AuditFolder, reviews: Reviews, outputs: ModelOutputs
+) -> None:
+    """Stores the models, and the audited one's predictions beside a ridge head's on the encoder.
+
+    The head is fitted on the audited model's half, so the two compare on the same footing.
+    """
+    if outputs.tuning:
+        save_tuning(audit, outputs.tuning)
+    else:
+        for half in HALVES:
+            audit.results.write(WEIGHTS.of(half), {"backwards": np.array(outputs.backwards)})
+    audited = outputs.halves[0]
+    audit.results.write(ACTIVATIONS, {"tuned": audited.activations, **outputs.frozen})
+    baseline = runtime.cache.arrays(_baseline, outputs.frozen_last, reviews.given, ~audited.judged)
+    predictions = {"held_out": audited.judged, "given": reviews.given}
+    predictions |= {"lean": audited.lean, "high": audited.high, "frozen_lean": baseline["leans"]}
+    audit.results.write(PREDICTIONS, pd.DataFrame(predictions, index=reviews.index))
+
+
+def _baseline(frozen: np.ndarray, given: np.ndarray, training: np.ndarray) -> Arrays:
+    head = linear.ridge().fit(frozen[training].astype(float), given[training])
+    return {"leans": head.predict(frozen)}
+
+
+def _unseen_halves(reviews: Reviews, halves: np.ndarray, tuning: Tuning) -> np.ndarray:
+    """A text that one model trained on goes, with its near copies, to the other model."""
+    hashes, groups = copy_hashes(reviews.texts), reviews.copy_groups
+    seen = [np.isin(hashes, trained_on) for trained_on in tuning.trained_on]
+    near = [np.isin(groups, groups[own]) for own in seen]
+    return np.select([*seen, *near], [1, 0, 1, 0], halves)
+
+
+@dataclass(frozen=True)
+class _Trainer:
+    checkpoint: Checkpoint
+    budget: Effort
+    layer: int | None
+    seed: int
+    texts: pd.Series
+    given: np.ndarray
+    halves: np.ndarray
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        return _load_encoder(self.checkpoint, self.budget.tuned_layers, self.layer)
+
+    @cached_property
+    def _examples(self) -> list["Examples"]:
+        """Each model's training examples, in random order."""
+        from .tuning import Examples
+
+        order = np.random.default_rng(self.seed).permutation(len(self.given))
+        budget = self.budget.training_tokens
+        # No text is shorter than a token, so more rows than the budget's tokens can't fit.
+        rows = [order[self.halves[order] != half][:budget] for half in HALVES]
+        tokens = [self._encoder.tokenize(self.texts.iloc[own].tolist()) for own in rows]
+        return [Examples(tokens[h], self.given[rows[h]]).within(budget) for h in HALVES]
+
+    def primed_encoder(self, progress: Progress = unwatched) -> "Encoder":
+        """The encoder, holding its trunk's output for both models' training texts.
+
+        They always pass in the same batches, so a resumed job rounds as an unbroken one does.
+        """
+        encoder = self._encoder
+        with encoder.in_bulk():
+            encoder.keep([ids for own in self._examples for ids in own.tokens], progress)
+        return encoder
+
+    def tune(self, half: int, progress: Progress) -> Arrays:
+        from .tuning import fine_tune
+
+        priming = 0.6 if half == 0 else 0
+        encoder, other = self.primed_encoder(part(progress, 0, priming)), self._examples[1 - half]
+        held_out = other[range(min(len(other.leans), _CURVE_REVIEWS if half == 0 else 0))]
+        budget, seed = self.budget.training_tokens, self.seed
+        with encoder.in_bulk():
+            model, curves = fine_tune(
+                encoder, self._examples[half], held_out, budget, seed, part(progress, priming, 1)
+            )
+        if not curves:
+            return model.weights()
+        return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
+
+
+def _tune(runtime: Runtime, trainer: _Trainer) -> Tuning:
+    with runtime.tracker.stage("fine_tuning") as progress:
+        weights = [
+            runtime.cache.arrays(trainer.tune, half, progress=part(progress, *share))
+            for half, share in zip(HALVES, [(0, 0.7), (0.7, 1)], strict=True)
+        ]
+    curves, hashes = pd.DataFrame.from_records(weights[0].pop("curves")), copy_hashes(trainer.texts)
+    return Tuning(weights, [np.unique(hashes[trainer.halves != half]) for half in HALVES], curves)
+
+
+def _quarter_layers(depth: int) -> list[int]:
+    """The layers whose activations before fine-tuning are kept."""
     return sorted({math.ceil(depth * quarter / 4) for quarter in (1, 2, 3, 4)})
 
 
-def fine_tune(run: Run) -> list[Arrays]:
-    """The weights of both models."""
-    if run.lineage.inherited:
-        run.notes.append(
-            "An earlier export held nearly all of these reviews, so its tuned models were kept. "
-            "To tune new ones, choose another seed."
-        )
-    with run.tracker.stage("fine_tuning") as progress:
-        models = [
-            run.cache.arrays(
-                TUNING,
-                (run.lineage.origin, half),
-                partial(_tune, run, half, part(progress, half / 2, (half + 1) / 2)),
-            )
-            for half in HALVES
-        ]
-    run.audit.write_table("curves", pd.DataFrame.from_records(models[0].pop("curves")))
-    for half, weights in zip(HALVES, models, strict=True):
-        run.audit.write_arrays(f"weights-{half}", weights)
-    return models
-
-
-def extract(run: Run, weights: list[Arrays]) -> Extraction:
-    def here() -> Reader:
-        """With the encoder that still holds its trunk's output for the training texts."""
-        return partial(_read, run.encoder, weights, run.settings.layer)
-
-    elsewhere = partial(_reader, run.checkpoint, run.settings, weights)
-    with run.tracker.stage("activations") as progress:
-        found = run.read_texts(
-            "activations-1",
-            digest((run.encoder_key, weights, run.settings.layer)),
-            run.texts,
-            elsewhere if run.cluster else here,
-            _TEXTS_PER_PIECE,
-            progress,
-        )
-    if "encoder" in vars(run):
-        run.encoder.forget()
-    halves = [
-        Half(run.folds % 2 == h, *(found.pop(f"{name}-{h}") for name in ("lean", "high", "tuned")))
-        for h in HALVES
-    ]
-    run.audit.write_arrays("activations", {"tuned": halves[0].activations, **found})
-    return Extraction(halves, found[last_frozen(found)])
-
-
-def _tune(run: Run, half: int, progress: Progress) -> Arrays:
-    from . import tuning
-
-    encoder, budget = run.encoder, run.settings.budget.training_tokens
-    order = np.random.default_rng(run.settings.seed).permutation(len(run.leans))
-    judged = run.folds[order] % 2 == half
-
-    def examples(rows: np.ndarray) -> tuning.Examples:
-        return tuning.Examples(encoder.tokenize(run.texts.iloc[rows].tolist()), run.leans[rows])
-
-    # No text is shorter than a token, so more rows than the budget's tokens can't fit.
-    training = examples(order[~judged][:budget]).within(budget)
-    held_out = examples(order[judged][: _CURVE_REVIEWS if half == 0 else 0])
-    with encoder.in_bulk():
-        model, curves = tuning.fine_tune(
-            encoder, training, held_out, budget, run.settings.seed, progress
-        )
-    if not curves:
-        return model.weights()
-    return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
-
-
-def _reader(checkpoint: Checkpoint, settings: Settings, weights: list[Arrays]) -> Reader:
+def _load_encoder(checkpoint: Checkpoint, tuned_layers: int | None, layer: int | None) -> "Encoder":
     from .encoder import Encoder
 
-    encoder = Encoder(checkpoint.here(), settings.budget.tuned_layers)
-    settings.check_layer(encoder.depth)
-    return partial(_read, encoder, weights, settings.layer)
+    encoder = Encoder(checkpoint.here(), tuned_layers)
+    _check_layer(checkpoint, layer, encoder.depth)
+    return encoder
 
 
-def _read(
-    encoder: "Encoder",
+def _check_layer(checkpoint: Checkpoint, layer: int | None, depth: int) -> None:
+    if (layer or 0) > depth:
+        raise StarlintError(
+            f"The model {checkpoint.name} has {depth} layers, so there is no layer {layer}. "
+            f"Choose one from 1 to {depth}."
+        )
+
+
+def _tuned_outputs(
+    checkpoint: Checkpoint,
+    tuned_layers: int | None,
     weights: list[Arrays],
     layer: int | None,
-    texts: list[str],
-    progress: Progress,
-) -> Arrays:
+    loaded: Callable[[], "Encoder"] | None = None,
+) -> TextFunction:
     from .tuning import RatingModel
 
-    models = [RatingModel(encoder).with_weights(half) for half in weights]
-    quarters = quarter_layers(encoder.depth)
-    with encoder.in_bulk():
-        frozen, *tuned = encoder.activations(
-            encoder.tokenize(texts),
-            [encoder.frozen_top, *(model.top for model in models)],
-            [*quarters, layer or encoder.depth],
-            progress,
-        )
-    found = {f"frozen-{each}": frozen[:, at].astype(np.float16) for at, each in enumerate(quarters)}
-    for half, model in enumerate(models):
-        found[f"lean-{half}"], found[f"high-{half}"] = model.predict(tuned[half][:, -2])
-        found[f"tuned-{half}"] = tuned[half][:, -1].astype(np.float16)
-    return found
+    encoder = loaded() if loaded else _load_encoder(checkpoint, tuned_layers, layer)
+    models = [RatingModel(encoder).with_weights(own) for own in weights]
+    quarters = _quarter_layers(encoder.depth)
+
+    def read(texts: list[str], progress: Progress) -> Arrays:
+        with encoder.in_bulk():
+            frozen, *tuned = encoder.activations(
+                encoder.tokenize(texts),
+                [encoder.frozen_top, *(model.top for model in models)],
+                [*quarters, layer or encoder.depth],
+                progress,
+            )
+        arrays = {f"frozen-{n}": frozen[:, at].astype(np.float16) for at, n in enumerate(quarters)}
+        for half, model in enumerate(models):
+            arrays[f"lean-{half}"], arrays[f"high-{half}"] = model.predict(tuned[half][:, -2])
+            arrays[f"tuned-{half}"] = tuned[half][:, -1].astype(np.float16)
+        return arrays
+
+    return read
+
+
+def _classifier_outputs(checkpoint: Checkpoint, layer: int | None) -> TextFunction:
+    from .pretrained import PretrainedModel
+
+    model = PretrainedModel(checkpoint.here())
+    _check_layer(checkpoint, layer, model.depth)
+    layers = {f"frozen-{number}": number for number in _quarter_layers(model.depth)}
+
+    def read(texts: list[str], progress: Progress) -> Arrays:
+        outputs = model.read_layers(texts, progress)
+        return {"lean": outputs.lean, "high": outputs.high} | {
+            name: outputs.at_layer(number).activations.astype(np.float16)
+            for name, number in (layers | {"tuned": layer}).items()
+        }
+
+    return read

@@ -132,8 +132,8 @@ def fine_tune(
     """
     # Without dropout: a run this short hardly overfits, and the same seed gives the same model.
     model = RatingModel(encoder).eval()
-    encoder.keep([*training.tokens, *held_out.tokens], part(progress, 0, 0.4))
-    frozen = encoder.activations(training.tokens, [model.top], progress=part(progress, 0.4, 0.5))
+    encoder.keep([*training.tokens, *held_out.tokens])
+    frozen = encoder.activations(training.tokens, [model.top], progress=part(progress, 0, 0.15))
     model.head.start_from_ridge(frozen[0, :, 0], training.leans)
     centres = Centres(frozen[0, :, 0], training.leans, encoder.device)
 
@@ -162,7 +162,7 @@ def fine_tune(
         schedule.step()
         if held_out.tokens and step in checkpoints:
             curves.append(measure(step))
-        progress(0.5 + 0.5 * step / len(batches))
+        progress(0.15 + 0.85 * step / len(batches))
     return model, curves
 
 

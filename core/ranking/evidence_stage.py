@@ -1,11 +1,12 @@
 """The stage that measures, for the top of the queue, what drives the model's reading."""
 
-from functools import cache, partial
-
 import pandas as pd
 
-from starlint.core.models.audited import audited_key, audited_model, audited_predictions
-from starlint.core.models.run import Run
+from starlint.core.models.audited import AuditedModel, audited_model, audited_predictions
+from starlint.core.models.runtime import Runtime
+from starlint.core.reviews.usable import Reviews
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import EVIDENCE, SCORES
 from starlint.core.store.tracker import Step
 
 from .evidence import measure, readings_needed
@@ -17,47 +18,44 @@ _REVIEWS_PER_PIECE = 10
 _TOKENS_PER_SECOND = 2500
 
 
-def gather(run: Run, reviews: list[int] | None = None) -> None:
-    """Writes the table `evidence` for the top of the queue, or adds `reviews` to it."""
-    audited_predictions(run)  # Says why, if there is no tuned model.
-    chosen = _within_budget(run, _top_of_queue(run) if reviews is None else reviews)
-    run.tracker.plan(
+def gather_evidence(runtime: Runtime, audit: AuditFolder, reviews: list[int] | None = None) -> None:
+    """Writes `EVIDENCE` for the top of the queue, or adds `reviews` to it."""
+    chosen = _within_budget(audit, _top_of_queue(audit) if reviews is None else reviews)
+    runtime.tracker.plan(
         {"evidence": Step("Gathering evidence", 5 + chosen["tokens"].sum() / _TOKENS_PER_SECOND)}
     )
-    model, model_key = cache(partial(audited_model, run)), cache(partial(audited_key, run))
-
-    def measure_piece(half: int, texts: list[str]) -> pd.DataFrame:
-        inputs = (model_key(half), texts, run.settings.seed)
-        return run.cache.table(
-            "evidence-1", inputs, lambda: measure(model(half), texts, run.settings.seed)
-        ).set_axis(texts)
-
-    found = [None if reviews is None else run.audit.table("evidence")]
-    with run.tracker.stage("evidence") as progress:
+    found = [None if reviews is None else audit.results.find(EVIDENCE)]
+    with runtime.tracker.stage("evidence") as progress:
         done = 0
         for half, judged in chosen.groupby("half"):
             texts = judged["text"].unique().tolist()
-            pieces = []
+            model, pieces = audited_model(runtime, audit, half), []
             for start in range(0, len(texts), _REVIEWS_PER_PIECE):
-                pieces.append(measure_piece(half, texts[start : start + _REVIEWS_PER_PIECE]))
+                piece = texts[start : start + _REVIEWS_PER_PIECE]
+                measured = runtime.cache.table(_evidence, model, piece, audit.settings.seed)
+                pieces.append(measured.set_axis(piece))
                 done += len(pieces[-1])
                 progress(done / chosen["text"].nunique())
             found.append(pd.concat(pieces).loc[judged["text"]].set_axis(judged.index))
     if len(chosen):
         evidence = pd.concat(found)
-        run.audit.write_table("evidence", evidence[~evidence.index.duplicated(keep="last")])
+        audit.results.write(EVIDENCE, evidence[~evidence.index.duplicated(keep="last")])
 
 
-def _top_of_queue(run: Run) -> list[int]:
-    scores = run.audit.table("scores")
-    assert scores is not None
+def _evidence(model: AuditedModel, texts: list[str], seed: int) -> pd.DataFrame:
+    return measure(model.victim, texts, seed)
+
+
+def _top_of_queue(audit: AuditFolder) -> list[int]:
+    scores = audit.results.read(SCORES)
     return scores.index[: scores["suspect"].sum() + _BEYOND_SUSPECTS].tolist()
 
 
-def _within_budget(run: Run, reviews: list[int]) -> pd.DataFrame:
-    """The first of `reviews`, each with the `half` whose model did not train on it."""
-    half = (~audited_predictions(run)["held_out"]).astype(int)
-    every = pd.DataFrame({"text": run.texts, "half": half, "tokens": run.token_estimates})
-    chosen = every.loc[reviews]
+def _within_budget(audit: AuditFolder, wanted: list[int]) -> pd.DataFrame:
+    """The first of `wanted`, each with the `half` whose model did not train on it."""
+    reviews = Reviews(audit.reviews(), audit.scale)
+    half = (~audited_predictions(audit)["held_out"]).astype(int)
+    every = pd.DataFrame({"text": reviews.texts, "half": half, "tokens": reviews.tokens})
+    chosen = every.loc[wanted]
     chosen["tokens"] *= chosen["text"].map(readings_needed) * ~chosen["text"].duplicated()
     return chosen[chosen["tokens"].cumsum() <= _TOKEN_BUDGET]

@@ -1,6 +1,6 @@
 """The task that shows what wrong training ratings do, by planting some and training again."""
 
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,14 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from starlint.core.errors import StarlintError
 from starlint.core.models import linear
 from starlint.core.models.audited import audited_predictions
-from starlint.core.models.run import Run
+from starlint.core.models.checkpoint import Checkpoint
+from starlint.core.models.folds import assign_folds
+from starlint.core.models.runtime import Runtime
 from starlint.core.progress import Progress, part
+from starlint.core.reviews.usable import Reviews
 from starlint.core.store.activations import frozen_activations
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import LABEL_NOISE
 from starlint.core.store.tracker import Step
 from starlint.core.surprise.dsa import DSA
 
@@ -23,46 +28,67 @@ _TOKENS_PER_HALF = 25_000
 _TRAINING_TOKENS = 2 * _TOKENS_PER_HALF
 
 
-def run_label_noise(run: Run) -> None:
-    """Writes `label_noise`: for each share, a line as planted and one with the flagged removed."""
-    if run.settings.as_is:
+@dataclass(frozen=True)
+class _Setup:
+    checkpoint: Checkpoint
+    tuned_layers: int | None
+    texts: pd.Series
+    leans: np.ndarray
+    folds: np.ndarray
+    seed: int
+
+
+def run_label_noise(runtime: Runtime, audit: AuditFolder) -> None:
+    """Writes `LABEL_NOISE`: for each share, a line as planted and one with the flagged removed."""
+    settings, reviews = audit.settings, Reviews(audit.reviews(), audit.scale)
+    if settings.as_is:
         raise StarlintError(
             "This experiment trains models, and your classifier is audited as it is."
         )
-    held_out = audited_predictions(run)["held_out"].to_numpy()
-    training, test = _sample(run, ~held_out), _sample(run, held_out)
-    frozen = frozen_activations(run.audit)[training]
-    inputs = (run.encoder_key, run.texts, run.leans, run.folds, run.settings.seed)
-    run.tracker.plan({"label_noise": Step("Training on planted wrong ratings", 240)})
+    held_out = audited_predictions(audit)["held_out"].to_numpy()
+    training, test = (_sample(reviews, half, settings.seed) for half in (~held_out, held_out))
+    frozen = frozen_activations(audit)[training]
+    folds = assign_folds(reviews.copy_groups, reviews.given, settings.seed)
+    setup = _Setup(
+        runtime.find(settings.model),
+        settings.budget.tuned_layers,
+        reviews.texts,
+        reviews.given,
+        folds,
+        settings.seed,
+    )
+    runtime.tracker.plan({"label_noise": Step("Training on planted wrong ratings", 240)})
     tables = []
-    with run.tracker.stage("label_noise") as progress:
+    with runtime.tracker.stage("label_noise") as progress:
         for number, share in enumerate(SHARES):
             piece = part(progress, number / len(SHARES), (number + 1) / len(SHARES))
-            trial = partial(_trial, run, training, test, frozen, share, piece)
-            tables.append(run.cache.table("label-noise-2", (inputs, share), trial))
-            run.audit.write_table("label_noise", pd.concat(tables, ignore_index=True))
+            tables.append(
+                runtime.cache.table(_trial, setup, training, test, frozen, share, progress=piece)
+            )
+            audit.results.write(LABEL_NOISE, pd.concat(tables, ignore_index=True))
 
 
-def _sample(run: Run, half: np.ndarray) -> np.ndarray:
+def _sample(reviews: Reviews, half: np.ndarray, seed: int) -> np.ndarray:
     """Equally many reviews from each side: else a few planted ones would swamp the rarer side."""
-    random = np.random.default_rng(run.settings.seed)
+    random = np.random.default_rng(seed)
     low, high = (
-        random.permutation(np.flatnonzero(half & side)) for side in (run.leans < 0, run.leans > 0)
+        random.permutation(np.flatnonzero(half & side))
+        for side in (reviews.sides < 0, reviews.sides > 0)
     )
-    affordable = int(_TOKENS_PER_HALF / run.token_estimates.mean() / 2)
+    affordable = int(_TOKENS_PER_HALF / reviews.tokens.mean() / 2)
     each = min(len(low), len(high), affordable)
     return np.concatenate([low[:each], high[:each]])
 
 
 def _trial(
-    run: Run,
+    run: _Setup,
     training: np.ndarray,
     test: np.ndarray,
     frozen: np.ndarray,
     share: float,
     progress: Progress,
 ) -> pd.DataFrame:
-    order = np.random.default_rng(run.settings.seed).permutation(len(training))
+    order = np.random.default_rng(run.seed).permutation(len(training))
     planted = order < round(share * len(training))
     leans = np.where(planted, -run.leans[training], run.leans[training])
     # Flagged as an audit would: by a reader that never saw the rating that it judges.
@@ -92,17 +118,16 @@ def _trial(
 
 
 def _measure(
-    run: Run, training: np.ndarray, leans: np.ndarray, test: np.ndarray, progress: Progress
+    run: _Setup, training: np.ndarray, leans: np.ndarray, test: np.ndarray, progress: Progress
 ) -> dict[str, float]:
     """Accuracy on the test rows, and how well DSA tells their true side from the wrong one."""
+    from starlint.core.models.encoder import Encoder
     from starlint.core.models.tuning import Examples, fine_tune
 
-    encoder, side = run.encoder, run.leans[test] > 0
+    encoder, side = Encoder(run.checkpoint, run.tuned_layers), run.leans[test] > 0
     known, unseen = (encoder.tokenize(run.texts.iloc[rows].tolist()) for rows in (training, test))
     examples = Examples(known, leans)
-    model, _ = fine_tune(
-        encoder, examples, examples[[]], _TRAINING_TOKENS, run.settings.seed, progress
-    )
+    model, _ = fine_tune(encoder, examples, examples[[]], _TRAINING_TOKENS, run.seed, progress)
     encoder.keep(unseen)
     reference, activations = (
         encoder.activations(rows, [model.top])[0, :, 0] for rows in (known, unseen)

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 from starlint.core.store.activations import frozen_activations
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import ACTIVATIONS
 
 # A search looks at no more reviews of a rating than this, drawn at random, so that a card takes
 # the same time in any file.
@@ -63,5 +64,5 @@ class Neighbours:
 
 def find_neighbours(audit: AuditFolder, queue: pd.DataFrame) -> Neighbours:
     """By the activations from before fine-tuning, which trades the subject for the side."""
-    stored = audit.array_names("activations")
+    stored = audit.results.has(ACTIVATIONS)
     return Neighbours(queue, frozen_activations(audit) if stored else None)

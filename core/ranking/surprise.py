@@ -1,12 +1,12 @@
 """The stage that scores how out of place each review is among those with its rating."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
-from starlint.core.models.run import Run
-from starlint.core.models.stage import Half
+from starlint.core.models.runtime import Runtime
+from starlint.core.models.stage import HalfOutput
+from starlint.core.reviews import Scale
+from starlint.core.reviews.usable import Reviews
 from starlint.core.store.files import Arrays
 from starlint.core.surprise.detector import Detector, TooFewReviews
 from starlint.core.surprise.dsa import DSA
@@ -18,36 +18,39 @@ def reference_rows(leans: np.ndarray, judged: np.ndarray, high: np.ndarray) -> n
 
     Wrong ratings in the reference would be a mismatch's nearest neighbours, and hide it.
     """
-    return ~judged & (leans != 0) & ((high > 0.5) == (leans > 0))
+    return ~judged & (Scale.side_of_lean(leans) != 0) & ((high > 0.5) == (leans > 0))
 
 
-def score_surprise(run: Run, halves: list[Half]) -> pd.DataFrame:
+def score_surprise(
+    runtime: Runtime, reviews: Reviews, halves: list[HalfOutput], seed: int
+) -> pd.DataFrame:
     """DSA3 and RDE against the given class, in the space of the model that judges each review."""
-    detectors: dict[str, Detector] = {"dsa": DSA(3), "rde": RDE(seed=run.settings.seed)}
-    scores = pd.DataFrame(np.nan, index=run.reviews.index, columns=list(detectors))
-    with run.tracker.stage("surprise") as progress:
+    scores = pd.DataFrame(np.nan, index=reviews.index, columns=["dsa", "rde"])
+    with runtime.tracker.stage("surprise") as progress:
         for number, half in enumerate(halves):
-            reference = reference_rows(run.leans, half.judged, half.high)
+            reference = reference_rows(reviews.given, half.judged, half.high)
             # A review at the middle of the scale takes the side that its text is closer to.
-            classes = np.where(run.leans == 0, half.high > 0.5, run.leans > 0)
+            classes = np.where(reviews.sides == 0, half.high > 0.5, reviews.given > 0)
             inputs = (half.activations, classes, reference, half.judged)
-            for name, detector in detectors.items():
+            for name in scores:
                 try:
-                    scores.loc[half.judged, name] = run.cache.arrays(
-                        f"{name}-1", (inputs, run.settings.seed), partial(_score, detector, *inputs)
+                    scores.loc[half.judged, name] = runtime.cache.arrays(
+                        _surprise, name, seed, *inputs
                     )["scores"]
                 except TooFewReviews as error:
-                    run.notes.append(f"{error} It was left out for half of the reviews.")
+                    runtime.notes.append(f"{error} It was left out for half of the reviews.")
             progress((number + 1) / len(halves))
     return scores
 
 
-def _score(
-    detector: Detector,
+def _surprise(
+    name: str,
+    seed: int,
     activations: np.ndarray,
     classes: np.ndarray,
     reference: np.ndarray,
     judged: np.ndarray,
 ) -> Arrays:
+    detector: Detector = DSA(3) if name == "dsa" else RDE(seed=seed)
     detector.fit(activations[reference], classes[reference])
     return {"scores": detector.score(activations[judged], classes[judged])}

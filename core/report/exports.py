@@ -10,6 +10,7 @@ from starlint.core.judging.verdicts import current_verdicts
 from starlint.core.reviews import Scale
 from starlint.core.reviews.ratings import spell
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import SCORES
 
 from .spreadsheet import to_csv
 from .workbook import to_xlsx
@@ -22,7 +23,7 @@ _SCORES = ["rank", "mismatch", "suspect", "suggested_rating", "dsa", "rde", "rea
 
 
 def require_ranking(audit: AuditFolder) -> None:
-    if audit.summary() is None or audit.table("scores") is None:
+    if audit.summary() is None:
         raise StarlintError(
             f"The audit in {audit.path} has not finished ranking its reviews. Wait for it, or run "
             "`starlint audit` again to resume."
@@ -41,8 +42,7 @@ def export_file(audit: AuditFolder, suffix: str, cleaned: bool = False) -> bytes
 def scored_table(audit: AuditFolder) -> pd.DataFrame:
     """Every row and column of the export, in its order, then starlint's columns."""
     require_ranking(audit)
-    original, records, scores = audit.original(), audit.records(), audit.table("scores")
-    assert scores is not None
+    original, records, scores = audit.original(), audit.records(), audit.results.read(SCORES)
     verdicts = current_verdicts(audit).rename(columns={"who": "judged_by", "when": "judged_at"})
     scores = scores[_SCORES].astype({"rank": "Int64", "suspect": "boolean"})
     added = records[["file", "row", "skipped"]].join(scores).join(verdicts)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from .folder import AuditFolder
+from .results import ACTIVATIONS
 
 
 def last_frozen(names: Iterable[str]) -> str:
@@ -15,5 +16,4 @@ def last_frozen(names: Iterable[str]) -> str:
 
 def frozen_activations(audit: AuditFolder) -> np.ndarray:
     """The last layer's, with a line for each review. The audit must have a tuned model."""
-    name = last_frozen(audit.array_names("activations"))
-    return (audit.arrays("activations", name) or {})[name]
+    return audit.results.array(ACTIVATIONS, last_frozen(audit.results.array_keys(ACTIVATIONS)))

@@ -1,18 +1,21 @@
 """Writes files whole or not at all, in formats that hold no code."""
 
-import glob
 import json
+import os
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
+from starlint.core.errors import StarlintError
+
+Value = TypeVar("Value")
 Arrays = dict[str, np.ndarray]
 DAMAGED = (OSError, ValueError, EOFError, BadZipFile)
 """What reading a damaged table or archive of arrays raises."""
@@ -23,21 +26,31 @@ _REPLACE_TRIES = 40
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{_draft_prefix(path)}{uuid.uuid4().hex[:12]}{path.suffix}")
+    draft = path.with_name(f".{path.stem[:32]}-draft-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield draft
+        _flush(draft)
         _put_in_place(draft, path)
+        _flush(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def drafts_of(path: Path) -> list[Path]:
-    """What writers of `path` left behind when they were killed."""
-    return list(path.parent.glob(f"{glob.escape(_draft_prefix(path))}*"))
+def remove_drafts(folder: Path) -> None:
+    """Removes what writers left in `folder` when they were killed."""
+    for draft in folder.glob(f".*-draft-{'[0-9a-f]' * 12}*"):
+        draft.unlink(missing_ok=True)
 
 
-def _draft_prefix(path: Path) -> str:
-    return f".{path.stem[:32]}-draft-"
+def _flush(path: Path) -> None:
+    """Has a file's bytes, or a folder's names, reach the disk, so that a power cut keeps them."""
+    # Windows can't open a folder, and some network disks can't flush one.
+    with suppress(OSError) if path.is_dir() else nullcontext():
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _put_in_place(draft: Path, path: Path) -> None:
@@ -47,7 +60,21 @@ def _put_in_place(draft: Path, path: Path) -> None:
             draft.replace(path)
             return
         time.sleep(0.05)
-    draft.replace(path)
+    raise StarlintError(
+        f"{path} can't be replaced. If it is open in another program, such as Excel, close it "
+        "there and try again. Nothing is lost."
+    )
+
+
+def checked(read: Callable[..., Value], path: Path, *keys: str) -> Value:
+    """`read(path, *keys)`, with a message for the user if one of an audit's files is damaged."""
+    try:
+        return read(path, *keys)
+    except DAMAGED as error:
+        raise StarlintError(
+            f"{path} is missing or damaged. Restore it from a copy, or delete it and run the audit "
+            "on the same export again. The verdicts are kept."
+        ) from error
 
 
 def write_json(path: Path, document: Any) -> None:

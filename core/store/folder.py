@@ -1,101 +1,72 @@
-"""An audit on disk: its settings, the reviews as read, and each stage's results."""
+"""An audit on disk: its manifest, the export as read, its results and its tasks' status."""
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from datetime import UTC, datetime
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.models.languages import encoder_for
-from starlint.core.reviews import Export, Reading
-from starlint.core.settings import AUTOMATIC, Settings
+from starlint.core.reviews import Export, Scale
 
 from . import files
-from .cache import ENTRIES_FILE
-from .status import JOB_NAMES, claim
+from .manifest import FORMAT_VERSION, MANIFEST, Run, read_manifest, write_manifest
+from .migrations import SUMMARY_FILE, migrate
+from .results import SCORES, SUMMARY, Results
+from .status import AUDIT, Status, Tasks
 
-Stored = TypeVar("Stored")
-
-FORMAT_VERSION = 1
-MANIFEST = "audit.json"
-_RECORDS, _ORIGINAL, _RESULTS = "reviews.parquet", "original.parquet", "results"
-# What people and programs outside starlint read.
-QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE = "queue.csv", "skipped.csv", "summary.json"
-VERDICTS_FILE = "verdicts.sqlite"
-SELECTIONS = "selections"
-OWN_NAMES = (
-    *(_RECORDS, _ORIGINAL, _RESULTS, QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE),
-    *(VERDICTS_FILE, f"{VERDICTS_FILE}-journal", SELECTIONS, ENTRIES_FILE),
-)
+RESULTS, VERDICTS_FILE, SELECTIONS = "results", "verdicts.sqlite", "selections"
+QUEUE_FILE, SKIPPED_FILE = "queue.csv", "skipped.csv"
+OUTPUT_FILES = (QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE)
+"""Written from the results for people and programs outside starlint, and never read back."""
 
 
 class AuditFolder:
-    """A review is known everywhere by its index in `records()`, which never changes.
+    """Within an audit, a review is known by its index in `records()`, which never changes."""
 
-    Results are stored by name under `results/`. One that no stage has written yet is None.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
-        try:
-            manifest = files.read_json(self.path / MANIFEST)
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise StarlintError(
-                    f"The audit in {path} has format version {manifest['format_version']}, and "
-                    f"this starlint reads up to {FORMAT_VERSION}. Update starlint to open it."
-                )
-            self.reading = Reading.from_dict(manifest["reading"])
-            self.settings = Settings(**manifest["settings"])
-            self.created = datetime.fromisoformat(manifest["created"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise StarlintError(
-                f"{path} is not an audit: it has no readable {MANIFEST}. Give the folder that "
-                "`starlint audit --out` wrote."
-            ) from error
-
-    @classmethod
-    def prepare(cls, path: Path, export: Export, settings: Settings) -> "AuditFolder":
-        """A new audit at `path`, or the one already there if it is of the same reviews."""
-        settings.check_size(export.reading.usable_rows)
-        if settings.model == AUTOMATIC:
-            usable = export.records["skipped"] == ""
-            settings = replace(settings, model=encoder_for(export.records["model_text"][usable]))
-        if (path / MANIFEST).exists():
-            audit = cls(path)
-            if audit.reading.digest == export.reading.digest and _same(audit, export):
-                return audit.with_settings(settings)
-            audit._make_way_for(export)
-        elif path.is_file() or any((path / name).exists() for name in (*OWN_NAMES, *JOB_NAMES)):
-            raise StarlintError(
-                f"{path} holds files that an audit would replace. Choose an empty or new folder."
-            )
-        # The manifest claims the folder, and the records complete it: a stop in between is resumed.
-        (path / _RECORDS).unlink(missing_ok=True)
-        _write_manifest(path, export.reading, settings, datetime.now(UTC))
-        files.write_table(path / _ORIGINAL, export.original)
-        files.write_table(path / _RECORDS, export.records)
-        return cls(path)
-
-    def with_settings(self, settings: Settings) -> "AuditFolder":
-        """The same audit, verdicts included, to be run with other settings."""
-        settings.check_size(self.reading.usable_rows)
-        if settings.model == AUTOMATIC:
-            settings = replace(settings, model=encoder_for(self.reviews()["model_text"]))
-        if settings != self.settings:
-            self._drop_results()
-            _write_manifest(self.path, self.reading, settings, self.created)
-        return AuditFolder(self.path)
+    def __init__(self, path: Path, rerun: bool = False) -> None:
+        """With `rerun`, settings and results are those of the run that will replace the audit's."""
+        self.path = path.expanduser().resolve()
+        manifest = read_manifest(self.path)
+        if manifest.version < FORMAT_VERSION and self.writable:
+            manifest = migrate(self.path, manifest)
+        self.manifest, self.created, self.id_column = manifest, manifest.created, manifest.id_column
+        self.run = (manifest.rerun if rerun else None) or manifest.run
+        self.reading, self.settings = self.run.reading, self.run.settings
+        self.results = Results(self.path / RESULTS / self.run.results)
+        self.tasks = Tasks(self.path, self.results.path)
 
     @property
     def name(self) -> str:
-        return ", ".join(self.reading.files)
+        return self.manifest.name or ", ".join(self.reading.files)
+
+    @property
+    def after(self) -> Path | None:
+        """The folder of the audit that this one follows. It may be gone by now."""
+        return Path(self.manifest.after) if self.manifest.after else None
+
+    @property
+    def writable(self) -> bool:
+        # The system lets an administrator write anywhere, so the folder's own mode counts too.
+        return os.access(self.path, os.W_OK) and bool(self.path.stat().st_mode & stat.S_IWUSR)
+
+    def require_writable(self) -> None:
+        if not self.writable:
+            raise StarlintError(
+                f"The audit in {self.path} is read-only. Copy it to a folder of your own to go on."
+            )
+
+    @property
+    def scale(self) -> Scale:
+        """The file's scale, with the direction that the ranking found."""
+        return replace(self.reading.scale, backwards=(self.summary() or {}).get("backwards", False))
 
     def records(self) -> pd.DataFrame:
         """Every record of the export, skipped ones too."""
-        return _read(files.read_table, self.path / _RECORDS)
+        return files.checked(files.read_table, self.table_paths()[1])
 
     def reviews(self) -> pd.DataFrame:
         """The records that are audited."""
@@ -104,105 +75,81 @@ class AuditFolder:
 
     def original(self) -> pd.DataFrame:
         """The user's own table, as typed."""
-        return _read(files.read_table, self.path / _ORIGINAL)
+        return files.checked(files.read_table, self.table_paths()[0])
 
     def queue(self) -> pd.DataFrame | None:
         """The reviews with their scores, most suspect first. It improves while the audit runs."""
-        scores = self.table("scores")
+        scores = self.results.find(SCORES)
         return None if scores is None else scores.join(self.reviews())
 
     def summary(self) -> dict[str, Any] | None:
-        path = self.path / SUMMARY_FILE
-        return files.read_json(path) if path.exists() else None
+        """None until the queue's order is final."""
+        if self.manifest.version == 1 and (path := self.path / SUMMARY_FILE).exists():
+            return files.checked(files.read_json, path)
+        return self.results.find(SUMMARY)
 
-    def table(self, name: str) -> pd.DataFrame | None:
-        path = self._result(name, ".parquet")
-        return _read(files.read_table, path) if path.exists() else None
+    def status(self) -> Status:
+        """That of the audit itself, whatever other tasks have done since."""
+        if not self.writable:  # No job can be at work here, and its lock can't be tried.
+            return Status("done" if self.summary() else "interrupted")
+        return self.tasks.read(AUDIT)
 
-    def write_table(self, name: str, table: pd.DataFrame) -> None:
-        files.write_table(self._result(name, ".parquet"), table)
+    @property
+    def busy(self) -> bool:
+        return self.writable and self.tasks.active() is not None
 
-    def arrays(self, name: str, *keys: str) -> files.Arrays | None:
-        path = self._result(name, ".npz")
-        return _read(files.read_arrays, path, *keys) if path.exists() else None
+    def stamp(self) -> tuple[str, int]:
+        """A value that changes whenever a result does."""
+        return self.run.results, self.results.stamp()
 
-    def array_names(self, name: str) -> list[str]:
-        path = self._result(name, ".npz")
-        return _read(files.array_keys, path) if path.exists() else []
+    def table_paths(self, run: Run | None = None) -> tuple[Path, Path]:
+        """Where a run has the export as typed, and as read."""
+        tables = (run or self.run).tables
+        return self.path / f"original{tables}.parquet", self.path / f"reviews{tables}.parquet"
 
-    def write_arrays(self, name: str, arrays: files.Arrays) -> None:
-        files.write_arrays(self._result(name, ".npz"), arrays)
+    def write_tables(self, export: Export, run: Run) -> None:
+        for path, table in zip(
+            self.table_paths(run), (export.original, export.records), strict=True
+        ):
+            files.write_table(path, table)
 
-    def names(self, prefix: str) -> list[str]:
-        """The tables whose name starts with `prefix`."""
-        return sorted(path.stem for path in (self.path / _RESULTS).glob(f"{prefix}*.parquet"))
+    def update(self, **changes: Any) -> "AuditFolder":
+        """Changes fields of the manifest, and removes what only a replaced run used."""
+        self.require_writable()
+        before = read_manifest(self.path)
+        after = replace(before, **changes)
+        write_manifest(self.path, after)
+        kept = [run for run in (after.run, after.rerun) if run]
+        for run in (before.run, before.rerun):
+            if run and run.results not in [each.results for each in kept]:
+                self.remove_run(run, tables=run.tables not in [each.tables for each in kept])
+        return AuditFolder(self.path)
 
-    def stamp(self) -> int:
-        """Changes whenever a result does, so that readers know when to look again."""
-        results = self.path / _RESULTS
-        return results.stat().st_mtime_ns if results.exists() else 0
-
-    def _result(self, name: str, suffix: str) -> Path:
-        return self.path / _RESULTS / f"{name}{suffix}"
-
-    def _make_way_for(self, export: Export) -> None:
-        if self.reading.digest != export.reading.digest:
-            raise StarlintError(
-                f"{self.path} already holds an audit of other reviews ({self.name}). Choose "
-                "another folder, or delete that one."
-            )
-        read_alike = self.reading == replace(export.reading, files=self.reading.files)
-        if (self.path / VERDICTS_FILE).exists() and not (read_alike and self._is_incomplete()):
-            raise StarlintError(
-                f"{self.path} holds verdicts on this file as it was read before, with other "
-                "columns or another scale. Choose another folder for the new reading."
-            )
-        self._drop_results()
-
-    def _is_incomplete(self) -> bool:
-        return not all((self.path / name).exists() for name in (_RECORDS, _ORIGINAL))
-
-    def _drop_results(self) -> None:
-        published = [self.path / QUEUE_FILE, self.path / SUMMARY_FILE]
-        with claim(self.path):
-            for path in [*published, *(self.path / _RESULTS).glob("*")]:
-                path.unlink(missing_ok=True)
+    def remove_run(self, run: Run, tables: bool) -> None:
+        results = Results(self.path / RESULTS / run.results)
+        Tasks(self.path, results.path).remove_others()
+        results.remove()
+        for path in self.table_paths(run) if tables else ():
+            path.unlink(missing_ok=True)
 
 
 def list_audits(parent: Path) -> list[AuditFolder]:
-    """The audits in `parent` that this release can open, newest first."""
-    audits = []
-    for manifest in parent.glob(f"*/{MANIFEST}"):
-        try:
-            audits.append(AuditFolder(manifest.parent))
-        except StarlintError:
-            continue
+    """The audits in `parent` that open, newest first."""
+    audits = [audit for _, audit in _open_all(parent) if isinstance(audit, AuditFolder)]
     return sorted(audits, key=lambda audit: audit.created, reverse=True)
 
 
-def _read(read: Callable[..., Stored], path: Path, *keys: str) -> Stored:
-    try:
-        return read(path, *keys)
-    except files.DAMAGED as error:
-        raise StarlintError(
-            f"{path} is missing or damaged. Restore it from a copy, or delete it and run the audit "
-            "on the same export again."
-        ) from error
+def unreadable_audits(parent: Path) -> dict[Path, str]:
+    """The audits in `parent` that don't open, each with the cause and the way out."""
+    return {path: why for path, why in _open_all(parent) if isinstance(why, str)}
 
 
-def _same(audit: AuditFolder, export: Export) -> bool:
-    """Whether the export was read as before. Its file may have been renamed since."""
-    if audit._is_incomplete():
-        return False
-    before, now = (table.drop(columns="file") for table in (audit.records(), export.records))
-    return audit.reading.scale == export.reading.scale and before.astype(now.dtypes).equals(now)
-
-
-def _write_manifest(path: Path, reading: Reading, settings: Settings, created: datetime) -> None:
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "created": created.isoformat(),
-        "reading": reading.to_dict(),
-        "settings": asdict(settings),
-    }
-    files.write_json(path / MANIFEST, manifest)
+def _open_all(parent: Path) -> Iterator[tuple[Path, AuditFolder | str]]:
+    for manifest in parent.glob(f"*/{MANIFEST}"):
+        try:
+            audit = AuditFolder(manifest.parent)
+            audit.summary()
+        except (StarlintError, OSError) as error:
+            yield manifest.parent, str(error)
+        else:
+            yield manifest.parent, audit

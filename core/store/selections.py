@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import files
-from .cache import digest
 from .folder import SELECTIONS, AuditFolder
+from .keys import digest
 
 _NAME_LENGTH = 12
 
@@ -19,6 +19,7 @@ class Selection:
 
 
 def save_selection(audit: AuditFolder, reviews: Iterable[int], label: str) -> str:
+    audit.require_writable()
     document = {"label": label, "reviews": sorted({int(review) for review in reviews})}
     name = digest(document)[:_NAME_LENGTH]
     files.write_json(_path(audit, name), document)
@@ -30,6 +31,11 @@ def find_selection(audit: AuditFolder, name: str) -> Selection | None:
     if re.fullmatch(f"[0-9a-f]{{{_NAME_LENGTH}}}", name) and _path(audit, name).exists():
         return Selection(**files.read_json(_path(audit, name)))
     return None
+
+
+def remove_selections(audit: AuditFolder) -> None:
+    for path in (audit.path / SELECTIONS).glob(f"{'[0-9a-f]' * _NAME_LENGTH}.json"):
+        path.unlink()
 
 
 def _path(audit: AuditFolder, name: str) -> Path:

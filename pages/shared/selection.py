@@ -12,5 +12,5 @@ from starlint.pages.shared.current import known_audits, open_page
 
 def open_in_triage(review_ids: Iterable[int], label: str) -> NoReturn:
     """Call it from a page's body: a widget's callback can't change the page."""
-    audit = known_audits()[st.session_state["audit"]]
+    audit = known_audits()[st.session_state["audit"]].store
     open_page("triage", selection=save_selection(audit, review_ids, label), verdict=ANY)

@@ -5,8 +5,9 @@ import pytest
 
 from starlint.core import audit as api
 from starlint.core import jobs
-from starlint.core.attacks.outcomes import PROBE, attack_outcomes
+from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.cli import main
+from starlint.core.store import results
 from starlint.core.surprise.comparison import CLEAN, DETECTORS
 
 
@@ -19,7 +20,11 @@ def test_typos_are_reported_for_each_count_on_held_out_reviews(audit, capsys):
     lines = printed(capsys, "attack", audit.path, "--attack", "typos")
     assert [line["typos"] for line in lines] == [1, 2, 3, 4, 5]
     assert all(line["success_rate"] == line["succeeded"] / line["attacked"] for line in lines)
-    assert audit.table("predictions").loc[attack_outcomes(audit)["review"], "held_out"].all()
+    assert (
+        audit.results.read(results.PREDICTIONS)
+        .loc[attack_outcomes(audit)["review"], "held_out"]
+        .all()
+    )
 
 
 @pytest.mark.slow
@@ -39,7 +44,7 @@ def test_every_detector_meets_every_attack_on_disjoint_reviews(audit, capsys):
     assert set(own.index) == {(p, d) for p in ("given", "predicted") for d in DETECTORS}
     assert own.loc[("given", "softmax"), "auc"] == 1
     assert own.loc[("predicted", "combined"), "auc"] > 0.7
-    scores = audit.table("detection_scores")
+    scores = audit.results.read(results.DETECTION_SCORES)
     clean = scores["attack"] == CLEAN
     assert not set(scores.loc[clean, "review"]) & set(scores.loc[~clean, "review"])
 
@@ -49,7 +54,11 @@ def test_an_attacker_who_knows_the_detector_passes_it_more_often(audit, capsys):
     options = ["--evade", "softmax", "--attack", "deepwordbug", "--reviews", 20]
     table = pd.DataFrame(printed(capsys, "detect", audit.path, *options))
     assert "deepwordbug evading softmax" in set(table["attack"])
-    unnoticed = audit.table("evasion-deepwordbug-softmax").groupby("adaptive")["unnoticed"].sum()
+    unnoticed = (
+        audit.results.read(results.EVASIONS.of("deepwordbug-softmax"))
+        .groupby("adaptive")["unnoticed"]
+        .sum()
+    )
     assert unnoticed[True] > unnoticed[False]
 
 
@@ -75,7 +84,7 @@ def test_any_function_plugs_in(audit):
 
 def test_a_typed_review_shows_prediction_and_surprise_moving(audit):
     jobs.run(audit, "probe", text="Terrible, it broke.", attack="deepwordbug")
-    typed, attacked = audit.table(PROBE).itertuples()
+    typed, attacked = audit.results.read(results.PROBE).itertuples()
     assert typed.high < 0.5 and attacked.high > typed.high
     assert attacked.dsa > typed.dsa
 

@@ -8,6 +8,7 @@ from starlint.core.judging.worklist import worklist
 from starlint.core.models.victim import Predictions
 from starlint.core.ranking import evidence
 from starlint.core.ranking.neighbours import find_neighbours
+from starlint.core.store import results
 from starlint.core.store.selections import find_selection, save_selection
 
 
@@ -35,7 +36,7 @@ def test_each_filter(make_audit, chosen, reviews):
 
 def test_neighbours_have_the_rating_and_are_neither_suspects_nor_copies(shop):
     activations = np.array([[1, 0], [1, 0.1], [-1, 0], [1, 0.1], [0, 1], [0, 1]], dtype=float)
-    shop.write_arrays("activations", {"frozen-9": activations[:1], "frozen-12": activations})
+    shop.results.write(results.ACTIVATIONS, {"frozen-9": activations[:1], "frozen-12": activations})
     neighbours = find_neighbours(shop, worklist(shop))
     assert neighbours.nearest(1, 5, 2) == [0]
     assert neighbours.nearest(1, 1, 2) == [2]

@@ -3,8 +3,14 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from starlint.core.models.folds import assign_folds, copy_groups
+from starlint.core.models.folds import assign_folds
 from starlint.core.models.linear import activation_leans, word_leans
+from starlint.core.reviews import Scale
+from starlint.core.reviews.usable import Reviews
+
+
+def copy_groups(texts):
+    return Reviews(texts.to_frame("model_text"), Scale(1, 5)).copy_groups
 
 
 def test_texts_that_differ_in_case_spacing_or_punctuation_are_copies():
@@ -17,12 +23,14 @@ def test_texts_that_differ_in_case_spacing_or_punctuation_are_copies():
 def test_copies_share_a_fold_whatever_their_ratings(reviews):
     texts, leans = pd.Series([text for text, _ in reviews]), np.array([lean for _, lean in reviews])
     bare = [text.lower().replace(" ", "").replace("!", "") for text in texts]
-    assert (pd.Series(assign_folds(texts, leans, seed=3)).groupby(bare).nunique() == 1).all()
+    assert (
+        pd.Series(assign_folds(copy_groups(texts), leans, seed=3)).groupby(bare).nunique() == 1
+    ).all()
 
 
 def test_a_rare_side_is_dealt_evenly():
     leans = np.array([-1] * 20 + [1] * 980)
-    folds = assign_folds(pd.Series(map(str, range(1000))), leans, seed=0)
+    folds = assign_folds(np.arange(1000), leans, seed=0)
     assert np.bincount(folds[:20]).tolist() == [2] * 10
 
 

@@ -11,6 +11,7 @@ from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.prompt import side_of
 from starlint.core.models.quality import zero_shot_quality
 from starlint.core.models.zero_shot import LocalJudge
+from starlint.core.store import results
 
 KEY = "sk-not-to-be-stored"
 
@@ -52,13 +53,13 @@ def server(monkeypatch, tmp_path):
 
 def test_an_endpoints_rate_limits_and_unusable_answers_are_counted(audit, server):
     jobs.run(audit, "zero_shot", model="chat", endpoint=server.url)
-    answers = audit.table("zero_shot")
+    answers = audit.results.read(results.ZERO_SHOT)
     quality = zero_shot_quality(answers)
     assert quality.reviews == server.answers > 20
     assert quality.unusable == server.answers // 7
     assert quality.rate_limits == server.requests - server.answers > 0
     assert (answers["given"] > 0).mean() == 0.5
-    assert audit.table("predictions").loc[answers.index, "held_out"].all()
+    assert audit.results.read(results.PREDICTIONS).loc[answers.index, "held_out"].all()
 
 
 def test_a_refusal_is_explained_and_the_key_is_stored_nowhere(audit, server):

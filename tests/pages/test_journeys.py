@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from starlint.core.judging.estimate import estimate_rate
 from starlint.core.judging.verdicts import current_verdicts, standing_verdicts, whole_log
+from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import audits_folder
-from starlint.core.store.status import read_status
 
 JOB = 300_000
 
@@ -34,7 +34,7 @@ def test_an_upload_is_audited_judged_and_charted(tab, real_audit, short_export, 
     expect(tab.locator(".card")).to_be_visible(timeout=JOB)
     expect(tab.get_by_role("button", name="Cancel")).to_have_count(0, timeout=JOB)
     audit = AuditFolder(audits_folder() / parse_qs(urlsplit(tab.url).query)["audit"][0])
-    assert read_status(audit.path).state == "done"
+    assert audit.status().state == "done"
 
     settle(tab)
     tab.get_by_role("button", name="Mismatch: should be").click()
@@ -60,11 +60,11 @@ def test_an_attack_is_cancelled_resumed_and_met_by_the_detectors(tab, audit, set
     expect(tab.get_by_text("Attacking the model: TextFooler")).to_be_visible()
     tab.get_by_role("button", name="Cancel").click()
     expect(tab.get_by_text("The job was cancelled.")).to_be_visible()
-    assert read_status(audit.path).state == "cancelled"
+    assert audit.status().state == "cancelled"
     tab.get_by_role("button", name="Resume").click()
     expect(tab.get_by_role("button", name="Cancel")).to_be_visible()
     expect(tab.get_by_role("button", name="Cancel")).to_have_count(0, timeout=JOB)
-    assert audit.table("attack-textfooler")["succeeded"].any()
+    assert audit.results.read(results.REQUESTED_ATTACKS.of("textfooler"))["succeeded"].any()
 
     go(tab, "Detectors")
     tab.get_by_role("button", name="Test the detectors").click()

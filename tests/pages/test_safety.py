@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 from benchmarks import server
 from starlint.core.judging.verdicts import current_verdicts, record, standing_verdicts
 from starlint.core.store.folder import MANIFEST
-from starlint.core.store.status import read_status
 
 MARKUP = '<img src=/leak onerror="window.ran=1"> ![x](/leak) **bold** :red[x] $x$'
 LINES = [(5, f"Broke on day {day}", -1) for day in range(12)] + [(1, "Poor", -1)]
@@ -105,10 +104,10 @@ def test_a_killed_server_keeps_its_verdicts_and_leaves_no_job_behind(browser, au
         (job,) = process.children()
         process.kill()
     for _ in range(100):
-        if not read_status(audit.path).active:
+        if not audit.status().active:
             break
         psutil.wait_procs([job], 0.1)
-    assert read_status(audit.path).state == "interrupted"
+    assert audit.status().state == "interrupted"
     assert current_verdicts(audit)["verdict"].tolist() == ["right"]
     with socket.socket() as probe:
         assert probe.connect_ex(("127.0.0.1", urlsplit(address).port))

@@ -3,10 +3,14 @@ import os
 import numpy as np
 import pytest
 
+from starlint.core import jobs
+from starlint.core.audit import change_settings
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
+from starlint.core.judging.estimate import plan_sample
 from starlint.core.judging.verdicts import record
 from starlint.core.store.cache import Cache
+from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import cache_folder
 from starlint.core.store.upkeep import delete_audit, trim_cache
 
@@ -18,12 +22,16 @@ def empty_home(home, tmp_path, monkeypatch):
     monkeypatch.setenv("STARLINT_HOME", str(tmp_path))
 
 
+def spelt(text):
+    return {"t": np.array(text)}
+
+
 def store(audit, text):
-    Cache(cache_folder(), audit and audit.path).arrays("s-1", text, lambda: {"t": np.array(text)})
+    Cache(cache_folder(), audit and audit.path).arrays(spelt, text)
 
 
 def held():
-    return {str(np.load(path)["t"])[:6] for path in cache_folder().glob("s-1/*")}
+    return {str(np.load(path)["t"])[:6] for path in cache_folder().glob("spelt/*")}
 
 
 def test_deleting_takes_what_the_audit_alone_used_and_leaves_the_users_files(make_audit):
@@ -55,10 +63,31 @@ def test_the_command_deletes_verdicts_only_when_told_to(make_audit, capsys):
     assert not audit.path.exists()
 
 
+def test_a_drawn_sample_is_deleted_only_when_told_to(make_audit):
+    plan_sample(audit := make_audit(LINES), 3)
+    assert main(["delete", str(audit.path)]) == 2
+    assert audit.queue() is not None
+
+
+def test_the_users_files_among_the_results_outlive_a_rerun_and_a_deletion(
+    make_audit, tiny_settings
+):
+    audit = make_audit(LINES)
+    folders = (audit.path / "results", audit.results.path, audit.path / "selections")
+    mine = [folder / name for folder in folders for name in ("notes.txt", "notes.json")]
+    for path in [*mine, audit.path / "results" / "scores.parquet"]:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    jobs.run(change_settings(audit, tiny_settings))
+    delete_audit(AuditFolder(audit.path))
+    left = {path for path in audit.path.rglob("*") if path.is_file()}
+    assert left == {*mine, audit.path / "results" / "scores.parquet"}
+
+
 def test_past_its_limit_the_cache_loses_what_was_used_longest_ago(monkeypatch):
     for name in ("oldest", "middle", "newest"):
         store(None, name * 1000)
-        for path in cache_folder().glob("s-1/*"):
+        for path in cache_folder().glob("spelt/*"):
             os.utime(path, (0, path.stat().st_mtime - 100))
     store(None, "oldest" * 1000)
     monkeypatch.setenv("STARLINT_CACHE_GB", "0,00006")

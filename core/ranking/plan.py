@@ -3,10 +3,8 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
 from starlint.core.models.folds import why_untrainable
+from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import Settings
 from starlint.core.store.tracker import Step
 
@@ -17,11 +15,6 @@ _TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE = 3400, 9500, 3400, 700
 _LEAST_TOKENS_READ_TWICE = 25_000
 
 
-def estimate_tokens(texts: pd.Series) -> np.ndarray:
-    """Roughly how many tokens of each review a model reads, without loading a tokenizer."""
-    return np.minimum(texts.str.len().to_numpy() / 4.2 + 3, 128)
-
-
 @dataclass(frozen=True)
 class Workload:
     reviews: int
@@ -29,8 +22,8 @@ class Workload:
     trainable: bool
 
     @classmethod
-    def of(cls, texts: pd.Series, leans: np.ndarray) -> "Workload":
-        return cls(len(texts), estimate_tokens(texts).sum(), not why_untrainable(texts, leans))
+    def of(cls, reviews: Reviews) -> "Workload":
+        return cls(len(reviews), reviews.tokens.sum(), not why_untrainable(reviews))
 
     def read_twice(self, settings: Settings) -> int:
         """How many reviews the pretrained model reads: all of them, if no other model does."""

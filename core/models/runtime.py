@@ -1,0 +1,44 @@
+"""What every stage may use besides its inputs: the cache, progress, a cluster and notes."""
+
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+import pandas as pd
+
+from starlint.core.progress import Progress
+from starlint.core.store.cache import Cache, TextFunction
+from starlint.core.store.files import Arrays
+from starlint.core.store.tracker import Tracker
+
+from .checkpoint import Checkpoint, find_checkpoint
+from .cluster import Cluster
+
+
+@dataclass(frozen=True)
+class Runtime:
+    cache: Cache
+    tracker: Tracker
+    cluster: Cluster | None = None
+    notes: list[str] = field(default_factory=list)
+    """What the user should know: steps left out, stand-ins, a scale that runs backwards."""
+    revisions: dict[str, str] = field(default_factory=dict)
+    """The revision of each model that was used."""
+
+    def find(self, model: str) -> Checkpoint:
+        checkpoint = find_checkpoint(model)
+        self.revisions[model] = checkpoint.revision
+        return checkpoint
+
+    def read_texts(
+        self, load: partial[TextFunction], texts: pd.Series, chunk_size: int, progress: Progress
+    ) -> Arrays:
+        """As `Cache.by_text`, with a model that is loaded on a miss: here, or on the cluster.
+
+        A cluster's workers get `load` without its keywords, which are this process's own.
+        """
+        if self.cluster:
+            read = partial(self.cluster.read, partial(load.func, *load.args), chunk_size)
+            chunk_size *= self.cluster.shards_per_round
+            return self.cache.by_text(load, read, texts, chunk_size, progress)
+        model = cache(load)
+        return self.cache.by_text(load, lambda *chunk: model()(*chunk), texts, chunk_size, progress)

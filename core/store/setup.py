@@ -1,0 +1,125 @@
+"""Sets up an audit's folder: a new audit, or another run of the one that is there."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from starlint.core.errors import StarlintError
+from starlint.core.reviews import Column, Export
+from starlint.core.settings import Settings
+
+from . import files
+from .cache import ENTRIES_FILE
+from .folder import OUTPUT_FILES, RESULTS, SELECTIONS, VERDICTS_FILE, AuditFolder
+from .manifest import MANIFEST, DamagedAudit, Manifest, Run, write_manifest
+from .results import SUMMARY
+from .status import JOB_FILES, RERUN
+
+OWN_FILES = (*OUTPUT_FILES, VERDICTS_FILE, f"{VERDICTS_FILE}-journal", ENTRIES_FILE)
+_TAKEN = (*OWN_FILES, *JOB_FILES, RESULTS, SELECTIONS, "reviews.parquet", "original.parquet")
+
+
+def prepare(
+    path: Path,
+    export: Export,
+    settings: Settings,
+    after: Path | None = None,
+    id_column: Column | None = None,
+) -> AuditFolder:
+    """A new audit at `path`, or the one already there if it is of the same export."""
+    path = path.expanduser().resolve()
+    settings.check_size(export.reading.usable_rows)
+    followed = str(_followed(after, path)) if after else None
+    if not (path / MANIFEST).exists():
+        if path.is_file() or any((path / name).exists() for name in _TAKEN):
+            raise StarlintError(
+                f"{path} holds files that an audit would replace. Choose an empty or new folder."
+            )
+        # The manifest claims the folder, and the tables complete it: a stop between is resumed.
+        run = Run.new(export.reading, settings)
+        write_manifest(path, Manifest(datetime.now(UTC), run, after=followed, id_column=id_column))
+    audit = _open_or_mend(path, export, settings)
+    audit.require_writable()
+    if audit.reading.digest != export.reading.digest:
+        raise StarlintError(
+            f"{path} already holds an audit of other reviews ({audit.name}). Choose another "
+            "folder, or delete that one."
+        )
+    with audit.tasks.claim():
+        given = {"after": followed, "id_column": id_column}
+        audit = audit.update(**{name: value for name, value in given.items() if value is not None})
+        if _is_read_alike(audit, export):
+            return _plan_run(audit, Run.new(audit.reading, settings, audit.run.tables))
+        if (path / VERDICTS_FILE).exists():
+            raise StarlintError(
+                f"{path} holds verdicts on this file as it was read before, with other columns "
+                "or another scale. Choose another folder for the new reading."
+            )
+        run = Run.new(export.reading, settings, tables=None)
+        audit.write_tables(export, run)
+        return _plan_run(audit, run)
+
+
+def with_settings(audit: AuditFolder, settings: Settings) -> AuditFolder:
+    """The same audit, verdicts included, to be run with other settings."""
+    settings.check_size(audit.reading.usable_rows)
+    audit.require_writable()
+    with audit.tasks.claim():
+        return _plan_run(
+            AuditFolder(audit.path), Run.new(audit.reading, settings, audit.run.tables)
+        )
+
+
+def _plan_run(audit: AuditFolder, run: Run) -> AuditFolder:
+    """Makes `run` the next to be done. A finished queue stays until its successor is whole."""
+
+    def is_same(other: Run | None) -> bool:
+        return other is not None and (other.settings, other.tables) == (run.settings, run.tables)
+
+    if is_same(audit.manifest.rerun):
+        return audit
+    audit.tasks.dismiss(RERUN)
+    if is_same(audit.run):
+        return audit.update(rerun=None)
+    return audit.update(rerun=run) if audit.results.has(SUMMARY) else audit.update(run=run)
+
+
+def _followed(after: Path, path: Path) -> Path:
+    earlier = AuditFolder(after).path
+    if earlier == path:
+        raise StarlintError("An audit can't follow itself. Choose a new folder for the new export.")
+    return earlier
+
+
+def _open_or_mend(path: Path, export: Export, settings: Settings) -> AuditFolder:
+    """A damaged manifest is written again if the folder holds the same reviews."""
+    try:
+        return AuditFolder(path)
+    except DamagedAudit:
+        for stored in path.glob("reviews*.parquet"):
+            with suppress(*files.DAMAGED, KeyError):
+                if _same_records(files.read_table(stored), export.records):
+                    run = Run.new(export.reading, settings, stored.stem.removeprefix("reviews"))
+                    write_manifest(path, Manifest(datetime.now(UTC), run))
+                    return AuditFolder(path)
+        raise
+
+
+def _is_read_alike(audit: AuditFolder, export: Export) -> bool:
+    """Whether the export was read as before. Tables that are missing are written on the way."""
+    if all(path.exists() for path in audit.table_paths()):
+        same_scale = audit.reading.scale == export.reading.scale
+        return same_scale and _same_records(audit.records(), export.records)
+    alike = audit.reading == replace(export.reading, files=audit.reading.files)
+    if alike:
+        audit.write_tables(export, audit.run)
+    return alike
+
+
+def _same_records(before: pd.DataFrame, now: pd.DataFrame) -> bool:
+    """The file may have been renamed since."""
+    before, now = (table.drop(columns="file") for table in (before, now))
+    return before.astype(now.dtypes).equals(now)
