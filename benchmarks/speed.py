@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from starlint.core.ranking.plan import Workload, expected_seconds
+from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import QUEUE_FILE
 from starlint.core.store.tracker import machine_pace
 
@@ -20,8 +21,8 @@ _NEW_SHARE = 0.05
 
 def expected(timing: Timing, pace: float) -> float:
     """What the Upload page would have announced."""
-    audit, reviews = timing.audit, timing.audit.reviews()
-    work = Workload.of(reviews["model_text"], audit.reading.scale.lean(reviews["rating"].values))
+    audit = timing.audit
+    work = Workload.of(Reviews(audit.reviews(), audit.scale))
     return expected_seconds(work, audit.settings, pace)
 
 

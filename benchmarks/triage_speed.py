@@ -21,7 +21,7 @@ from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
 from starlint.core.store import results
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
-from starlint.core.store.status import Status, write_status
+from starlint.core.store.status import Status
 
 from .datasets import plant, recombined
 from .server import chromium, dashboard
@@ -58,7 +58,7 @@ def prepare(size: int, out: Path) -> None:
         leans = word_leans(reviews["model_text"], given, np.arange(len(reviews)) % 2)
         opinions = pd.DataFrame({"words": leans}, reviews.index)
         audit.results.write(results.SCORES, score_reviews(reviews["rating"], scale, opinions))
-        write_status(folder, Status("done"))
+        audit.tasks.write(Status("done"))
     (folder / VERDICTS_FILE).unlink(missing_ok=True)
     audit = AuditFolder(folder)
     scores = audit.results.read(results.SCORES)

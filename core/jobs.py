@@ -61,7 +61,8 @@ def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
     if active:
         return
     with (audit.path / LOG_FILE).open("wb") as log:
-        command = [sys.executable, "-P", "-m", __name__, audit.path, job.task, str(os.getpid())]
+        arguments = [str(audit.path), job.task, str(os.getpid())]
+        command = [sys.executable, "-P", "-m", __name__, *arguments]
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
     # Collects the process when it ends, so that none lingers as a zombie.
     threading.Thread(target=process.wait, daemon=True).start()

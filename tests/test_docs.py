@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from starlint.core.cli import build_parser, main
+from starlint.core.store.results import DECLARED
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,6 +57,14 @@ def test_the_example_detector_detects():
     exec(code, names)
     detector = names["CentreDistance"]().fit(np.array([[0.0, 0], [3, 4]]), np.array([False, True]))
     assert detector.score(np.zeros((2, 2)), np.array([False, True])).tolist() == [0, 5]
+
+
+def test_the_architecture_names_every_layer_and_result():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    layers = {path.name for path in (ROOT / "core").glob("[a-z]*")}
+    assert layers <= set(re.findall(r"`([\w.]+)/?`", page))
+    listed = re.findall(r"(?m)^\| (`.*?`) \|", page.split("## Results")[1].split("##")[0])
+    assert set(re.findall(r"\w+", " ".join(listed))) == {result.name for result in DECLARED}
 
 
 def test_the_example_secrets_have_what_sign_in_needs():

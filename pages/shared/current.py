@@ -56,7 +56,7 @@ def current_audit(title: str) -> DashboardAudit:
     """Draws the page's title and the audit's jobs, or stops the page if no audit is open."""
     st.title(title)
     audits = known_audits()
-    chosen = st.session_state.setdefault("audit", next(iter(audits), None))
+    chosen = st.session_state.setdefault("audit", next(iter(audits), ""))
     if chosen not in audits:
         if why := damaged_audits().get(chosen):
             st.error(literal(why))
