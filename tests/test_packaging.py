@@ -74,5 +74,5 @@ def test_an_installed_copy_audits_and_serves(source, tmp_path, browser):
         expect(tab.get_by_text("Awful and broken.").first).to_be_visible()
         tab.get_by_role("link", name="Upload").click()
         tab.get_by_role("button", name="Try the sample").click()
-        expect(tab.get_by_text("642 of 642 rows")).to_be_visible()
+        expect(tab.get_by_text("704 of 704 rows")).to_be_visible()
         tab.close()
