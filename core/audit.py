@@ -205,6 +205,8 @@ def audit(
     layer: int | None = None,
     seed: int = 0,
     after: AnyPath | None = None,
+    encoding: str | None = None,
+    rating_order: Sequence[str] | None = None,
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
@@ -213,8 +215,10 @@ def audit(
     Raises `StarlintError` for anything that the caller can mend.
     """
     settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is)
-    columns = (text,) if isinstance(text, str | int) else None if text is None else tuple(text)
-    choices = Choices(columns, rating, scale, product, date, author, day_first)
+    columns = {"text": text, "rating": rating, "product": product, "date": date, "author": author}
+    choices = Choices.of(
+        **columns, scale=scale, day_first=day_first, encoding=encoding, rating_order=rating_order
+    )
     if isinstance(path_or_frame, str | os.PathLike):
         path_or_frame = [path_or_frame]
     source = (

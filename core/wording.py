@@ -1,5 +1,7 @@
 """Numbers and ratings as a sentence needs them."""
 
+import re
+
 from starlint.core.reviews import Scale
 
 
@@ -20,6 +22,11 @@ def scale_ends(scale: Scale) -> str:
         for end in (scale.low, scale.high)
     ]
     return " to ".join(ends)
+
+
+def without_flags(message: str) -> str:
+    """A message for people who have no command line. Messages put their flags in parentheses."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", message)
 
 
 def shortened(text: str, characters: int) -> str:

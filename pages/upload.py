@@ -6,44 +6,20 @@ from starlint.core import jobs
 from starlint.core.audit import prepare_audit
 from starlint.core.errors import StarlintError
 from starlint.core.ranking.plan import Workload, expected_seconds
-from starlint.core.reviews import Choices, ColumnsError, Export, remember
+from starlint.core.reviews import Choices, Export, remember
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import EFFORTS, Settings
 from starlint.core.store.home import choices_folder, models_folder
 from starlint.core.store.status import duration
 from starlint.core.store.tracker import machine_pace
-from starlint.core.store.uploads import SAMPLE, model_named, read_uploads
+from starlint.core.store.uploads import model_named
 from starlint.pages.shared.current import open_page
 from starlint.pages.shared.text import literal
 from starlint.pages.upload_audits import list_earlier_audits
-from starlint.pages.upload_corrections import ask, offer_corrections
-from starlint.pages.upload_reading import show_reading
+from starlint.pages.upload_corrections import offer_corrections
+from starlint.pages.upload_reading import choose_source, read_dropped, show_reading
 
 state = st.session_state
-
-
-def choose_source(sample: bool) -> None:
-    state.update(use_sample=sample, choices=Choices(), export=None)
-
-
-def read(uploads: list[tuple[str, bytes]]) -> Export | None:
-    """The export, read once for each set of choices; or what stands in the way."""
-    choices = state.setdefault("choices", Choices())
-    if not state.get("export") or state["export"][0] != choices:
-        try:
-            with st.spinner("Reading the file"):
-                state["export"] = (choices, read_uploads(uploads, choices))
-        except ColumnsError as question:
-            ask(question)
-            return None
-        except StarlintError as error:
-            st.error(literal(str(error)))
-            if choices != Choices():
-                st.button(
-                    "Undo my corrections", on_click=choose_source, args=(state["use_sample"],)
-                )
-            return None
-    return state["export"][1]
 
 
 def offer_start(export: Export) -> None:
@@ -87,7 +63,8 @@ def offer_start(export: Export) -> None:
             return
         audit = prepare_audit(None, export, settings)
         if state["choices"] != Choices():
-            remember(state["choices"], export.reading.columns, choices_folder())
+            reading = export.reading
+            remember(state["choices"], reading.columns, choices_folder(), reading.files[0])
         jobs.start(audit)
         choose_source(sample=False)
         open_page("triage", audit.path.name)
@@ -102,13 +79,9 @@ files = st.file_uploader(
 )
 st.button("Try the sample", icon=":material/science:", on_click=choose_source, args=(True,))
 
-uploads = [(file.name, file.getvalue()) for file in files]
-if state.setdefault("use_sample", False):
-    st.caption("The sample is an invented shop's export. Its reviews are model-written.")
-    uploads = [("sample.csv", SAMPLE.read_bytes())]
-if uploads and (export := read(uploads)):
+if export := read_dropped(files):
     show_reading(export)
-    offer_corrections(export.reading)
+    offer_corrections(export)
     offer_start(export)
 
 list_earlier_audits()

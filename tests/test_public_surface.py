@@ -9,7 +9,10 @@ import pytest
 import starlint
 from starlint.core.cli import build_parser, main
 
-READING_FLAGS = "--text --rating --scale --product --date --author --day-first --month-first"
+READING_FLAGS = (
+    "--text --rating --scale --product --date --author --day-first --month-first "
+    "--encoding --rating-order --forget"
+)
 FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --json",
@@ -53,7 +56,7 @@ def test_python_names_and_signatures():
         "(path_or_frame, out=None, *, text=None, rating=None, scale=None, product=None, date=None, "
         "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
         "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
-        "after=None)"
+        "after=None, encoding=None, rating_order=None)"
     )
     assert signature(starlint.open_audit) == "(folder)"
     assert signature(starlint.Audit.attack) == "(self, attack, *, reviews=None)"

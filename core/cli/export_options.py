@@ -1,9 +1,10 @@
 """The arguments that say which files to read, and how."""
 
 import argparse
+from dataclasses import fields
 from pathlib import Path
 
-from starlint.core.reviews import Choices, Export, read_export
+from starlint.core.reviews import Choices, ColumnsError, Export, forget, read_export
 from starlint.core.store.home import choices_folder
 
 
@@ -12,13 +13,24 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", type=Path, metavar="FILE", help="an export, or several of one layout"
     )
     group = parser.add_argument_group(
-        "how to read the file", "Found by itself unless given. COL is a name, or a position from 0."
+        "how to read the file",
+        "Found by itself unless given. COL is a name or, in a file without a header, a letter "
+        "(or a position from 0).",
     )
     group.add_argument(
         "--text", action="append", metavar="COL", help="a text or title column; may be repeated"
     )
     group.add_argument("--rating", metavar="COL")
     group.add_argument("--scale", nargs=2, type=float, metavar=("LOW", "HIGH"))
+    group.add_argument(
+        "--rating-order", nargs="+", metavar="ANSWER", help="the ratings' words, worst first"
+    )
+    group.add_argument("--encoding", metavar="NAME", help="such as windows-1251 or gbk")
+    group.add_argument(
+        "--forget",
+        action="store_true",
+        help="forget the corrections that the dashboard remembers for files with these columns",
+    )
     for name in ("--product", "--date", "--author"):
         group.add_argument(name, metavar="COL", help='"" for none')
     order = group.add_mutually_exclusive_group()
@@ -29,13 +41,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_files(arguments: argparse.Namespace) -> Export:
-    choices = Choices(
-        text=arguments.text and tuple(arguments.text),
-        rating=arguments.rating,
-        scale=arguments.scale and tuple(arguments.scale),
-        product=arguments.product,
-        date=arguments.date,
-        author=arguments.author,
-        day_first=arguments.day_first,
-    )
-    return read_export(arguments.files, choices, choices_folder())
+    choices = Choices.of(**{f.name: getattr(arguments, f.name) for f in fields(Choices)})
+    if not arguments.forget:
+        return read_export(arguments.files, choices, choices_folder())
+    try:
+        export = read_export(arguments.files, choices)
+    except ColumnsError as error:
+        forget(error.columns, choices_folder())
+        raise
+    forget(export.reading.columns, choices_folder())
+    return export

@@ -4,6 +4,8 @@ import argparse
 import json
 from typing import Any
 
+from starlint.core.reviews.names import shown
+
 from .export_options import add_reading_arguments, read_files
 
 
@@ -20,11 +22,12 @@ def _run(arguments: argparse.Namespace) -> int:
         print(json.dumps(described, indent=2))
         return 0
     notes, (low, high) = described.pop("notes"), described["scale"]
-    described["text_columns"] = ", ".join(map(str, described["text_columns"]))
+    described["text_columns"] = ", ".join(map(shown, described["text_columns"]))
     described["scale"] = f"{low} to {high}"
     described["skipped"] = "; ".join(f"{n} ({why})" for why, n in described["skipped"].items())
     for name, value in described.items():
-        print(f"{name.replace('_', ' '):<16}{'none' if value in (None, '') else value}")
+        said = "none" if value in (None, "") else shown(value) if "column" in name else value
+        print(f"{name.replace('_', ' '):<16}{said}")
     for note in notes:
         print(f"Note: {note}")
     return 0

@@ -35,11 +35,12 @@ _MONTHS = {
 _MONTH = rf"(?<![a-z])(?P<m>{'|'.join(_MONTHS)})(?![a-z])"
 _DAY = r"(?<!\d)(?P<d>\d{1,2})(?:st|nd|rd|th|er|o)?"
 _GAP = r"(?:[ ,./-]|\bde\b|\bof\b)*"
+_JOINT = r"[-/. 年月\u1100-\u11ff]+"  # the last are Korean letters
 _YEAR = r"(?P<y>\d{4}|\d{2})(?!\d)"
 _SPELLINGS = [
     re.compile(pattern)
     for pattern in (
-        r"(?<!\d)(?P<y>\d{4})[-/. 年]+(?P<m>\d{1,2})[-/. 月]+(?P<d>\d{1,2})(?!\d)",
+        rf"(?<!\d)(?P<y>\d{{4}}){_JOINT}(?P<m>\d\d?){_JOINT}(?P<d>\d\d?)(?!\d)",
         r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)$",
         rf"(?P<y>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}(?!\d)",
         rf"{_DAY}{_GAP}{_MONTH}{_GAP}{_YEAR}",
@@ -72,28 +73,27 @@ def read_dates(cells: pd.Series, day_first: bool | None = None) -> Dates:
     counted = cells.str.fullmatch(r"\d{5}([.,]\d+)?|\d{9,19}(\.\d+)?").to_numpy(dtype=bool)
     spelled = pa.array(cells.where(~counted & (cells.str.len() <= 120), ""))
     codes, distinct = pd.factorize(pc.replace_substring_regex(spelled, _CLOCK, " ").to_pandas())
-    readings = np.array([_days(text) for text in distinct], dtype="datetime64[D]").reshape(-1, 2)
-    doubt = ""
-    if day_first is None:
-        day_first, doubt = _order(readings, distinct)
-    preferred, other = readings.T if day_first else readings.T[::-1]
+    days = np.array([_days(text) for text in distinct], dtype="datetime64[D]").reshape(-1, 3)
+    order, doubt = _order(days, distinct) if day_first is None else (int(not day_first), "")
+    preferred, other = days[:, order], days[:, int(not order)]
     values = np.where(np.isnat(preferred), other, preferred)[codes] + _time_of_day(spelled)
     values[counted] = _from_counts(cells[counted].str.replace(",", ".").astype(float).to_numpy())
     return Dates(values.astype("datetime64[us]"), doubt)
 
 
-def _days(cell: str) -> tuple[date | None, date | None]:
-    """The day that a cell names, read day first and month first."""
+def _days(cell: str) -> tuple[date | None, ...]:
+    """The day that a cell names, read day first, month first and year first."""
     text = fold(cell)
     for pattern in _SPELLINGS:
         if found := pattern.search(text):
             month = _MONTHS.get(found["m"]) or int(found["m"])
             if day := _day(found["y"], month, int(found.groupdict().get("d", 1))):
-                return day, day
+                return day, day, day
     if found := _EITHER_ORDER.search(text):
         first, second = int(found[1]), int(found[2])
-        return _day(found["y"], second, first), _day(found["y"], first, second)
-    return None, None
+        year_first = _day(found[1], second, int(found["y"])) if len(found[1]) == 2 else None
+        return _day(found["y"], second, first), _day(found["y"], first, second), year_first
+    return None, None, None
 
 
 def _day(year: str, month: int, day: int) -> date | None:
@@ -104,26 +104,36 @@ def _day(year: str, month: int, day: int) -> date | None:
         return None
 
 
-def _order(readings: np.ndarray, spellings: pd.Index) -> tuple[bool, str]:
-    """Whether the day comes first, and a sentence for the user unless the file proves it."""
-    valid = ~np.isnat(readings)
-    only_day, only_month = (valid[:, 0] & ~valid[:, 1]).sum(), (valid[:, 1] & ~valid[:, 0]).sum()
-    open_ = valid.all(axis=1) & (readings[:, 0] != readings[:, 1])
-    if not open_.any() or bool(only_day) != bool(only_month):
-        return bool(only_day), ""
+def future(dates: np.ndarray) -> np.ndarray:
+    return dates > np.datetime64("today") + np.timedelta64(2, "D")
+
+
+def _order(days: np.ndarray, spellings: pd.Index) -> tuple[int, str]:
+    """The column of `days` to use, and a sentence for the user unless the file proves it."""
+    possible = ~np.isnat(days)
+    # The order that makes the most dates, and of those the most that are not in the future.
+    fit = [(made.sum(), (made & ~future(days[:, i])).sum()) for i, made in enumerate(possible.T)]
+    tied = [order for order in range(3) if fit[order] == max(fit)]
+    mixed = 2 not in tied and (possible[:, :2].any(axis=1) & ~possible[:, tied[0]]).any()
+    rivals = [0, 1] if mixed else tied
+    open_ = possible[:, rivals].all(axis=1) & (days[:, rivals[0]] != days[:, rivals].T).any(axis=0)
+    if not open_.any():
+        return tied[0], ""
     example = spellings[int(open_.argmax())].strip()
-    if only_day:
-        day_first, cause = only_day >= only_month, "The dates mix day-first and month-first order"
-    else:
-        # Reviews cluster in time, and the wrong order scatters them over the year.
-        spans = np.ptp(readings[valid.all(axis=1)], axis=0)
-        usual = "/" not in example and " " not in example
-        day_first = usual if "." in example or spans[0] == spans[1] else spans[0] < spans[1]
-        cause = "The dates do not show whether the day or the month comes first"
-    day = readings[open_.argmax(), 0 if day_first else 1].item()
-    return bool(day_first), (
-        f"{cause}: {example} was read as {day.day} {day:%B %Y}. If that is wrong, choose the "
-        f"other order ({'--month-first' if day_first else '--day-first'})."
+    # Reviews cluster in time, and the wrong order scatters them over the year or the decades.
+    spans = np.ptp(days[possible[:, rivals].all(axis=1)], axis=0)
+    if "." in example:
+        spans[1] = spans[0]  # month first is not written with dots
+    usual = (1, 0, 2) if "." not in example and re.search("[/ ]", example) else (0, 1, 2)
+    order = min((order for order in usual if order in tied), key=lambda order: spans[order])
+    day = days[open_.argmax(), order].item()
+    parts = "the year, the day" if 2 in tied else "the day"
+    cause = f"The dates do not show whether {parts} or the month comes first"
+    if mixed:
+        cause = "The dates mix day-first and month-first order"
+    return order, (
+        f"{cause}: {example} was read as {day.day} {day:%B %Y}. If that is wrong, choose "
+        f"another order ({'--day-first' if order else '--month-first'})."
     )
 
 

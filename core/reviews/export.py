@@ -7,6 +7,7 @@ import pandas as pd
 
 from .names import Column
 from .scale import Scale
+from .unpacking import Source
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Reading:
     author_column: Column | None
     skipped: dict[str, int]
     notes: tuple[str, ...]
+    encoding: str | None = None
+    remembered: bool = False  # whether choices that were made for an earlier file were applied
 
     def describe(self) -> dict[str, Any]:
         """What `starlint inspect --json` prints."""
@@ -61,9 +64,11 @@ class Export:
     """`records` and `original` have a line for every record, skipped ones too, under one index.
 
     `records` has the columns file, row, text, model_text, rating, product, author, date and
-    skipped (the reason, or ""). `original` is the user's own table, as typed.
+    skipped (the reason, or ""). `original` is the user's own table, as typed, and `sources`
+    are the files that it came from.
     """
 
     reading: Reading
     records: pd.DataFrame
     original: pd.DataFrame
+    sources: tuple[Source, ...] = ()

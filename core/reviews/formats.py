@@ -1,13 +1,16 @@
 """Tells a file's format from its first bytes, whatever its name says, and reads its tables."""
 
+import codecs
 import io
 import re
-import warnings
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
 from starlint.core.errors import StarlintError
 
@@ -15,33 +18,52 @@ from . import limits
 from .delimited import read_delimited
 from .nested import read_json
 from .table import Table, as_text, from_frame, from_rows
-from .unpacking import File, damaged
+from .unpacking import BLOCK, Source, damaged
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp874": "Thai (Windows-874)",
+    "gb18030": "Simplified Chinese (GBK)",
+    "big5hkscs": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+}
+# Latin-1 is what the library calls Windows-1252 with bytes that it leaves undefined.
+_SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252", "utf-8-sig": "utf-8"}
+_LONE_BYTE = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])")
 _FOREIGN = {
     rb"%PDF": "a PDF",
-    rb"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Office file",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
     rb"Rar!|7z\xbc\xaf|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|\x1f\x8b|(?s:.{257})ustar": (
         "an archive other than a plain zip or gzip"
     ),
     rb"SQLite format": "a database",
-    rb"(?!\xff\xfe|\xfe\xff|PK|PAR1)(?:[^\0]{0,8}\0){4}": "binary or oddly encoded",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|head|body)": "a web page or XML",
 }
 
 
-def read_tables(file: File) -> list[Table]:
+def read_tables(file: Source, encoding: str | None = None) -> list[Table]:
     """A file's tables: one, or one for each sheet or list of records."""
-    start = file.read(1 << 16)
+    start = file.content[: 1 << 16]
     for signature, kind in _FOREIGN.items():
         if re.match(signature, start):
             raise _foreign(file.name, kind)
     if start.startswith(b"PAR1"):
         return [_read_parquet(file)]
-    if start.startswith(b"PK\x03\x04"):
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(file)
-    return _read_text(file, start)
+    if not encoding and re.match(rb"(?!\xff\xfe|\xfe\xff)(?:[^\0]{0,8}\0){4}", start):
+        raise _foreign(file.name, "binary or oddly encoded (--encoding NAME)")
+    return _read_text(file, start, encoding)
 
 
 def _foreign(name: str, kind: str) -> StarlintError:
@@ -51,7 +73,7 @@ def _foreign(name: str, kind: str) -> StarlintError:
     )
 
 
-def _read_text(file: File, start: bytes) -> list[Table]:
+def _read_text(file: Source, start: bytes, chosen: str | None) -> list[Table]:
     opening = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if not opening and len(start) < 1 << 16:
         raise StarlintError(f"{file.name} is empty. Export or download the reviews again.")
@@ -62,113 +84,125 @@ def _read_text(file: File, start: bytes) -> list[Table]:
         _measure_document(file)
     else:
         _measure_lines(file, quotes=not by_line)
-    encoding = _encoding(file)
     try:
-        with file.open() as raw, io.TextIOWrapper(raw, encoding, newline="") as stream:
-            if is_json:
-                return read_json(stream, file.name, by_line)
-            table = read_delimited(stream, file.name)
-    except UnicodeError as error:
-        raise _not_text(file.name) from error
-    if encoding == "cp1252":
-        table.notes.append(
-            f'{file.name} was read as Windows-1252. If accents look wrong, save it as "CSV UTF-8".'
+        encoding = codecs.lookup(chosen).name if chosen else _encoding(file.content)
+        codec = "utf-8-sig" if encoding == "utf-8" else encoding
+        stream = io.TextIOWrapper(io.BytesIO(file.content), codec, "replace", newline="")
+        tables = (
+            read_json(stream, file.name, by_line)
+            if is_json
+            else [read_delimited(stream, file.name)]
         )
-    return [table]
+    except (LookupError, UnicodeError) as error:
+        if not chosen:
+            raise
+        raise StarlintError(
+            f'{file.name} cannot be read in the encoding "{chosen}". Name another, such as utf-8, '
+            "windows-1251 or gbk (--encoding NAME)."
+        ) from error
+    for table in tables:
+        table.encoding = encoding
+        table.format = "jsonl" if by_line else "json" if is_json else "csv"
+    return tables
 
 
-def _encoding(file: File) -> str:
-    # The library's own ranking now and then puts Windows-1252 above valid UTF-8 ("5â‚¬" for "5€"),
-    # and its default threshold takes short files that are rich in accents for noise.
-    matches = charset_normalizer.from_bytes(
-        file.read(), cp_isolation=_ENCODINGS, threshold=10.0, preemptive_behaviour=False
+def _encoding(content: bytes) -> str:
+    found = chardet.detect(
+        _telling_bytes(content),
+        include_encodings=[*ENCODINGS, *_SUPERSETS],
+        compat_names=False,
     )
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
-        raise _not_text(file.name)
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    name = found["encoding"] or "cp1252"
+    return _SUPERSETS.get(name, name)
 
 
-def _not_text(name: str) -> StarlintError:
-    return StarlintError(
-        f"{name} is not text in UTF-8, UTF-16 or Windows-1252, or it is cut off. "
-        'Download it again, or save it from your spreadsheet as "CSV UTF-8".'
+def _telling_bytes(content: bytes) -> bytes:
+    """A sample of the text around what is not ASCII. A byte that stands alone once is a stray."""
+    first = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
+    start = max(first.start() - 40, 0) if first else len(content)
+    sample = re.sub(
+        rb"([\0-\x7f]{40})[\1-\x7f]++(?<=([\0-\x7f]{40}))",
+        rb"\1 \2",
+        content[start : start + (1 << 20)],
     )
+    lone = Counter(_LONE_BYTE.findall(sample))
+    return _LONE_BYTE.sub(lambda byte: byte[0] if lone[byte[0]] > 1 else b"?", sample)
 
 
-def _measure_document(file: File) -> None:
+def _blocks(file: Source) -> Iterator[bytes]:
+    return (file.content[i : i + BLOCK] for i in range(0, len(file.content), BLOCK))
+
+
+def _measure_document(file: Source) -> None:
     """Refuses too large a JSON document, or too many records in its lists, before parsing it."""
-    limits.JSON_BYTES.check(sum(map(len, file.blocks())), file.name)
+    limits.JSON_BYTES.check(len(file.content), file.name)
     records = 0
-    for block in file.blocks():
+    for block in _blocks(file):
         records += block.translate(None, b" \t\r\n\0").count(b"},{")
         limits.ROWS.check(records, file.name)
 
 
-def _measure_lines(file: File, quotes: bool) -> None:
-    """Refuses too many rows, or an endless one, before the file is held in memory."""
-    rows, quoted, unbroken = 0, 0, 0
-    for block in file.blocks():
+def _measure_lines(file: Source, quotes: bool) -> None:
+    """Refuses too many rows, or an endless one, before parsing the file."""
+    rows, lines, quoted, unbroken = 0, 0, 0, 0
+    for block in _blocks(file):
         parts = block.split(b'"') if quotes else [block]
-        rows += b"".join(parts[quoted::2]).count(b"\n")
+        unquoted = b"q".join(parts[quoted::2])
+        rows += len(unquoted.translate(None, b" \t,;|\0").split()) - 1
+        lines += unquoted.count(b"\n")
         quoted = (quoted + len(parts) - 1) % 2
         limits.ROWS.check(rows - 100, file.name)  # the exact count, without titles, comes later
+        limits.LINES.check(lines, file.name)
         unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
         if unbroken > 8 * limits.CELL.most:
             crowded = max(map(block.count, b",;\t|")) > len(block) / 20
             raise (limits.COLUMNS if crowded else limits.CELL).refusal(file.name)
 
 
-def _read_parquet(file: File) -> Table:
+def _read_parquet(file: Source) -> Table:
     import pyarrow.parquet as pq
 
     try:
-        with file.open() as stream:
-            parquet = pq.ParquetFile(stream)
-            limits.ROWS.check(parquet.metadata.num_rows, file.name)
-            limits.COLUMNS.check(parquet.metadata.num_columns, file.name)
-            groups = map(parquet.metadata.row_group, range(parquet.metadata.num_row_groups))
-            limits.UNPACKED_BYTES.check(sum(g.total_byte_size for g in groups), file.name)
-            batches, size = [], 0
-            for batch in parquet.iter_batches(batch_size=256):  # repeated values unpack unannounced
-                size += batch.nbytes
-                limits.UNPACKED_BYTES.check(size, file.name)
-                batches.append(batch)
+        parquet = pq.ParquetFile(pa.BufferReader(file.content))
+        limits.ROWS.check(parquet.metadata.num_rows, file.name)
+        limits.COLUMNS.check(parquet.metadata.num_columns, file.name)
+        groups = map(parquet.metadata.row_group, range(parquet.metadata.num_row_groups))
+        limits.UNPACKED_BYTES.check(sum(g.total_byte_size for g in groups), file.name)
+        batches, size = [], 0
+        for batch in parquet.iter_batches(batch_size=256):  # repeated values unpack unannounced
+            size += batch.nbytes
+            limits.UNPACKED_BYTES.check(size, file.name)
+            batches.append(batch)
     except (pa.ArrowException, OSError) as error:
         raise damaged(file.name) from error
-    table = pa.Table.from_batches(batches, parquet.schema_arrow)
-    while any(pa.types.is_struct(column.type) for column in table.schema):
-        table = table.flatten()
-    table = table.select(
-        [i for i, n in enumerate(table.column_names) if not n.startswith("__index")]
-    )
-    return from_frame(table.to_pandas(ignore_metadata=True, integer_object_nulls=True), file.name)
+    arrow = pa.Table.from_batches(batches, parquet.schema_arrow)
+    while any(pa.types.is_struct(column.type) for column in arrow.schema):
+        arrow = arrow.flatten()
+    kept = [i for i, name in enumerate(arrow.column_names) if not name.startswith("__index")]
+    frame = arrow.select(kept).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    return replace(from_frame(frame, file.name), format="parquet", positions=kept)
 
 
-def _read_workbook(file: File) -> list[Table]:
-    import openpyxl
-
-    tables = []
-    with file.open() as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles and other things that are not cells
-        try:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            for sheet in book.worksheets:
-                tables.append(from_rows(_sheet_rows(sheet), file.name))
-                tables[-1].part = sheet.title
-        except (KeyError, OSError) as error:
-            raise _foreign(
-                file.name, "a document or archive other than an Excel workbook"
-            ) from error
-        except (SyntaxError, ValueError, TypeError, IndexError) as error:
-            raise damaged(file.name) from error
-    return tables
+def _read_workbook(file: Source) -> list[Table]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        sheets = map(book.get_sheet_by_name, book.sheet_names)
+        return [
+            replace(from_rows(sheet_rows(sheet), file.name), format="workbook", part=sheet.name)
+            for sheet in sheets
+        ]
+    except PasswordError as error:
+        raise _foreign(file.name, "protected by a password") from error
+    except CalamineError as error:
+        if "limit" in str(error):
+            raise limits.SHEET.refusal(file.name) from error
+        raise _foreign(file.name, "damaged, or a document other than a workbook") from error
 
 
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # exporters often declare them wrongly
-    for values in sheet.iter_rows(values_only=True):
-        row = ["" if value is None else as_text(value) for value in values]
+def sheet_rows(sheet: Any) -> Iterator[list[str]]:
+    """Every row from the sheet's first, with its cells from the first column."""
+    for values in sheet.iter_rows():
+        row = [""] * sheet.start[1] + [as_text(value) for value in values]
         while row and not row[-1]:
             row.pop()
         yield row

@@ -1,6 +1,9 @@
 """From files, archives and sheets to the one table that is audited."""
 
 import hashlib
+import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,11 +15,11 @@ from starlint.core.errors import StarlintError
 
 from . import limits
 from .choices import Choices, ColumnsError
-from .columns import find_roles, quoted
-from .formats import read_tables
-from .names import Column, fold, ideas
+from .columns import find_roles
+from .formats import ENCODINGS, read_tables
+from .names import FOLDER, Column, fold, ideas, quoted
 from .table import Table, from_frame
-from .unpacking import opening, unpack
+from .unpacking import Source, load, unpack
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Gathered:
     table: Table
     sizes: dict[str, int]
     digest: str
+    sources: tuple[Source, ...] = ()
 
 
 def gather_frame(frame: pd.DataFrame) -> Gathered:
@@ -37,23 +41,20 @@ def gather_frame(frame: pd.DataFrame) -> Gathered:
     return Gathered(table, {table.file: len(frame)}, digest.hexdigest())
 
 
-def gather_files(paths: Sequence[Path], choices: Choices) -> Gathered:
-    if not paths:
+def gather_files(files: Sequence[Path | Source], choices: Choices) -> Gathered:
+    if not files:
         raise StarlintError("No file was given. Choose an export of reviews.")
-    paths = list(dict.fromkeys(paths))
+    sources = _named_apart(files)
     digests: dict[str, bytes] = {}
     tables: list[Table] = []
     notes: list[str] = []
-    for path in paths:
-        name = path.name if sum(p.name == path.name for p in paths) == 1 else str(path)
-        with opening(name):
-            files = unpack(path, name)
-            with path.open("rb") as stream:
-                digests[name] = hashlib.file_digest(stream, "sha256").digest()
-            found = [table for file in files for table in read_tables(file)]
+    for source in sources:
+        name = source.name
+        digests[name] = hashlib.sha256(source.content).digest()
         twin = next(other for other, digest in digests.items() if digest == digests[name])
         if twin != name:
             notes.append(f"{name} is a copy of {twin}, so its reviews are counted twice.")
+        found = [t for file in unpack(source) for t in read_tables(file, choices.encoding)]
         reviews = _reviews_among([t for t in found if not t.cells.empty], choices, notes)
         if not reviews:
             notes.append(f"{name} has no reviews.")
@@ -61,12 +62,32 @@ def gather_files(paths: Sequence[Path], choices: Choices) -> Gathered:
         limits.ROWS.check(sum(len(table.cells) for table in tables), "The export")
     if not tables:
         raise _no_reviews(", ".join(digests))
-    sizes = {_label(table, tables): len(table.cells) for table in tables}
-    return Gathered(
-        _stacked(tables, choices, notes),
-        sizes,
-        hashlib.sha256(b"".join(digests.values())).hexdigest(),
-    )
+    if not choices.encoding:
+        guessed = {t.encoding: t.file for t in tables if t.encoding and t.encoding[:3] != "utf"}
+        notes += [
+            f"{file} was read as {ENCODINGS.get(encoding, encoding)}. If its letters look wrong, "
+            "choose another encoding (--encoding NAME)."
+            for encoding, file in guessed.items()
+        ]
+    sizes = dict(zip(_labels(tables), (len(table.cells) for table in tables), strict=True))
+    digest = hashlib.sha256(b"".join(digests.values())).hexdigest()
+    return Gathered(_stacked(tables, choices, notes), sizes, digest, tuple(sources))
+
+
+def _named_apart(files: Sequence[Path | Source]) -> list[Source]:
+    """Files that share a name are told apart by their paths, or else by a number."""
+    paths = {file for file in files if isinstance(file, Path)}
+    names = Counter(path.name for path in paths)
+    sources, taken = [], Counter[str]()
+    for file in files:
+        if isinstance(file, Source):
+            taken[file.name] += 1
+            number = f" ({taken[file.name]})" * (taken[file.name] > 1)
+            sources.append(replace(file, name=number.join(os.path.splitext(file.name))))  # noqa: PTH122
+        elif file in paths:
+            paths.remove(file)
+            sources.append(load(file, file.name if names[file.name] == 1 else str(file)))
+    return sources
 
 
 def _no_reviews(name: str) -> StarlintError:
@@ -76,9 +97,9 @@ def _no_reviews(name: str) -> StarlintError:
     )
 
 
-def _label(table: Table, tables: list[Table]) -> str:
-    shared = sum(other.file == table.file for other in tables) > 1
-    return f"{table.file}/{table.part}" if shared and table.part else table.file
+def _labels(tables: list[Table]) -> list[str]:
+    files = Counter(table.file for table in tables)
+    return [f"{t.file}/{t.part}" if files[t.file] > 1 and t.part else t.file for t in tables]
 
 
 def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> list[Table]:
@@ -88,12 +109,12 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
     layouts = {tuple(t.cells.columns): t for t in sorted(tables, key=lambda t: len(t.cells))}
     best = max(layouts.values(), key=lambda table: _likeness(table, choices))
     fits = _layout_of(best, choices)
-    kept = [table for table in tables if fits(table) and not _encloses(table, best)]
-    left = [
-        _label(table, tables)
-        for table in tables
-        if not any(table is other for other in kept) and _worth_a_note(table, best)
-    ]
+    kept, left = [], []
+    for table, label in zip(tables, _labels(tables), strict=True):
+        if fits(table) and not _encloses(table, best):
+            kept.append(table)
+        elif not (table.nested and (table.file == best.file or _encloses(table, best))):
+            left.append(label)  # the other lists of a JSON file are wrappers and photos
     if left:
         notes.append(f"Left out, for having other columns than the reviews: {quoted(left)}.")
     return kept
@@ -102,12 +123,12 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
 def _encloses(first: Table, second: Table) -> bool:
     """Whether one list of a JSON file lies within the other, as replies do in reviews."""
     outer, inner = sorted((first.part, second.part), key=len)
-    return first.nested and outer != inner and (not outer or inner.startswith(f"{outer}."))
-
-
-def _worth_a_note(table: Table, best: Table) -> bool:
-    # The other lists of a JSON file are the reviews' wrappers and photos.
-    return table.file != best.file or not (table.nested or best.nested)
+    return (
+        first.nested
+        and second.nested
+        and outer != inner
+        and (not outer or inner.startswith(f"{outer}."))
+    )
 
 
 def _likeness(table: Table, choices: Choices) -> tuple[int, bool, int]:
@@ -150,14 +171,37 @@ def _stacked(tables: list[Table], choices: Choices, notes: list[str]) -> Table:
                 "Audit them one by one, or give them the same header."
             )
     spelling = {fold(str(c)): c for table in reversed(tables) for c in table.cells.columns}
-    frames = [table.cells.rename(columns=lambda c: spelling[fold(str(c))]) for table in tables]
-    starts = np.cumsum([0, *map(len, frames)])
-    return Table(
+
+    def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        named = (f.set_axis([spelling[fold(str(c))] for c in f], axis=1) for f in frames)
+        return pd.concat(named, ignore_index=True).fillna("")
+
+    sizes = [len(table.cells) for table in tables]
+    starts = np.cumsum([0, *sizes])
+    encodings = {table.encoding for table in tables}
+    stacked = Table(
         "The export",
-        pd.concat(frames, ignore_index=True).fillna(""),
+        stack(table.cells for table in tables),
         notes=notes,
         overflowing=[
             start + row for t, start in zip(tables, starts, strict=False) for row in t.overflowing
         ],
         inherited=set().union(*(table.inherited for table in tables)),
+        questions=model.questions,
+        encoding=encodings.pop() if len(encodings) == 1 else None,
     )
+    if any(table.typed is not None for table in tables):
+        stacked.typed = stack(table.original for table in tables)
+    if FOLDER not in spelling and (folders := _folders(tables)):
+        stacked.inherited.add(FOLDER)
+        for frame in (stacked.cells, stacked.original):
+            frame[FOLDER] = pd.array(folders, dtype="str").repeat(sizes)
+    return stacked
+
+
+def _folders(tables: list[Table]) -> list[str]:
+    """The innermost folder name that tells the files apart, as a chain's locations do."""
+    for level in zip(*(Path(table.file).parent.parts[::-1] for table in tables), strict=False):
+        if len(set(level)) > 1 and any(re.search(r"[^\W\d]{2}", name) for name in level):
+            return list(level)
+    return []

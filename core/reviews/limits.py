@@ -25,9 +25,13 @@ _SPLIT = "Export a shorter period or fewer products, and audit the parts one by 
 
 FILE_BYTES = Limit(1_000_000_000, "bytes in a file", _SPLIT)
 UNPACKED_BYTES = Limit(1_000_000_000, "bytes once unpacked", _SPLIT)
-PACKED_FILES = Limit(1_000, "files in an archive", _SPLIT)
+PACKED_FILES = Limit(20_000, "files in an archive", _SPLIT)
 ROWS = Limit(2_000_000, "rows", _SPLIT)
+LINES = Limit(20_000_000, "lines, blank ones included", "Delete the blank lines and save again.")
 COLUMNS = Limit(1_000, "columns", "Delete the columns that the audit does not need and save again.")
+SHEET = Limit(  # python-calamine's own
+    100_000_000, "cells in a sheet, empty ones included", "Delete what lies far outside the table."
+)
 CELL = Limit(
     1_000_000,
     "characters in one cell",

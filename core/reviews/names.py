@@ -1,4 +1,4 @@
-"""What a column's name says, in the main European languages.
+"""What a column's name says, in the commonest languages.
 
 A name is a set of ideas ("Bewertungsdatum": review and date), so that a header never seen before
 is understood from its parts. Contents have the last word: see profile.py.
@@ -6,9 +6,14 @@ is understood from its parts. Contents have the last word: see profile.py.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
+import pandas as pd
+
 Column = str | int
+FOLDER = "folder"
+"""The column that is added to files from several folders."""
 
 # Stems match anywhere, for compounds and for headers that lost their capitals; <...> marks the
 # ends of a word. The longest match wins, so "reviewer" is an author and not a review.
@@ -16,25 +21,34 @@ _IDEAS = {
     "review": "reviews? <avis> rezension(en)? resenas? recension[ei]? recensies? recenz[a-z]+ "
     "opini(ons?|ones?|oni|a|e|ao) critiques? criticas? testimonials? anmeldelser? omdome "
     "arvostelu erfahrung(en)? meinung beoordeling(en)? bewertung(en)? avaliac(ao|oes) "
-    "valoracion(es)? отзыв[а-я]*",
+    "valoracion(es)? отзыв[а-я]* відгук[а-я]* ulasan danh.gia κριτικ[ηε] مراجعة รีวิว 评论 評論 评价 "
+    "評価 評價 点评 短评 影评 レビュー 口コミ クチコミ 리뷰 후기",
     "text": "text[eos]? testo te[kx]sti? body contents? conten(u|ido|uto) conteudo inhalt inhoud "
     "tresc comm?ent(s|aires?|arios?|arii|[oi]|aar)? komm?ent(ar[a-z]{0,2}|ti) feedback messages? "
     "mensa(je|gem) messaggio nachricht bericht verbatims? remarks? opmerking(en)? toelichting "
-    "snippet sentence <corp[so]> <cuerpo> <why> reason yorum velemeny текст комментари[йи]",
+    "snippet sentence <corp[so]> <cuerpo> <why> reason yorum velemeny текст "
+    "комм?ентар[а-я]* explica(tion|cion|cao) explanation noi.dung binh.luan σχολι[οα] تعليق نظر "
+    "ความคิดเห็น "
+    "内容 內容 正文 本文 コメント 感想 내용 본문 댓글 한줄평",
     "description": "descri(ption|pcion|zione|cao) beschreibung <opis> omschrijving details?",
     "title": "title titel titre titulo titolo tytul titlu headline heading header summary subject "
-    "betreff u?e?berschrift <objet> asunto oggetto rubrik overskrift otsikko resumen? заголовок",
+    "betreff u?e?berschrift <objet> asunto oggetto rubrik overskrift otsikko resumen? заголовок "
+    "judul baslık عنوان 标题 標題 タイトル 제목",
     "liked": "<pros?> <liked?> positi(ves?|f|fs|v|v[oi]s?|ef) a(d)?vantages? vorteile? ventajas? "
-    "vantagens pluspunten zalety <plus(es)?> <pregi> voordelen klady достоинства плюсы",
+    "vantagens pluspunten zalety <plus(es)?> <pregi> voordelen klady достоинства плюсы "
+    "<loved?> strengths? 优点 優點 良い点 장점",
     "disliked": "<cons?> disliked? negati(ves?|f|fs|v|v[oi]s?|ef) disadvantages? "
     "inconvenient(e?s)? "
     "nachteile? desventajas? desvantagens <contr(a|as|o)> minpunten <wady> <minus(es)?> <moins> "
-    "difetti nadelen zapory недостатки минусы",
+    "difetti nadelen zapory недостатки минусы "
+    "<hated?> weakness(es)? drawbacks? 缺点 缺點 悪い点 단점",
     "rating": "ratings? <rated?> stars?(?!t) scores? <not[ae]s?> notation sterne?n? sterren "
     "etoiles? estrell?as? stelle <voto> puntuacion puntaje punteggio pontuacao punkt(e|zahl) "
     "calificacion classificacao valutazione eval(uation)? <grade> ocena gwiazdk[ia] betyg cijfer "
     "waardering hodnoceni arvosana stj[ae]rn[eo]r vurdering karakter ertekeles <puan> <nps> <csat> "
-    "satisfaction zufriedenheit bubbles? оценка рейтинг",
+    "satisf(action|ied|ait|accion) zufrieden(heit)? bubbles? оценка оцінка рейтинг bintang "
+    "<skor> penilaian <so.sao> βαθμολογια تقييم امتیاز คะแนน "
+    "评分 評分 打分 星级? 評点 点数 満足度 평점 별점 점수",
     "verdict": "recomm[ae]nd(ed|s|ation|e)? recomend[a-z]* empfehl[a-z]* consigli[a-z]* labels? "
     "sentiment[o]? polarity thumbs? voted.?up <target> <class> <fresh>",
     "overall": "overall gesamt global[e]? general[e]? geral complessiv[oa] algeme(en|ne) ogolna",
@@ -44,60 +58,92 @@ _IDEAS = {
     "upvotes? downvotes? funny <cool> <utiles?> hilfreich length words quantity <qty> menge "
     "cantidad price pre(is|cio|zzo|co) <prix> amount <age> <alter> hours days nights version "
     "<size> <page> index <rank> position <year> <month> <level> <max> <min> "
-    "confidence probability photos? images?",
+    "confidence probability photos? images? 点赞 有用 数量 [数數]$ 价格 価格 좋아요 가격",
     "reply": "repl(y|ies|ied) respon(se|ses|ded) answer antwort reponse respuesta resposta "
     "risposta reactie antwoord odpowiedz <svar> developer owner merchant <agent> <staff> "
-    "manage(r|ment) handler verkaufer vendeur vendedor venditore ответ",
+    "manage(r|ment) handler verkaufer vendeur vendedor venditore ответ "
+    "відповідь balasan yanıt cevap 回复 回覆 返信 답변 답글",
     "translation": "translat[a-z]* tradu[a-z]+ u?e?bersetz[a-z]* vertal[a-z]* tlumacz[a-z]* "
     "<english> <(en|eng|de|fr|es)$ перевод",
     "product": "produ[ck]t(s|o|en|u)? produit prodotto produto <items?> arti(cle|kel|culo|colo) "
     "asin <sku> <ean> <gtin> <isbn> hotel restaurante? ristorante <place> business <apps?> "
     "application package <game> movie <film> <book> <buch> <livre> <libro> listing property "
     "destination company <firma?> unternehmen entreprise empresa azienda etablissement <store> "
-    "<shop> filiale branch <venue> <course> <post> airline <drug> attraction <tuote> <urun> товар",
+    "<shop> filiale branch <venue> <course> <post> airline <drug> attraction <tuote> <urun> товар "
+    "san.pham منتج สินค้า 商品 产品 產品 店铺 酒店 电影 製品 店舗 상품 제품 영화",
     "site": "location standort <brand> <marke> <marque> <model> <parent> <query> seller",
     "author": "authors? auteur autor[e]? reviewer <users? customers? client[e]? kunden? "
     "buyer kaufer guest <gast> utilisateur usuario utente (be)?nutzer gebruiker klant klient "
     "uzytkownik verfasser rezensent consumer <nick pseudo profile member respondent poster "
     "student patient <critic> travell?er visitor passenger kullan[iı]c[iı] "
-    "forfatt[ae]re? <kund> <by> автор",
+    "forfatt[ae]re? <kund> <by> автор пользовател[ья] pengguna 用户 用戶 昵称 作者 买家 投稿者 "
+    "ユーザー 작성자 닉네임 사용자",
     "name": "names? <nom> nombre <nome> naam nazwa <namn> <navn> <nimi> handle display "
-    "bezeichnung <imie> имя название",
+    "bezeichnung <imie> имя название назва <nama> 名称 名稱 名 이름 명$",
     "id": "<ids?> \\Bid> <uuid> <code> <key> <nr> <no> nummer numero <ref(erence)?>",
     "date": "dates? datum <data> <dato> fecha times? timestamp <at> <when> <zeit(punkt)?> <day> "
-    "paivamaara tarih <unix epoch millis <utc> дата",
+    "paivamaara tarih <unix epoch millis <utc> <seconds$ дата tanggal <ngay> تاريخ "
+    "时间 時間 日期 日付? 日時 날짜 일자 작성일",
     "created": "creat(ed?|ion) submit(ted)? submission publi(shed|cation|cacion) posted written "
     "erstellt",
     "later": "updated? modified edited scraped crawled exported fetched <stay(ed)?> visit(ed)? "
     "travel order(ed)? purchased? deliver(y|ed) <check <birth joined sejour kauf bestell",
-    "other": "<urls?> links? e.?mail address adresse country nationality language <lang> <city> "
+    "link": "<ur[il]s?> links?",
+    "other": "e.?mail address adresse country nationality language <lang> <city> "
     "categor[a-z]* kategorie <tags?> <type> status source device avatar verified variant "
     "depart[ae]?mento? division abteilung afdeling reparto <genre>",
-    "filler": "<(of|the|and|out|de|du|des|del|della|di|do|da|la|le|l|d|der|van|von|sur|su|en|s|"
+    "filler": "<(did|of|the|and|out|de|du|des|del|della|di|do|da|la|le|l|d|der|van|von|sur|su|en|s|"
     "your|my|full|main|original|raw|value|given|is|ind|node|attributes|fields|properties|im)> "
     "<max.[0-9]+ [0-9]+",
 }
+
+
+@lru_cache(maxsize=4096)
+def fold(text: str) -> str:
+    """Without case, accents or padding."""
+    return _unaccented(text.casefold().replace("ł", "l").replace("ø", "o"))
+
+
+def _unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text)
+    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+
+
 _PATTERNS = [
-    (idea, re.compile(re.sub("[<>]", r"\\b", "|".join(stems.split()))))
+    (idea, re.compile(re.sub("[<>]", r"\\b", "|".join(_unaccented(stems).split()))))
     for idea, stems in _IDEAS.items()
 ]
 
 
-def fold(text: str) -> str:
-    """Without case, accents or padding."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l").replace("ø", "o"))
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+def name_key(names: pd.Series) -> pd.Series:
+    """Equal for names that differ only in case or spacing."""
+    return names.str.lower().str.replace("[\\s\xa0]", "", regex=True)
+
+
+def shown(column: Column) -> str:
+    """A column's name. One without a header has a letter, as in a spreadsheet."""
+    if isinstance(column, str):
+        return column
+    first = "" if column < 26 else shown(column // 26 - 1).removeprefix("column ")
+    return f"column {first}{chr(ord('A') + column % 26)}"
+
+
+def quoted(columns: Sequence[Column]) -> str:
+    names = [f'"{c[:60]}"' if isinstance(c, str) else shown(c) for c in columns[:40]]
+    return ", ".join(names) + (", …" if len(columns) > 40 else "")
+
+
+def words(column: Column) -> list[str]:
+    """The words of a name, however they are joined."""
+    name = column[:200].removesuffix(".label") if isinstance(column, str) else ""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", name)
+    return re.findall(r"(?:[^\W_]|[\u0e00-\u0e7f])+", fold(spaced).replace("đ", "d"))
 
 
 @lru_cache(maxsize=4096)
 def ideas(column: Column) -> frozenset[str]:
     """The ideas in a name, with "unknown" if some of it is not understood."""
-    if isinstance(column, int):
-        return frozenset()
-    spaced = re.sub(
-        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", column[:200].removesuffix(".label")
-    )
-    name = re.sub(r"[\W_]+", " ", fold(spaced))
+    name = " ".join(words(column))
     matches = [(m.span(), idea) for idea, pattern in _PATTERNS for m in pattern.finditer(name)]
     found, rest = set(), name
     for (start, end), idea in sorted(matches, key=lambda match: match[0][0] - match[0][1]):
@@ -106,4 +152,6 @@ def ideas(column: Column) -> frozenset[str]:
             rest = rest[:start] + "_" * (end - start) + rest[end:]
     if re.search(r"[^\W_]{3}", rest):  # shorter leftovers are endings and joints
         found.add("unknown")
+    if "?" in str(column):  # "How did our staff do?" is put to the reviewer, and is no reply
+        found.discard("reply")
     return frozenset(found - {"filler"})

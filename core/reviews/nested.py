@@ -48,9 +48,9 @@ class _Records:
     def table(self, part: str) -> Table:
         self.pack()
         names = unique_names(self.columns)
-        cells = frame_of(names, map(pa.chunked_array, self.columns.values()))
+        cells = frame_of(names, map(pa.chunked_array, self.columns.values()), self.file)
         inherited = {n for n, key in zip(names, self.columns, strict=True) if key in self.inherited}
-        return Table(self.file, cells, part, nested=True, inherited=inherited)
+        return Table(self.file, cells, part, inherited=inherited)
 
 
 def read_json(stream: IO[str], file: str, by_line: bool) -> list[Table]:

@@ -1,5 +1,7 @@
 """What a column looks like, judged on a sample of its cells."""
 
+import re
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +10,8 @@ import pandas as pd
 from .dates import read_dates
 from .names import Column, ideas
 from .ratings import Ratings, read_ratings
+from .scale import Floats
+from .table import Table
 from .text import made_from_stars
 
 _SAMPLE_ROWS = 1000
@@ -21,15 +25,29 @@ _OPINION = (
     r"buen|mal[oa]?|muy|ottim|molto|pessim|bom|muito|goed|slecht|niet|happy|avoid|broke|work)"
     r"(?:\b|[a-z]{1,3}\b)"
 )
+_REPLY = (
+    r"(?i)^(?:dear|hi|hello|hallo|liebe|bonjour|cher|hola|estimad|gentile|ol[aá])[ers]*\b|"
+    r"^thank(?:s| you),|thank(?:s| you)[\w ]{0,12} for (?:your|taking|sharing|letting|the kind)|"
+    r"we(?: are|.re)[\w ]{0,10} (?:sorry|glad|delighted)|sorry to hear|we apologi|"
+    r"dank für (?:ihr|dein)|merci (?:pour votre|d.avoir)|gracias por (?:tu|su)|"
+    r"grazie per (?:la|aver)|obrigad[oa] pel|bedankt voor|спасибо за (?:ваш|отзыв)|"
+    r"感谢您|亲爱的|ご利用|고객님"
+)
+# Where a script has no spaces, two characters stand for a word.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|\b\w{1,5}")
 
 
 class Profile:
-    def __init__(self, column: Column, sample: pd.Series, inherited: bool) -> None:
+    def __init__(self, column: Column, sample: pd.Series, table: Table) -> None:
         self.column = column
-        self.name = ideas(column)
-        self.inherited = inherited
+        self.heading = table.heading(column)
+        self.inherited = column in table.inherited
         self.sample = sample.str.strip()
         self.filled = self.sample[self.sample != ""]
+        self.name = ideas(self.heading)
+        if "link" in self.name:  # "urlDrugName" holds names
+            links = self.filled.empty or self.share(r"(?s).*(/|www\.).*") > 0.5
+            self.name = self.name - {"link"} | ({"other"} if links else set())
 
     def says(self, names: str) -> bool:
         """Whether the column's name holds any of these ideas."""
@@ -66,10 +84,51 @@ class Profile:
         return len(self.filled) > 0 and self.share(_MACHINE_MADE) <= 0.6 and not dated
 
     @cached_property
+    def distinct(self) -> pd.Series:
+        return self.filled.drop_duplicates()
+
+    @cached_property
+    def opinions(self) -> float:
+        """The share of distinct cells that praise or blame."""
+        judging = self.distinct.str.contains(_OPINION) | made_from_stars(self.distinct)
+        return judging.sum() / max(len(judging), 1)
+
+    @property
     def opinionated(self) -> bool:
-        distinct = self.filled.drop_duplicates()
-        judging = distinct.str.contains(_OPINION) | made_from_stars(distinct)
-        return bool(judging.sum() > 0.2 * len(distinct))
+        few = len(self.distinct) < 10 and self.variety <= 0.5  # "Top" may be one of four options
+        return self.opinions > (0.5 if few or self.capitalised else 0.2)
+
+    @cached_property
+    def capitalised(self) -> bool:
+        """Whether its phrases are written as the names of books, jobs and towns are."""
+        phrases = self.distinct[self.distinct.str.contains(" ")]
+        lower = phrases.str.replace(r"\b(?:with|from)\b", "", regex=True).str.contains(
+            " [a-zа-я]{4}"
+        )
+        named = phrases.str.match(r"[0-9A-ZÀ-ÝА-Я]") & ~lower & ~phrases.str.endswith((".", "!"))
+        return len(phrases) > 2 and bool(named.mean() > 0.75)
+
+    @cached_property
+    def answering(self) -> bool:
+        """Whether it holds a shop's replies: thanks to the reviewer, or set phrases."""
+        cells = self.distinct.head(200)
+        if len(cells) < 3 or self.words < 6:
+            return False
+        found = (stems(cell) for cell in cells)
+        phrases = [{*zip(s, s[1:], s[2:], strict=False)} for s in found]
+        counts = Counter(phrase for some in phrases for phrase in some)
+        common = {phrase for phrase, count in counts.items() if count > max(len(cells) / 4, 2)}
+        set_share = np.mean([len(some & common) / max(len(some), 1) for some in phrases])
+        return bool(set_share > 0.6 or cells.str.contains(_REPLY).mean() > 0.5)
+
+    def predicts(self, ratings: Floats) -> float:
+        """The correlation of the ratings with those that the cells' words lead one to expect."""
+        pairs = pd.DataFrame({0: expected_ratings(self.sample, ratings), 1: ratings})
+        return float(np.nan_to_num(pairs.corr().loc[0, 1]))
+
+    def is_fixed_by(self, other: "Profile") -> bool:
+        """Whether it never varies among the rows that share a cell of `other`."""
+        return bool(self.sample.groupby(other.sample).nunique().max() == 1)
 
     @cached_property
     def personal(self) -> bool:
@@ -85,7 +144,7 @@ class Profile:
 
     @cached_property
     def ratings(self) -> Ratings:
-        return read_ratings(self.sample, self.column)
+        return read_ratings(self.sample, self.heading)
 
     @cached_property
     def rated(self) -> float:
@@ -93,8 +152,26 @@ class Profile:
         return np.isfinite(self.ratings.values).sum() / max((~self.ratings.blank).sum(), 1)
 
 
-def profile_columns(cells: pd.DataFrame, inherited: set[Column]) -> list[Profile]:
+def stems(text: str) -> list[str]:
+    return _WORD.findall(text[:500].lower())
+
+
+def expected_ratings(texts: pd.Series, ratings: Floats) -> Floats:
+    """For each text, the mean rating of the other texts that share its words; NaN without words."""
+    uses = pd.Series([list(set(stems(text))) for text in texts]).explode().dropna()
+    middle = pd.Series(ratings).mean()
+    own = pd.Series(ratings[uses.index] - middle, index=uses.index)
+    users = own.groupby(uses.to_numpy())
+    others = users.transform("count") - own.notna() + 1  # one more, so that rare words say less
+    leans = (users.transform("sum") - own.fillna(0)) / others
+    return leans.groupby(level=0).mean().reindex(range(len(texts))).to_numpy() + middle
+
+
+def sample_rows(count: int) -> np.ndarray:
     # At random, since exports are often sorted and a stride can fall in step with a pattern.
-    rows = np.random.default_rng(0).choice(len(cells), min(len(cells), _SAMPLE_ROWS), replace=False)
-    sample = cells.iloc[np.sort(rows)]
-    return [Profile(column, sample[column], column in inherited) for column in cells.columns]
+    return np.sort(np.random.default_rng(0).choice(count, min(count, _SAMPLE_ROWS), replace=False))
+
+
+def profile_columns(table: Table) -> list[Profile]:
+    sample = table.cells.iloc[sample_rows(len(table.cells))]
+    return [Profile(column, sample[column], table) for column in sample]

@@ -16,7 +16,7 @@ _IF_FIXED, _IF_FRACTIONAL, _IF_SPARSE = 8, 6, 2
 
 
 def rating_score(p: Profile, others: list[Profile]) -> int:
-    if p.inherited or p.words > 8 or _is_something_else(p):
+    if p.inherited or (p.words > 8 and p.rated < 0.5) or _is_something_else(p):
         return 0
     if p.filled.empty:
         return _EMPTY if p.name == {"rating"} else 0
@@ -51,7 +51,7 @@ def _both(first: Profile, second: Profile) -> pd.DataFrame:
 
 
 def _is_something_else(p: Profile) -> bool:
-    name = fold(str(p.column))
+    name = fold(str(p.heading))
     if p.says("count"):  # "number of stars" is a rating, and "number of ratings" is not
         return not (p.says_only("count rating") and re.search("st[ae]r|etoile|strel|stelle", name))
     if p.says("rating overall verdict") and len(name.split()) > 4:  # a survey's question
@@ -62,8 +62,8 @@ def _is_something_else(p: Profile) -> bool:
 def _named_score(p: Profile) -> int:
     if p.says("rating overall") and p.says_only("rating overall review author"):
         return _OVERALL if p.says("overall review") else _PLAIN
-    if p.says("overall"):
-        return _PLAIN - 4
+    if p.says("overall") or (p.says("verdict") and p.ratings.scale and p.ratings.scale.high == 10):
+        return _PLAIN - 4  # the second asks "How likely are you to recommend us?"
     if p.says("rating"):
         return _ASPECT + 2 * p.says_only("product rating review")
     if p.says("verdict") or p.ratings.worded:
@@ -109,9 +109,10 @@ def _is_fixed(p: Profile, others: list[Profile]) -> bool:
     """Whether the value may be the product's: it never varies among a product's reviews."""
     if p.filled.nunique() == 1:
         return len(p.filled) > 2
-    products = (q for q in others if q.says("product site name title") and product_score(q) >= 4)
+    named = (q for q in others if q.says("product site name title"))
     return any(
-        len(p.sample) - product.sample.nunique() >= 5
-        and p.sample.groupby(product.sample).nunique().max() == 1
-        for product in products
+        len(p.sample) - q.sample.nunique() >= 5
+        and product_score(q, others) >= 4
+        and p.is_fixed_by(q)
+        for q in named
     )

@@ -1,6 +1,7 @@
 """Ratings as people and tools spell them: 4, 4,5, 4/5, ★★★★☆, FOUR, Recommended."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,38 +20,50 @@ _COUNTING = [
 ]
 _NUMBER_WORDS = {word: str(n) for n, words in enumerate(_COUNTING, 1) for word in words.split()}
 _LEANS = {
-    -2: "very negative|very bad|very poor|terrible|awful|horrible|very dissatisfied|"
-    "very unsatisfied|sehr schlecht|sehr unzufrieden|tres mauvais|tres insatisfait|muy malo|"
-    "pesimo|pessimo",
+    -2: "terrible|awful|horrible|pesimo|pessimo|ужасно|很差",
     -1: "negative|neg|negatif|negativ|negativo|negativa|negatief|negatywna|bad|poor|no|n|false|"
     "non|nein|nee|nao|nie|nej|not recommended|thumbs down|thumb down|down|dislike|disliked|👎|"
     "rotten|dissatisfied|unsatisfied|unhappy|schlecht|unzufrieden|mauvais|mediocre|insatisfait|"
     "malo|scarso|ruim|slecht|nicht empfohlen|non recommande|no recomendado|nao recomendado|"
-    "non consigliato|niet aanbevolen|detractor",
+    "non consigliato|niet aanbevolen|detractor|unlikely|disagree|difficult|unhelpful|insatisfecho|"
+    "insatisfeito|insoddisfatto|ontevreden|below average|плохо|нет|差评|较差|不满意|不推荐|부정",
     0: "neutral|neutre|neutro|neutra|neutrale|neutraal|neutralna|mixed|average|fair|ok|okay|moyen|"
-    "mittel|normal|regular|nella media|passive",
+    "mittel|normal|regular|nella media|passive|undecided|teils/teils|"
+    "нормально|中评|一般|还行|普通|보통|중립",
     1: "positive|pos|positif|positiv|positivo|positiva|positief|pozytywna|good|yes|y|true|oui|ja|"
     "si|sim|tak|recommended|thumbs up|thumb up|up|like|liked|👍|fresh|satisfied|happy|gut|"
     "zufrieden|bon|bien|satisfait|bueno|buono|bom|goed|empfohlen|recommande|recomendado|"
-    "consigliato|aanbevolen|promoter",
-    2: "very positive|excellent|great|very satisfied|ausgezeichnet|sehr zufrieden|tres satisfait|"
-    "excelente|eccellente|ottimo|uitstekend|very good|sehr gut|tres bon|tres bien|muy bueno",
+    "consigliato|aanbevolen|promoter|likely|agree|easy|helpful|satisfecho|satisfeito|"
+    "soddisfatto|tevreden|above average|хорошо|да|好评|满意|推荐|긍정",
+    2: "great",
+    3: "excellent|ausgezeichnet|excelente|eccellente|ottimo|otimo|uitstekend|отлично|力荐",
 }
-_WORD_LEANS = {word: lean for lean, words in _LEANS.items() for word in words.split("|")}
+# What a word before an answer multiplies its lean by.
+_DEGREES = {
+    3: "extremely|completely|totally|ausserst|extremement|tout a fait|totalmente",
+    2: "very|highly|strongly|sehr|tres|muy|muito|molto|zeer|heel|очень|非常",
+    0.6: "somewhat|moderately|fairly|rather|quite|mostly|eher|plutot|assez|algo|bastante",
+    0.4: "slightly|a little|etwas|un peu|un poco",
+    -1: "not|not very|not so|nicht|weniger|pas|peu|plutot pas|poco|pouco|niet|не",
+    -2: "not at all|gar nicht|uberhaupt nicht|pas du tout|nada|per niente",
+}
+_FACTORS = {word: factor for factor, words in _DEGREES.items() for word in words.split("|")}
+_WORD_LEANS = {fold(word): lean for lean, words in _LEANS.items() for word in words.split("|")}
 _MISSING = {"", "n/a", "na", "nan", "null", "none", "-", "--", "#n/a"}
 
 _NUMBER = r"(?:\d+(?:[.,]\d+)?(?:e[-+]?0?\d)?|\.5)"
 _STARS = (
     r"(?:stars?|sterne?n?|ster|sterren|etoiles?|estrell?as?|stell[ae]|gwiazd\w*|stj[ae]rn\w+|"
-    r"bubbles|bulles|points?|punkten?|puntos?|[★⭐*])"
+    r"bubbles|bulles|points?|punkten?|puntos?|звезд\w*|yıldız|bintang|[★⭐*星分点])"
 )
 _OUT_OF = r"(?:/|out of|of|von|sur|de|su|van|av|af|ud af|z|na|em)"
 _SPELLED = re.compile(
-    rf"(?P<lead>(?:rated|rating|score|note|bewertet mit|{_STARS}|bubble|label)[ :]*)?"
+    rf"(?:(?:bewertet mit|{_STARS}|label|(?P<lead>[^\W\d]+))[ :]*)?"
     rf"(?P<value>[-+]?{_NUMBER}) ?(?P<percent>%)?[ -]?(?P<unit>{_STARS})? ?"
     rf"(?:{_OUT_OF} ?(?P<top>{_NUMBER}))? ?(?P<tail>{_STARS})?(?: rating)?"
     r"(?P<gloss> ?[-–:=(] ?[^\W\d][^\d]*)?"
 )
+_GRADED = re.compile(f"({'|'.join(_FACTORS)}) ?({'|'.join(w for w in _WORD_LEANS if w[1:])})")
 
 
 class Spelling(NamedTuple):
@@ -73,20 +86,42 @@ class Ratings:
     worded: bool
 
 
+def rating_span(cell: str) -> tuple[int, int]:
+    """Where the rating stands in a cell: all of it, unless it is JSON such as [{"rating": 5}]."""
+    value = r"""\[?\s*["']?([^"',:\[\]{}]+?)["']?\s*[,\]}]"""
+    if alone := re.fullmatch(rf"\s*(?=\[){value}\s*", cell):
+        return alone.span(1)
+    is_json = len(cell) < 1000 and cell.lstrip().startswith(("[", "{"))
+    fields = list(re.finditer(rf"""["'][^"':]+["']\s*:\s*{value}""", cell if is_json else ""))
+    for wanted in ({"overall"}, {"rating"}, {"verdict"}, set()):
+        keys = ((f, ideas(f[0].partition(":")[0])) for f in fields)
+        named = [f for f, name in keys if wanted <= name <= wanted | {"rating"}]
+        if len(named) == 1:
+            return named[0].span(1)
+    chosen = len(fields) == 1 and "choice" in fields[0][0]
+    return fields[0].span(1) if chosen else (0, len(cell))
+
+
 def spell(cell: str) -> Spelling:
+    if cell.endswith(("]", "}")):
+        cell = cell[slice(*rating_span(cell))]
     if len(cell) > 60:
         return Spelling()
     text = re.sub("[\U0001f3fb-\U0001f3ff\ufe0f]", "", fold(cell.replace("½", ".5")))
     text = text.replace("_", " ").replace("−", "-").strip(" '").rstrip(".!")
     if text in _WORD_LEANS:
         return Spelling(lean=_WORD_LEANS[text])
+    if re.fullmatch(r"(neither|weder|ni|ne|nem) .+ (nor|or|noch|ni|ne|nem) \D+", text):
+        return Spelling(lean=0)
+    if graded := _GRADED.fullmatch(text):
+        return Spelling(lean=_FACTORS[graded[1]] * np.sign(_WORD_LEANS[graded[2]]))
     if drawn := re.fullmatch(r"([★⭐*]*)(\.5)?([☆✩]*)", text.replace(" ", "") or "?"):
         full, half, empty = (len(part or "") for part in drawn.groups())
         top = full + bool(half) + empty if empty else np.nan
         return Spelling(full + bool(half) / 2, top, evident=True)
     digits = re.sub(r"[a-z]+", lambda word: _NUMBER_WORDS.get(word[0], word[0]), text)
     found = _SPELLED.fullmatch(digits)
-    if not found:
+    if not found or (found["lead"] and ideas(found["lead"]) not in ({"rating"}, {"overall"})):
         return Spelling()
     top = 100 if found["percent"] else float((found["top"] or "nan").replace(",", "."))
     evident = bool(found["unit"] or found["tail"]) or digits != text or top in (5, 10)
@@ -94,23 +129,36 @@ def spell(cell: str) -> Spelling:
 
 
 def read_ratings(
-    cells: pd.Series, column: Column, ends: tuple[float, float] | None = None
+    cells: pd.Series,
+    column: Column,
+    ends: tuple[float, float] | None = None,
+    order: Sequence[str] = (),
 ) -> Ratings:
-    """Reads each distinct spelling once, and finds the scale unless its `ends` are given."""
+    """Reads each distinct spelling once, and finds the scale unless its `ends` are given.
+
+    `order` lists the answers that the column may hold, worst first.
+    """
     codes, distinct = pd.factorize(cells.str.strip())
+    blank = np.asarray(distinct.str.lower().isin(_MISSING))[codes]
+    if order:
+        places = {fold(answer): place for place, answer in enumerate(order)}
+        steps = np.array([places.get(fold(cell), np.nan) for cell in distinct])[codes]
+        return _on_steps(steps, blank & np.isnan(steps), order, ends or (1, len(order)))
     spellings = np.array([spell(cell) for cell in distinct], dtype=float).reshape(-1, 4)
     values, tops, leans, evident = spellings[codes].T
-    blank = np.asarray(distinct.str.lower().isin(_MISSING))[codes]
     if np.isfinite(leans).sum() > np.isfinite(values).sum():
-        values, scale = _worded(leans, np.asarray(distinct, dtype=object)[codes], ends)
-        return Ratings(values, blank, scale, evident=False, worded=True)
+        steps, count = _steps(leans)
+        labels = [
+            distinct[codes[np.argmax(steps == n)]] if n in steps else "" for n in range(count)
+        ]
+        return _on_steps(steps, blank, labels, ends or ((1, count) if count > 3 else (0, 1)))
     top = None
     if np.isfinite(tops).any():
         top = float(pd.Series(tops).mode().iloc[0])
         values = np.where(np.isnan(tops) | (tops == top), values, np.nan)
     known = values[np.isfinite(values)]
     is_evident = bool(evident.sum() > len(known) / 2)
-    stated = ends or _ends_in_name(column)
+    stated = ends or _ends_in_name(column, known)
     found = None
     if stated:
         found = stated_scale(*stated, known)
@@ -120,31 +168,38 @@ def read_ratings(
     return Ratings(values, blank, found, is_evident, worded=False)
 
 
-def _worded(
-    leans: Floats, words: np.ndarray, ends: tuple[float, float] | None
-) -> tuple[Floats, Scale]:
-    """Two or three classes lie on 0 to 1, and words of five strengths on 1 to 5."""
-    if 1 not in leans and len(top := set(words[leans == 2])) == 2:
-        # Where "good" is missing, "very good" takes its place under "excellent".
-        lesser = [word for word in top if " " in word.strip()][:1]
-        leans = np.where(np.isin(words, lesser), 1, leans)
-    reach = np.nanmax(np.abs(leans), initial=1)
-    low, high = ends or ((1, 5) if reach == 2 else (0, 1))
-    levels = [-2, -1, 0, 1, 2] if reach == 2 else [-1, 0, 1] if 0 in leans else [-1, 1]
-    scale = Scale(float(low), float(high), step=(high - low) / (len(levels) - 1))
-    labels = tuple(
-        str(words[np.argmax(leans == level)]) if level in leans else f"{value:g}"
-        for level, value in zip(levels, scale.values(), strict=True)
+def _steps(leans: Floats) -> tuple[Floats, int]:
+    """Each worded answer's place from 0 among two, three, five or seven, and that number."""
+    seen = np.unique(leans[np.isfinite(leans)])
+    if len(seen) in (5, 7) and seen[0] < 0 <= seen[len(seen) // 2] <= 1:
+        return np.where(np.isnan(leans), np.nan, np.searchsorted(seen, leans)), len(seen)
+    if np.abs(seen).max() < 2:
+        return (np.sign(leans) + 1, 3) if 0 in seen else ((np.sign(leans) + 1) / 2, 2)
+    # Where "good" is missing, "very good" takes its place under "excellent".
+    strong = np.abs(leans) >= 2
+    if set(seen[seen > 0]) == {2, 3}:
+        strong &= leans != 2
+    return 2 + np.sign(leans) * (1 + strong), 5
+
+
+def _on_steps(
+    steps: Floats, blank: np.ndarray, labels: Sequence[str], ends: tuple[float, float]
+) -> Ratings:
+    scale = Scale(float(ends[0]), float(ends[1]), step=(ends[1] - ends[0]) / (len(labels) - 1))
+    names = tuple(
+        label or f"{value:g}" for label, value in zip(labels, scale.values(), strict=True)
     )
-    return scale.middle + leans / reach * (high - low) / 2, replace(scale, labels=labels)
+    values = np.round(scale.low + steps * scale.step, 6)
+    return Ratings(values, blank, replace(scale, labels=names), evident=False, worded=True)
 
 
-def _ends_in_name(column: Column) -> tuple[float, float] | None:
+def _ends_in_name(column: Column, ratings: Floats) -> tuple[float, float] | None:
     name = fold(str(column)).replace("_", " ")
     found = re.search(r"\b([01]) ?(?:-|–|to|bis|a|tot|\.\.) ?([3-7]|10|20|100)\b", name)
     if found:
         return float(found[1]), float(found[2])
-    return (0, 10) if re.search(r"\bnps\b", name) else None
+    promoter = re.search(r"\bnps\b|net promoter|likel.*recommend", name)
+    return (0, 10) if promoter and np.any((ratings > 7) & (ratings <= 10)) else None
 
 
 def _top_in_name(column: Column) -> float | None:

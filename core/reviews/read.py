@@ -1,45 +1,46 @@
 """Reads an export into reviews, and accounts for every row."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from starlint.core.errors import StarlintError
-
-from .choices import Choices, ColumnsError, with_remembered
-from .columns import Roles, find_roles, quoted
-from .dates import read_dates
+from .choices import Choices, ColumnsError, recall
+from .columns import Roles, find_roles
+from .dates import future, read_dates
 from .export import Export, Reading
 from .gathering import gather_files, gather_frame
-from .names import Column, ideas
-from .ratings import Ratings, read_ratings
-from .scale import Scale
+from .names import FOLDER, Column, name_key, quoted
+from .scale_choice import check_choices, read_scale, suits
 from .table import Table
 from .text import join_text
+from .unpacking import Source
 
 
 def read_export(
-    source: Sequence[Path] | pd.DataFrame,
+    source: Sequence[Path | Source] | pd.DataFrame,
     choices: Choices = Choices(),  # noqa: B008  (it is frozen)
     remembered: Path | None = None,
 ) -> Export:
     """Reads files of one layout, or a frame. `remembered` is a folder of earlier corrections."""
+    check_choices(choices)
     if isinstance(source, pd.DataFrame):
         gathered = gather_frame(source)
     else:
-        gathered = gather_files([Path(path) for path in source], choices)
+        gathered = gather_files([f if isinstance(f, Source) else Path(f) for f in source], choices)
     table, cells = gathered.table, gathered.table.cells
     notes = list(table.notes)
-    if remembered and (merged := with_remembered(choices, list(cells), remembered)) != choices:
-        choices = merged
-        notes.append("Your earlier choices for a file with these columns were applied.")
+    given = choices
+    if remembered:
+        choices = _with_remembered(choices, table, next(iter(gathered.sizes)), remembered, notes)
 
     roles = find_roles(table, choices)
-    ratings, scale = _read_scale(table, roles.rating, choices, notes)
-    text, model_text = join_text(cells, roles.text)
+    headings = [table.heading(column) for column in roles.text]
+    text, model_text = join_text(cells[list(roles.text)].set_axis(headings, axis=1), headings)
+    ratings, scale = read_scale(gathered, roles.rating, text, choices, notes)
+    notes += _doubts(roles, text)
     inside = (ratings.values >= scale.low) & (ratings.values <= scale.high)
     shifted = _shifted_rows(table, roles, notes)
     faults = {
@@ -65,7 +66,7 @@ def read_export(
             "text": text,
             "model_text": model_text,
             "rating": np.where(inside & ~shifted, ratings.values, np.nan),
-            "product": _names(cells, roles.product),
+            "product": _one_spelling(_names(cells, roles.product)),
             "author": _names(cells, roles.author),
             "date": _read_dates(cells, roles.date, choices.day_first, notes),
             "skipped": pd.array(["", *faults], dtype="str").take(reasons),
@@ -85,51 +86,47 @@ def read_export(
         author_column=roles.author,
         skipped=skipped,
         notes=tuple(notes),
+        encoding=table.encoding,
+        remembered=choices != given,
     )
-    return Export(reading, records, cells.rename(columns=str))
+    return Export(reading, records, table.original.rename(columns=str), gathered.sources)
 
 
-def _read_scale(
-    table: Table, column: Column, choices: Choices, notes: list[str]
-) -> tuple[Ratings, Scale]:
-    ends = choices.scale
-    if ends and not (math.isfinite(ends[1] - ends[0]) and 0 < ends[1] - ends[0] <= 1000):
-        raise StarlintError(
-            f"{ends[0]:g} to {ends[1]:g} is not a rating scale. "
-            "Give the lowest rating and then the highest, as in --scale 1 5."
-        )
-    ratings = read_ratings(table.cells[column], column, ends)
-    known, scale = ratings.values[np.isfinite(ratings.values)], ratings.scale
-    if not len(known):
-        raise ColumnsError(
-            f"{quoted([column])} holds no ratings that starlint can read, such as 4, 4/5, ★★★★☆ "
-            "or positive. Choose another column with --rating COLUMN, or turn it into numbers.",
-            "rating",
-            (),
-            table.cells,
-        )
-    seen = (
-        f"run from {known.min():g} to {known.max():g}" if np.ptp(known) else f"are all {known[0]:g}"
-    )
-    if scale is None:
-        raise ColumnsError(
-            f"The ratings in {quoted([column])} {seen}, which is no usual scale. "
-            "Give it with --scale LOW HIGH, or choose another column with --rating COLUMN.",
-            "scale",
-            (),
-            table.cells,
-        )
-    named = ideas(column) & {"rating", "overall", "verdict", "review"}
-    if choices.rating is None and not (named or ratings.evident or ratings.worded):
+def _with_remembered(
+    choices: Choices, table: Table, file: str, folder: Path, notes: list[str]
+) -> Choices:
+    """`choices`, with its gaps filled from earlier ones that the file does not contradict."""
+    earlier, made_for = recall(choices, list(table.cells), folder, file)
+    merged = replace(choices, **earlier.made())
+    if earlier.scale or earlier.rating_order or earlier.day_first is not None:
+        roles = find_roles(table, merged)
+        if not suits(table, roles.rating, merged):
+            earlier = replace(earlier, scale=None, rating_order=None)
+        if roles.date is None or not read_dates(table.cells[roles.date]).doubt:
+            earlier = replace(earlier, day_first=None)
+    if earlier.made():
         notes.append(
-            f"The ratings were taken from {quoted([column])}, going by its contents alone."
+            f"Your earlier choices for {made_for or 'a file'} with these columns were applied: "
+            f"{earlier.describe()}. If they don't belong here, forget them (--forget)."
         )
-    if scale.assumed or (not ends and (known.min() < scale.low or known.max() > scale.high)):
-        notes.append(
-            f"The scale {scale.low:g} to {scale.high:g} is assumed: the ratings {seen}. "
-            "If that is wrong, set the scale (--scale LOW HIGH)."
+    return replace(choices, **earlier.made())
+
+
+def _doubts(roles: Roles, text: pd.Series) -> list[str]:
+    doubts = []
+    if roles.passed_over:
+        doubts.append(
+            f"Left out of the text: {quoted(roles.passed_over)}. If that is what reviewers wrote, "
+            "add it (--text COLUMN, repeated to join several)."
         )
-    return ratings, scale
+    if roles.product == FOLDER:
+        doubts.append("Each file's folder was taken for the product or place that it reviews.")
+    if garbled := text.str.contains("\ufffd", regex=False).sum():
+        doubts.append(
+            f"Reviews with a character that could not be read, shown as \ufffd: {garbled:,}. "
+            "If there are many, choose another encoding (--encoding NAME)."
+        )
+    return doubts
 
 
 def _shifted_rows(table: Table, roles: Roles, notes: list[str]) -> np.ndarray:
@@ -145,13 +142,22 @@ def _shifted_rows(table: Table, roles: Roles, notes: list[str]) -> np.ndarray:
     return shifted
 
 
-def _names(cells: pd.DataFrame, column: Column | None) -> pd.Series | str:
+def _names(cells: pd.DataFrame, column: Column | None) -> pd.Series:
     """Spellings that differ only in padding, accents' encoding or an id's ".0" are one name."""
     if column is None:
-        return ""
+        return pd.Series("", cells.index, "str")
     codes, distinct = pd.factorize(cells[column].str.strip())
     names = distinct.str.normalize("NFC").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     return pd.Series(names.take(codes))
+
+
+def _one_spelling(names: pd.Series) -> pd.Series:
+    """Names that differ only in case or spacing all get their commonest spelling."""
+    spellings = names.value_counts().index.to_series()
+    keys = name_key(spellings)
+    return (
+        names.map(spellings.groupby(keys).transform("first")) if keys.duplicated().any() else names
+    )
 
 
 def _read_dates(
@@ -169,6 +175,9 @@ def _read_dates(
             f'Dates that could not be read: {len(unreadable):,}, such as "{example}". '
             "Those reviews are kept, without a date."
         )
+    if (ahead := future(dates.values)).any():
+        example = cells[column][ahead].iloc[0][:40]
+        notes.append(f'Dates that lie in the future: {ahead.sum():,}, such as "{example}".')
     return dates.values
 
 
@@ -177,7 +186,8 @@ def _nothing_usable(table: Table, roles: Roles, skipped: dict[str, int]) -> Colu
     field = "scale" if "rating outside the scale" in skipped else "text"
     return ColumnsError(
         f"{table.file} has no reviews with both a text in {quoted(roles.text)} and a rating in "
-        f"{quoted([roles.rating])} ({reasons}). Choose with --text, --rating or --scale LOW HIGH.",
+        f"{quoted([roles.rating])} ({reasons}). "
+        "Choose other columns (--text, --rating) or another scale (--scale LOW HIGH).",
         field,
         (),
         table.cells,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import limits
-from .header import Row, filled, find_start
+from .header import Row, filled, find_header
 from .names import Column, fold
 
 _HEAD_ROWS = 200
 _BATCH_ROWS = 1_000
+# Put before a cell that stands for no value. Unicode keeps this character for such private use.
+MISSING_MARK = "\ufdd0"
+
+
+class Dialect(NamedTuple):
+    """`quoting` is how a quotation mark within a cell is written. `spaced` cells are padded."""
+
+    separator: str = ","
+    quoting: str = "doubled"
+    spaced: bool = False
 
 
 @dataclass
@@ -26,17 +36,28 @@ class Table:
     file: str
     cells: pd.DataFrame
     part: str = ""
-    nested: bool = False  # whether it came from JSON
     notes: list[str] = field(default_factory=list)
     overflowing: list[int] = field(default_factory=list)  # rows with more cells than the header
     inherited: set[Column] = field(default_factory=set)  # columns copied from an enclosing record
+    questions: dict[Column, str] = field(default_factory=dict)  # what a survey's codes stand for
+    typed: pd.DataFrame | None = None  # `cells` with the file's words for no value, if it has any
+    # How it was saved, for whoever writes it back.
+    format: str = ""
+    encoding: str | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+    positions: list[int] = field(default_factory=list)  # of each column in the file's rows
 
-    def __post_init__(self) -> None:
-        limits.ROWS.check(len(self.cells), self.file)
-        limits.COLUMNS.check(self.cells.shape[1], self.file)
-        if len(self.cells):
-            for _, column in self.cells.items():
-                limits.CELL.check(column.str.len().max(), self.file)
+    @property
+    def nested(self) -> bool:
+        return self.format.startswith("json")
+
+    @property
+    def original(self) -> pd.DataFrame:
+        return self.cells if self.typed is None else self.typed
+
+    def heading(self, column: Column) -> Column:
+        """The column's name, followed by the question that it is the code of."""
+        return self.questions.get(column, column)
 
 
 def as_text(value: Any) -> str:
@@ -50,7 +71,8 @@ def as_text(value: Any) -> str:
         return ""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+    whole = isinstance(value, float | np.floating) and abs(float(value)) < 1e21 and value % 1 == 0
+    return str(int(value) if whole else value)
 
 
 def strings(values: Sequence[str]) -> pa.Array:
@@ -61,16 +83,18 @@ def strings(values: Sequence[str]) -> pa.Array:
 
 
 def frame_of(
-    columns: Sequence[Column], arrays: Iterable[pa.Array | pa.ChunkedArray]
+    columns: Sequence[Column], arrays: Iterable[pa.Array | pa.ChunkedArray], file: str
 ) -> pd.DataFrame:
-    pairs = zip(columns, arrays, strict=True)
+    pairs = list(zip(columns, arrays, strict=True))
+    for _, array in pairs:
+        limits.CELL.check(pc.max(pc.utf8_length(array)).as_py() or 0, file)
     return pd.DataFrame({name: pd.array(array, dtype="str") for name, array in pairs}, copy=False)
 
 
 def unique_names(header: Iterable[str]) -> list[Column]:
     names: dict[str, Column] = {}
     for position, cell in enumerate(header, 1):
-        name = base = " ".join(cell.replace("\ufeff", "").split()) or f"column {position}"
+        name = base = " ".join(cell.strip("\ufeff" + MISSING_MARK).split()) or f"column {position}"
         copy = 1
         while fold(name) in names:
             copy += 1
@@ -86,7 +110,7 @@ def from_frame(frame: pd.DataFrame, file: str) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     positions: list[Column] = list(range(frame.shape[1]))
     names = positions if list(frame.columns) == positions else unique_names(map(str, frame.columns))
-    return Table(file, frame_of(names, (_column_as_text(cells) for _, cells in frame.items())))
+    return Table(file, frame_of(names, (_column_as_text(c) for _, c in frame.items()), file))
 
 
 def _column_as_text(cells: pd.Series) -> pa.Array:
@@ -103,8 +127,10 @@ def from_rows(rows: Iterable[Row], file: str, separator: str = "") -> Table:
     """
     rows = (row for row in rows if any(map(str.strip, row)))
     head = [_within_limit(row, file) for row in islice(rows, _HEAD_ROWS)]
-    start, has_header = find_start(head)
-    header, body = (head[start], head[start + 1 :]) if has_header else ([], head[start:])
+    start, depth = find_header(head)
+    body = head[start + depth :]
+    stacks = list(zip_longest(*head[start : start + depth], fillvalue=""))
+    header = [next((cell for cell in stack if cell.strip()), "") for stack in stacks]
     if (
         header
         and body
@@ -117,15 +143,27 @@ def from_rows(rows: Iterable[Row], file: str, separator: str = "") -> Table:
     arrays = _gather(ragged.fit(chain(body, rows)) if separator else chain(body, rows), file)
     header = [*header, *[""] * (len(arrays) - len(header))]
     arrays += [strings([""] * len(arrays[0]) if arrays else [])] * (len(header) - len(arrays))
-    names = unique_names(header) if has_header else list(range(len(arrays)))
+    names = unique_names(header) if depth else list(range(len(arrays)))
     # A margin, or a separator that ends every line, is no column.
     kept = [i for i, cell in enumerate(header) if cell.strip() or _holds_any(arrays[i])]
-    cells = frame_of([names[i] for i in kept], (arrays[i] for i in kept))
-    notes = ragged.notes(file, len(cells))
+    cells = frame_of([names[i] for i in kept], (arrays[i] for i in kept), file)
+    table = Table(file, cells, overflowing=ragged.long, positions=kept)
+    table.notes = ragged.notes(file, len(cells))
     if start:
         lines = "line above the table was" if start == 1 else "lines above the table were"
-        notes.append(f"{file}: {start} {lines} taken for a title.")
-    return Table(file, cells, notes=notes, overflowing=ragged.long)
+        table.notes.append(f"{file}: {start} {lines} taken for a title.")
+    if depth > 1:
+        table.notes.append(
+            f"{file}: the first {depth} rows of the table were taken for its header."
+        )
+        pairs = zip(names, stacks, strict=False)
+        table.questions = {
+            n: f"{n} {s[1]}" for n, s in pairs if " " not in s[0] and s[1].count(" ") > 1
+        }
+    if separator and any(cells[c].str.contains(MISSING_MARK, regex=False).any() for c in cells):
+        table.typed = cells.apply(lambda c: c.str.replace(MISSING_MARK, ""))
+        table.cells = table.typed.mask(cells.apply(lambda c: c.str.startswith(MISSING_MARK)), "")
+    return table
 
 
 def _within_limit(row: Row, file: str) -> Row:

@@ -1,6 +1,10 @@
-"""How much a column looks like a review's body, its title, or its liked or disliked part."""
+"""How much a column looks like a review's body, its title, or another part of its text."""
 
-from .profile import Profile
+import numpy as np
+
+from .names import ideas, words
+from .profile import Profile, stems
+from .scale import Floats
 from .text import made_from_stars, side
 
 # A body that scores less than this was found by its contents alone.
@@ -33,33 +37,54 @@ def title_score(p: Profile) -> int:
     named = p.says("title") and p.says_only("title review text")
     if not named or not (p.filled.empty or p.written):
         return 0
-    if p.says("review text"):
-        return 3
-    return 0 if _names_products(p) else 2
+    return 3 if p.says("review text") else 2
 
 
 def is_side(p: Profile) -> bool:
-    named = side(p.column) and not p.says("translation count")
+    named = side(p.heading) and not p.says("translation count name id")
     return bool(named) and p.written and (p.rated < 0.8 or p.words > 2)
 
 
-def is_unnamed_title(p: Profile, body: Profile) -> bool:
-    """Without a header, short opinions just before the text are its titles."""
-    before = isinstance(p.column, int) and p.column + 1 == body.column
-    return before and p.written and p.opinionated and p.rated < 0.9
+def is_prose(p: Profile) -> bool:
+    """Whether the cells read as something that reviewers wrote, whatever the column is called."""
+    worded = p.opinionated or (p.words >= 5 and p.variety > 0.5 and not p.capitalised)
+    return body_score(p) >= 4 and worded and not p.answering and p.rated < 0.9
+
+
+def names_things(p: Profile, ratings: Floats, bodies: list[Profile]) -> bool:
+    """Whether the cells name books, product options or jobs, rather than give an opinion."""
+    if len(p.filled) < 4 or p.share("(?i)n/?a|-") > 0.3 or made_from_stars(p.filled).mean() > 0.3:
+        return False
+    if p.opinionated:
+        return False
+    link = p.predicts(ratings)
+    if p.capitalised or p.variety <= 0.5:
+        return link < 0.5
+    # Everything on a shelf has a title, reviewed or not, and it says nothing of the rating.
+    shelf = len(p.filled) > 0.95 * len(p.sample) and link < 0.15
+    return shelf and any(
+        2 * len(q.filled) < len(p.filled)
+        or (len(q.filled) > 200 and q.predicts(ratings) > 0.4 > 8 * link)
+        for q in bodies
+    )
+
+
+def are_siblings(first: Profile, second: Profile) -> bool:
+    """Whether two names make parts of one text, as "benefitsReview" and "commentsReview" do."""
+    names = words(first.heading), words(second.heading)
+    if min(map(len, names)) < 2 or second.says("translation title other date"):
+        return False
+    for end, rest in ((-1, slice(-1)), (0, slice(1, None))):
+        shared, parts = ideas(names[0][end]), [ideas(" ".join(name[rest])) for name in names]
+        whole = any(part & {"review", "author"} or (end == 0 and "text" in part) for part in parts)
+        if names[0][end] == names[1][end] and shared & {"text", "review"} and not whole:
+            return True
+    return False
 
 
 def same_text(first: Profile, second: Profile) -> bool:
-    a, b = (
-        p.sample.str.lower().str.replace(r"[\s!-/:-@]", "", regex=True) for p in (first, second)
-    )
-    return bool((a.str[:40] == b.str[:40]).mean() > 0.9)
-
-
-def _names_products(p: Profile) -> bool:
-    """Whether a column called "title" repeats as the names of films or places do."""
-    if len(p.filled) < 4 or p.variety > 0.5 or p.share("(?i)n/?a|-") > 0.3:
-        return False
-    if p.filled.nunique() == 1:
-        return not made_from_stars(p.filled).any()
-    return not p.opinionated
+    """Whether one is a copy of the other, perhaps cleaned or cut short."""
+    pairs = zip(first.sample.head(200), second.sample.head(200), strict=True)
+    found = [(set(stems(a)), set(stems(b))) for a, b in pairs]
+    shares = [len(a & b) / min(len(a), len(b)) for a, b in found if a and b]
+    return bool(np.mean(shares) > 0.75) if shares else first.sample.equals(second.sample)

@@ -1,46 +1,44 @@
-"""Takes the gzip or zip off an export, measuring it before anything is held in memory."""
+"""An export's bytes, and the files in its gzip or zip. Sizes are checked before unpacking."""
 
 import gzip
+import io
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
 
 from starlint.core.errors import StarlintError
 
 from . import limits
 
-_BLOCK = 1 << 22
-_DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".gz"}
+BLOCK = 1 << 22
+GZIP = b"\x1f\x8b"
+_DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .ndjson .xlsx .xlsm .xlsb .xls .ods .parquet .gz"
 
 
 @dataclass(frozen=True)
-class File:
-    """Bytes that can be read more than once: a file on disk, or one inside an archive."""
+class Source:
+    """A file's name, which is only a label, and its bytes."""
 
     name: str
-    open: Callable[[], AbstractContextManager[IO[bytes]]]
-
-    def read(self, size: int = -1) -> bytes:
-        with self.open() as stream:
-            return stream.read(size)
-
-    def blocks(self) -> Iterator[bytes]:
-        with self.open() as stream:
-            yield from iter(partial(stream.read, _BLOCK), b"")
+    content: bytes = field(repr=False)
 
 
 @contextmanager
-def opening(name: str) -> Iterator[None]:
+def _opening(name: str) -> Iterator[None]:
     """Puts the failures of disks and archives into plain words."""
     try:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise damaged(name) from error
+    except RuntimeError as error:
+        raise StarlintError(
+            f"{name} needs a password, or is packed in an unusual way. "
+            "Unpack it and choose the files in it."
+        ) from error
     except OSError as error:
         raise StarlintError(
             f"{name} cannot be opened: {error.strerror or error}. "
@@ -55,76 +53,61 @@ def damaged(name: str) -> StarlintError:
     )
 
 
-def unpack(path: Path, name: str) -> list[File]:
-    """The files that `path` holds, which is itself unless it is an archive."""
+def load(path: Path, name: str) -> Source:
     if path.is_dir():
         raise StarlintError(f"{name} is a folder. Choose the files in it, or zip it.")
-    limits.FILE_BYTES.check(path.stat().st_size, name)
-    file = File(name, lambda: path.open("rb"))
-    files = [_gunzipped(member) for member in _members(file)]
-    size = 0
-    for member in files:
-        for amount in _sizes(member):
-            size += amount
-            limits.UNPACKED_BYTES.check(size, name)
+    with _opening(name):
+        limits.FILE_BYTES.check(path.stat().st_size, name)
+        return Source(name, path.read_bytes())
+
+
+def unpack(source: Source) -> list[Source]:
+    """The files that `source` holds, which is itself unless it is an archive."""
+    limits.FILE_BYTES.check(len(source.content), source.name)
+    with _opening(source.name):
+        files, size = _members(source) if is_archive(source.content) else [source], 0
+        for position, file in enumerate(files):
+            for amount in _sizes(file.content):
+                size += amount
+                limits.UNPACKED_BYTES.check(size, source.name)
+            if file.content.startswith(GZIP):
+                files[position] = Source(file.name, gzip.decompress(file.content))
     return files
 
 
-def _is_zip(file: File) -> bool:
-    return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+def is_archive(content: bytes) -> bool:
+    """Whether it is a zip of files. A workbook is a zip too."""
+    names = {entry.filename for entry in _entries(content)}
+    return content.startswith(b"PK\x05\x06") or (
+        bool(names) and names.isdisjoint(("[Content_Types].xml", "mimetype"))
+    )
 
 
-def _entries(file: File) -> list[zipfile.ZipInfo]:
-    with file.open() as stream, zipfile.ZipFile(stream) as archive:
-        return archive.infolist()
+def _entries(content: bytes) -> list[zipfile.ZipInfo]:
+    zipped = content.startswith(b"PK\x03\x04")
+    return zipfile.ZipFile(io.BytesIO(content)).infolist() if zipped else []
 
 
-def _sizes(file: File) -> Iterator[int]:
+def _sizes(content: bytes) -> Iterator[int]:
     # zipfile never yields more than an entry declares. Gzip's own figure wraps at 4 GB.
-    if _is_zip(file):
-        return (entry.file_size for entry in _entries(file))
-    return map(len, file.blocks())
+    if content.startswith(GZIP):
+        return map(len, iter(partial(gzip.open(io.BytesIO(content)).read, BLOCK), b""))
+    return iter([entry.file_size for entry in _entries(content)] or [len(content)])
 
 
-def _gunzipped(file: File) -> File:
-    return File(file.name, partial(_open_gzip, file)) if file.read(2) == b"\x1f\x8b" else file
-
-
-@contextmanager
-def _open_gzip(file: File) -> Iterator[IO[bytes]]:
-    with file.open() as packed, gzip.open(packed) as stream:
-        yield cast(IO[bytes], stream)
-
-
-def _members(file: File) -> list[File]:
-    entries = _entries(file) if _is_zip(file) else None
-    if entries is None or any(e.filename in ("[Content_Types].xml", "mimetype") for e in entries):
-        return [file]
-    limits.UNPACKED_BYTES.check(sum(entry.file_size for entry in entries), file.name)
-    wanted = sorted((e for e in entries if _holds_data(e.filename)), key=lambda e: e.filename)
-    limits.PACKED_FILES.check(len(wanted), file.name)
-    if not wanted:
-        raise StarlintError(
-            f"{file.name} holds no CSV, Excel, JSON or Parquet file. "
-            "Unpack it and choose the file with the reviews."
-        )
-    return [File(f"{file.name}/{e.filename}", partial(_open_member, file, e)) for e in wanted]
+def _members(source: Source) -> list[Source]:
+    limits.UNPACKED_BYTES.check(sum(_sizes(source.content)), source.name)
+    with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+        wanted = sorted(filter(_holds_data, set(archive.namelist())))
+        limits.PACKED_FILES.check(len(wanted), source.name)
+        if not wanted:
+            raise StarlintError(
+                f"{source.name} holds no CSV, Excel, JSON or Parquet file. "
+                "Unpack it and choose the file with the reviews."
+            )
+        return [Source(f"{source.name}/{name}", archive.read(name)) for name in wanted]
 
 
 def _holds_data(member: str) -> bool:
     path = PurePosixPath(member)
-    return path.suffix.lower() in _DATA_SUFFIXES and not path.name.startswith((".", "~$"))
-
-
-@contextmanager
-def _open_member(file: File, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
-    with file.open() as packed, zipfile.ZipFile(packed) as archive:
-        try:
-            stream = archive.open(entry)
-        except RuntimeError as error:
-            raise StarlintError(
-                f"{file.name} needs a password, or is packed in an unusual way. "
-                "Unpack it and choose the files in it."
-            ) from error
-        with stream:
-            yield stream
+    return path.suffix.lower() in _DATA_SUFFIXES.split() and not path.name.startswith((".", "~$"))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from starlint.core.errors import StarlintError
 from starlint.core.reviews import Column, Export
+from starlint.core.reviews.names import name_key
 from starlint.core.settings import Settings
 
 from . import files
@@ -120,6 +121,9 @@ def _is_read_alike(audit: AuditFolder, export: Export) -> bool:
 
 
 def _same_records(before: pd.DataFrame, now: pd.DataFrame) -> bool:
-    """The file may have been renamed since."""
-    before, now = (table.drop(columns="file") for table in (before, now))
+    """The file may have been renamed since, and its products given one spelling."""
+    before, now = (
+        table.drop(columns="file").assign(product=name_key(table["product"]))
+        for table in (before, now)
+    )
     return before.astype(now.dtypes).equals(now)

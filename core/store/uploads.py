@@ -1,12 +1,11 @@
 """What comes from a browser, where a name is only a label and never a path."""
 
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from starlint.core.errors import StarlintError
-from starlint.core.reviews import Choices, Export, read_export
+from starlint.core.reviews import Choices, Export, Source, read_export
 
 from .home import choices_folder, models_folder
 
@@ -38,13 +37,10 @@ def plain_address(typed: str) -> str:
 
 
 def read_uploads(uploads: Sequence[tuple[str, bytes]], choices: Choices) -> Export:
-    """Reads each upload, a name and its bytes, as if it were a file. No copy is left behind."""
-    with tempfile.TemporaryDirectory(prefix="starlint-") as folder:
-        paths = []
-        for number, (name, contents) in enumerate(uploads):
-            label = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[-_LONGEST_NAME:].strip(". ")
-            path = Path(folder, str(number), label or "upload")
-            path.parent.mkdir()
-            path.write_bytes(contents)
-            paths.append(path)
-        return read_export(paths, choices, choices_folder())
+    """Reads each upload, a name and its bytes, as if it were a file. Nothing is written."""
+    sources = [Source(_label(name), contents) for name, contents in uploads]
+    return read_export(sources, choices, choices_folder())
+
+
+def _label(name: str) -> str:
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[-_LONGEST_NAME:].strip(". ") or "upload"

@@ -19,8 +19,3 @@ def marked_text(pieces: Iterable[tuple[str, bool]]) -> None:
     mark = '<mark style="background:#f5b94266;color:inherit;border-radius:3px">{}</mark>'
     body = "".join((mark if marked else "{}").format(html.escape(text)) for text, marked in pieces)
     st.html(f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{body}</div>')
-
-
-def column_name(column: str | int | None) -> str:
-    """A file without a header has positions, which people count from 1."""
-    return f"Column {column + 1}" if isinstance(column, int) else column or "(none)"

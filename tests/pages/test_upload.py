@@ -1,7 +1,9 @@
 import pytest
+from playwright.sync_api import expect
 
+from starlint.core.reviews import Choices, remember
 from starlint.core.store.folder import list_audits
-from starlint.core.store.home import audits_folder
+from starlint.core.store.home import audits_folder, choices_folder
 
 
 @pytest.fixture
@@ -50,3 +52,51 @@ def test_a_typed_model_is_never_a_path(upload, typed):
     click(page, "Start audit")
     assert "is not a model" in page.error[0].value
     assert not list_audits(audits_folder())
+
+
+GOOD = "stars;comment\n5;Works well.\n1;Junk.\n"
+
+
+def test_a_good_file_after_a_bad_one_is_read(tab, settle):
+    tab.goto("/")
+    for name, content, shown in [("a.pdf", "%PDF-1.7", "is a PDF"), ("b.csv", GOOD, "2 of 2 rows")]:
+        settle(tab)
+        file = {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
+        tab.locator("input[type=file]").set_input_files(file)
+        expect(tab.get_by_text(shown)).to_be_visible()
+    expect(tab.get_by_text("is a PDF")).to_have_count(0)
+    expect(tab.get_by_text("could not be read: a.pdf")).to_be_visible()
+
+
+def test_messages_name_no_flag_and_no_folder(upload):
+    content = b"stars;comment\n5;Works well.\n4;Fine lamp.\n"
+    page = upload(GOOD)
+    page.file_uploader[0].upload("shop.csv", content).upload("shop.csv", content).run()
+    notes = " ".join(note.value for note in page.info).replace("\\", "")
+    assert "shop (2).csv is a copy of shop.csv" in notes and "set the scale." in notes
+    assert "--" not in upload("stars;price\n5;1\n").warning[0].value.replace("\\", "")
+
+
+def test_answers_are_put_in_order(upload):
+    page = upload("rating;comment\nMainio;Works well.\nKehno;Junk.\n")
+    page.multiselect[0].select("Kehno").select("Mainio")
+    click(page, "Read it this way")
+    assert page.dataframe[0].value["In your file"][2] == "Kehno to Mainio"
+
+
+def test_the_encoding_can_be_chosen(upload):
+    page = upload("stars;comment\n5;Café lamp.\n1;Junk.\n")
+    next(box for box in page.selectbox if box.label == "Encoding").select("cp1252")
+    click(page, "Read it this way")
+    assert page.dataframe[1].value["Text"][0] == "CafÃ© lamp."
+
+
+def test_remembered_choices_are_listed_and_can_be_forgotten(upload):
+    remember(Choices(scale=(0, 10)), ["stars", "comment"], choices_folder(), "march.csv")
+    page = upload(GOOD)
+    assert "march.csv with these columns were applied: scale 0 to 10" in page.info[0].value.replace(
+        "\\", ""
+    )
+    click(page, "Forget the earlier choices")
+    for shown in (page, upload(GOOD)):
+        assert shown.dataframe[0].value["In your file"][2] == "1 to 5"

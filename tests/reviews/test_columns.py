@@ -21,6 +21,9 @@ OPINIONS = [
 ]
 FIRST = ["Ana", "Bram", "Chloe", "Dario", "Edda", "Femi", "Greta", "Hugo"]
 THINGS = ["Harbour Lamp", "Linden House", "Alder Desk 120"]
+STORY = (
+    "we came by train on a wet day found our room then ate fish near old harbour walls before dark"
+)
 ROWS = 24
 
 
@@ -36,6 +39,7 @@ KINDS = {
     "text": lambda i, r: varied(opinion(i)[1], i),
     "title": lambda i, r: opinion(i)[0],
     "prose": lambda i, r: f"Thank you, {FIRST[i % 8]}, we have passed this on to team {i}.",
+    "story": lambda i, r: " ".join(r.sample(STORY.split(), 14)),
     "blurb": lambda i, r: f"The {THINGS[i % 3]} is made by hand from oak and steel in our works.",
     "praise": lambda i, r: r.choice(["The quiet garden", "Kind staff", "Large bright rooms"]),
     "complaint": lambda i, r: r.choice(["Thin walls", "Slow lifts", "Cold coffee at breakfast"]),
@@ -185,7 +189,7 @@ def test_roles_are_found_from_names_and_contents(read, layout):
     [
         ("rating=stars|score=sub|text=text", "rating", ("rating", "score")),
         ("Food=stars|Service=sub|Comment=text", "rating", ("Food", "Service")),
-        ("rating=stars|comment=text|feedback=prose", "text", ("comment", "feedback")),
+        ("rating=stars|comment=text|feedback=story", "text", ("comment", "feedback")),
     ],
 )
 def test_two_plausible_readings_that_differ_are_asked_about(read, layout, field, candidates):
@@ -215,7 +219,7 @@ def test_averages_votes_and_replies_do_not_stand_in_for_a_missing_column(read, l
 
 
 def test_an_unreadable_rating_column_is_not_passed_over_for_a_worse_one(read):
-    with pytest.raises(ColumnsError, match='"rating" holds no ratings'):
+    with pytest.raises(ColumnsError, match='"rating" holds answers that'):
         read(build("rating=word|recommended=yes|text=text")[0])
 
 

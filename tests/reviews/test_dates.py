@@ -65,3 +65,16 @@ def test_relative_dates_are_said_to_be_unread(read):
     export = read("date,rating,text\n2 weeks ago,5,Lovely lamp\na year ago,1,Dim\n")
     assert export.records.date.isna().all()
     assert '"2 weeks ago"' in export.reading.notes[0]
+
+
+def test_a_year_of_two_digits_may_come_first():
+    assert dates("24.03.31", "24.04.11") == (["2024-03-31T00:00", "2024-04-11T00:00"], "")
+    values, doubt = dates("23.03.01", "23.04.11", "23.04.19")
+    assert values[0] == "2023-03-01T00:00"
+    assert "--day-first" in doubt
+    assert dates("01.03.23", "11.04.23", "19.04.23")[0][0] == "2023-03-01T00:00"
+
+
+def test_dates_in_the_future_are_said(read):
+    export = read("date,rating,text\n2024-03-25,5,Lovely lamp\n2094-03-25,1,Dim\n")
+    assert 'future: 1, such as "2094-03-25"' in export.reading.notes[0]

@@ -77,3 +77,11 @@ def test_the_docs_state_every_limit():
     for limit in vars(limits).values():
         if isinstance(limit, limits.Limit):
             assert f"{limit.most:,} {limit.unit}" in docs
+
+
+def test_blank_lines_are_no_rows(read, lower):
+    lower("ROWS", 300)
+    assert read(FORMATS["csv"](FRAME).replace("\n", "\n\n,\n \n")).reading.rows == 300
+    lower("LINES", 1000)
+    with pytest.raises(StarlintError, match="1,000 lines, blank ones included"):
+        read(FORMATS["csv"](FRAME) + "\n" * 1000)

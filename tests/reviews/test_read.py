@@ -11,7 +11,9 @@ import pandas as pd
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from starlint.core.reviews import Choices, Reading, read_export, remember
+from starlint.core.cli import main
+from starlint.core.reviews import Choices, Reading, Source, read_export, remember
+from starlint.core.store.home import choices_folder
 
 AMBIGUOUS = "rating,score,text\n5,1,Lovely lamp\n1,4,Dim\n3,5,It is fine\n"
 
@@ -72,6 +74,30 @@ def test_a_correction_is_remembered_for_the_same_columns_and_yields_to_a_new_one
     assert "earlier choices" in reading.notes[0]
     reading = read_export([path], Choices(rating="rating"), folder).reading
     assert (reading.rating_column, reading.scale.high, reading.notes) == ("rating", 5, ())
+
+
+def test_a_correction_is_not_applied_to_a_file_that_contradicts_it(tmp_path):
+    days = [f"{day}/04/2024" for day in (3, 25, 9, 11, 12)] * 8
+    frame = pd.DataFrame({"rating": [1, 2, 3, 4, 5] * 8, "text": "A good lamp", "date": days})
+    remember(Choices(scale=(1, 10), day_first=False), list(frame), tmp_path, "hotels.csv")
+    export = read_export(frame, remembered=tmp_path)
+    assert (export.reading.scale.high, export.records.date[0].month) == (5, 4)
+    assert not export.reading.remembered
+
+
+def test_without_a_header_only_a_like_name_relates_two_files(tmp_path):
+    remember(Choices(scale=(0, 10)), [0, 1], tmp_path, "shop-03.csv")
+    for name, top in (("shop-04.csv", 10), ("films.csv", 5)):
+        source = Source(name, b"5,A lovely lamp\n1,Too dim for me\n")
+        assert read_export([source], remembered=tmp_path).reading.scale.high == top
+
+
+def test_the_command_forgets_corrections(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("mark,words\n5,A lovely lamp\n1,Too dim for me\n")
+    remember(Choices(scale=(0, 10)), ["mark", "words"], choices_folder())
+    for flags, top in (([], 10), (["--forget"], 5), ([], 5)):
+        assert main(["inspect", str(tmp_path / "a.csv"), "--json", *flags]) == 0
+        assert json.loads(capsys.readouterr().out)["scale"][1] == top
 
 
 def test_a_damaged_memory_or_other_columns_change_nothing(tmp_path):

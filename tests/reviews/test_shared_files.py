@@ -34,6 +34,13 @@ def test_real_exports_are_read_with_no_options(shared):
         assert usable.date.notna().any() == bool(case["date_column"])
 
 
+def test_hard_exports_are_read_with_no_options(shared):
+    for case in cases(shared / "hard_exports"):
+        described = read_export([shared / "hard_exports" / case["file"]]).reading.describe()
+        fields = case.keys() & described.keys()
+        assert {f: described[f] for f in fields} == {f: case[f] for f in fields}, case["file"]
+
+
 def test_edge_cases_keep_their_usable_rows(shared):
     for case in cases(shared / "edge_cases"):
         path = shared / "edge_cases" / case["file"]
