@@ -8,6 +8,7 @@ python run.py audit ...    runs any other starlint command
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -16,34 +17,104 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
+LOCK = ROOT / "requirements.lock"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
-PIP_INSTALL = [str(PROGRAMS / "python"), "-m", "pip", "install"]
 
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 TORCH = "torch==2.13.0"
 TORCH_INDEX = "https://download.pytorch.org/whl/"
+# Below site-packages, in torch's Windows wheel; and the most that Windows allows by default.
+TORCH_LONGEST_PATH, WINDOWS_LONGEST_PATH = 167, 259
+
+
+def check_machine() -> None:
+    """Exits with the cause and the way out where the installation is bound to fail."""
+    python = ".".join(platform.python_version_tuple()[:2])
+    if python not in PYTHONS:
+        sys.exit(
+            f"run.py needs Python {PYTHONS[0]} to {PYTHONS[-1]}, and this is {python}. "
+            "Install one of those from python.org, and run this with it."
+        )
+    if platform.system() == "Darwin":
+        if platform.machine() != "arm64":
+            sys.exit(
+                "Intel Macs are not supported, as torch is no longer built for them. If this Mac "
+                "has Apple Silicon, this Python is an Intel one: install one for arm64."
+            )
+        if int(platform.mac_ver()[0].split(".")[0]) in range(11, 14):
+            sys.exit("torch needs macOS 14 or later. Update macOS, and run this again.")
+    if platform.system() == "Windows" and not allows_long_paths():
+        excess = len(f"{VENV}/Lib/site-packages/") + TORCH_LONGEST_PATH - WINDOWS_LONGEST_PATH
+        if excess > 0:
+            sys.exit(
+                f"This folder's path is {excess} characters too long for torch's files on Windows. "
+                "Move it to a shorter one, such as C:\\starlint, or switch on Windows' long paths."
+            )
+
+
+def allows_long_paths() -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        return bool(ctypes.windll.ntdll.RtlAreLongPathsEnabled() & 0xFF)
+    return False
+
+
+def lock_stamp() -> str:
+    """The lock file's line that says which dependencies it was made for."""
+    import tomllib  # An older Python must get as far as `check_machine`.
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = repr([project["dependencies"], project["optional-dependencies"], TORCH])
+    return f"# For dependencies {hashlib.sha256(wanted.encode()).hexdigest()[:16]}"
+
+
+def check_lock() -> None:
+    if lock_stamp() not in LOCK.read_text(encoding="utf-8").splitlines():
+        sys.exit(
+            f"{LOCK.name} is stale: the dependencies in pyproject.toml have changed. "
+            "Renew it with `python .ci/dependencies.py lock`, which needs uv and packaging."
+        )
+
+
+def pip_install(*arguments: str, check: bool = True) -> bool:
+    """Every version comes from the lock file. Without `check`, a failure is silent."""
+    command = [str(PROGRAMS / "python"), "-m", "pip", "install", "--constraint", LOCK.name]
+    errors = None if check else subprocess.DEVNULL
+    done = subprocess.run([*command, *arguments], cwd=ROOT, check=check, stderr=errors)
+    return done.returncode == 0
+
+
+def create_venv() -> None:
+    """A copied interpreter can lose its libraries, as uv's does on macOS, so it is linked."""
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
 
 
 def install_torch() -> None:
     """PyPI's torch brings gigabytes of CUDA on Linux, GPU or not, and none on Windows."""
     has_gpu = shutil.which("nvidia-smi") is not None
+    # torch's own index lacks the locked versions of its dependencies, which follow from PyPI.
+    from_index = ("--no-deps", TORCH, "--index-url")
     if sys.platform == "linux" and not has_gpu:
         # A mirror or a local folder that pip is set up with may have this build already.
-        if subprocess.run([*PIP_INSTALL, f"{TORCH}+cpu"], stderr=subprocess.DEVNULL).returncode:
-            subprocess.run([*PIP_INSTALL, TORCH, "--index-url", f"{TORCH_INDEX}cpu"], check=True)
+        if not pip_install("--no-deps", f"{TORCH}+cpu", check=False):
+            pip_install(*from_index, f"{TORCH_INDEX}cpu")
     elif sys.platform == "win32" and has_gpu:
-        subprocess.run([*PIP_INSTALL, TORCH, "--index-url", f"{TORCH_INDEX}cu130"], check=True)
+        pip_install(*from_index, f"{TORCH_INDEX}cu130")
 
 
 def install(extras: str) -> None:
-    """Does nothing if this was done for the present pyproject.toml."""
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + extras.encode()).hexdigest()
-    done = VENV / f"installed-{wanted[:12]}"
+    """Does nothing if this was done for the present pyproject.toml and lock file."""
+    wanted = (ROOT / "pyproject.toml").read_bytes() + LOCK.read_bytes() + extras.encode()
+    done = VENV / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
     if done.exists():
         return
+    check_machine()
+    check_lock()
     if not any(VENV.glob("installed-*")):
-        venv.create(VENV, with_pip=True)
-        install_torch()
-    subprocess.run([*PIP_INSTALL, "--editable", f".{extras}"], cwd=ROOT, check=True)
+        create_venv()
+    install_torch()
+    pip_install("--editable", f".{extras}")
     done.touch()
 
 
@@ -55,8 +126,6 @@ def run_tests(arguments: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before anything checks it)
-        sys.exit(f"starlint needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     command, *rest = arguments or ["serve"]
     try:
         install("[dev]" if command in ("test", "install") else "")

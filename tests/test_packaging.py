@@ -6,9 +6,12 @@ import subprocess
 import sys
 import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from playwright.sync_api import expect
 
 from benchmarks.server import dashboard
@@ -52,7 +55,7 @@ def test_nothing_that_a_page_imports_loads_torch():
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_audits_and_serves(source, tmp_path, browser):
     # The new environment borrows this one's libraries, but not its editable starlint.
-    venv.create(tmp_path / "env")
+    venv.create(tmp_path / "env", symlinks=os.name != "nt")
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     pip = [sys.executable, "-m", "pip", "--quiet"]
     target = f"git+{ROOT.as_uri()}"
@@ -76,3 +79,15 @@ def test_an_installed_copy_audits_and_serves(source, tmp_path, browser):
         tab.get_by_role("button", name="Try the sample").click()
         expect(tab.get_by_text("704 of 704 rows")).to_be_visible()
         tab.close()
+
+
+def test_every_imported_library_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    listed = [*project["dependencies"], *project["optional-dependencies"]["ray"]]
+    declared = {canonicalize_name(Requirement(each).name) for each in listed}
+    sources = [ROOT / "app.py", *(ROOT / "core").rglob("*.py"), *(ROOT / "pages").rglob("*.py")]
+    # CheckList can't be declared, as it does not install beside current libraries.
+    exempt = {*sys.stdlib_module_names, "starlint", "checklist"}
+    providers = packages_distributions()
+    for module in {module for path in sources for module in imports(path)} - exempt:
+        assert declared & set(map(canonicalize_name, providers.get(module, [module]))), module
