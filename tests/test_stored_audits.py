@@ -4,10 +4,15 @@
 rating. Its verdicts are model-labelled, and its tuned weights are left out for their size.
 """
 
+import io
 import json
 import shutil
+import subprocess
+import sys
+import tarfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,13 +20,13 @@ import starlint
 from starlint.core.cli import main
 from starlint.core.judging.estimate import drawn_sample
 from starlint.core.judging.verdicts import record, whole_log
+from starlint.core.models.audited import stored_tuning
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import new_audit_folder
 
-STORED = Path(__file__).parent / "stored"
-PAGES = [
-    path.stem for path in (STORED.parent.parent / "pages").glob("*.py") if "_" not in path.stem
-]
+ROOT = Path(__file__).parent.parent
+STORED = ROOT / "tests" / "stored"
+PAGES = [path.stem for path in (ROOT / "pages").glob("*.py") if "_" not in path.stem]
 
 
 @pytest.fixture
@@ -95,3 +100,39 @@ def test_format_1_gets_a_status_for_each_task(tmp_path, stages, state):
         (path / name).write_text(json.dumps(json.loads((path / name).read_text()) | changed))
     tasks = AuditFolder(path).tasks.all()
     assert {each.task: each.state for each in tasks} == {"audit": state, "zero_shot": "failed"}
+
+
+# The release's language detector is no longer installed, and UMAP would compile for a minute.
+RELEASE_1 = """
+import sys, types
+english = (True, 0, [("ENGLISH", "en", 99, 0)])
+sys.modules["pycld2"] = types.SimpleNamespace(LANGUAGES=[], detect=lambda *_, **__: english)
+from core import cli, pipeline
+pipeline.draw_map = lambda *arguments: None
+sys.exit(cli.main())
+"""
+
+
+@pytest.mark.slow
+def test_a_standard_audit_by_the_last_release_of_format_1_is_attacked_and_resumed(
+    short_export, tiny_options, tiny_flags, without_umap, tmp_path
+):
+    archive = subprocess.run(["git", "archive", "5281679", "core"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("needs the repository's history")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as release:
+        release.extractall(tmp_path, filter="data")
+    command = ["audit", str(short_export), "--out", str(path := tmp_path / "audit")]
+    models = ["--model", tiny_options["model"], "--star-model", tiny_options["star_model"]]
+    subprocess.run([sys.executable, "-c", RELEASE_1, *command, *models], cwd=tmp_path, check=True)
+    weights = dict(np.load(path / "results" / "weights-0.npz"))
+
+    opened = starlint.open_audit(path)
+    assert opened.queue["row"].tolist() == pd.read_csv(path / "queue.csv")["row"].tolist()
+    stored = opened.attacks.query("attack == 'typos'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(opened.attack("typos"), stored)
+
+    assert main([*command, *tiny_flags]) == 0
+    assert "fine_tuning" not in opened.summary["seconds"]
+    resumed = stored_tuning(AuditFolder(path)).weights[0]
+    assert all((resumed[name] == weights[name]).all() for name in weights)

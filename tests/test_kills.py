@@ -1,0 +1,20 @@
+"""Seeded kills of audits, migrations and verdict writers lose nothing that was acknowledged."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded torch"),
+]
+
+
+@pytest.mark.parametrize(("work", "kills"), [("audits", 40), ("migrations", 60), ("verdicts", 100)])
+def test_nothing_acknowledged_is_lost(work, kills, short_export, tiny_options, tmp_path):
+    given = {"export": str(short_export), "options": tiny_options, "folder": str(tmp_path)}
+    script = Path(__file__).with_name("kills.py")
+    subprocess.run([sys.executable, script, work, str(kills), json.dumps(given)], check=True)
