@@ -15,6 +15,7 @@ from starlint.core.attacks.outcomes import IMPORTED, attack_outcomes
 from starlint.core.attacks.perturbations import TextFunction, function_perturbation
 from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
+from starlint.core.findings.stage import findings_table, split_column
 from starlint.core.judging.verdicts import current_verdicts
 from starlint.core.models.languages import encoder_for
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
@@ -66,6 +67,11 @@ class Audit:
         queue = self._ranked.queue()
         assert queue is not None
         return queue[QUEUE_COLUMNS].reset_index(drop=True)
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """A line for each review and kind of finding, with the columns of `findings.csv`."""
+        return findings_table(self._ranked).reset_index(drop=True)
 
     @property
     def skipped(self) -> pd.DataFrame:
@@ -175,6 +181,8 @@ def prepare_audit(
     """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
     texts = export.records.loc[export.records["skipped"] == "", "model_text"]
     settings = _with_encoder(settings, texts)
+    if settings.split is not None:
+        settings = replace(settings, split=split_column(settings.split, export.reading))
     return setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
 
 
@@ -207,14 +215,16 @@ def audit(
     after: AnyPath | None = None,
     encoding: str | None = None,
     rating_order: Sequence[str] | None = None,
+    split: Column | None = None,
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
     Without `out`, the audit goes among the dashboard's. Columns and the scale are found by
     themselves unless given. `after` is the folder of an earlier audit that this one follows.
+    `split` is the column that says which reviews are for training and which for testing.
     Raises `StarlintError` for anything that the caller can mend.
     """
-    settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is)
+    settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is, split)
     columns = {"text": text, "rating": rating, "product": product, "date": date, "author": author}
     choices = Choices.of(
         **columns, scale=scale, day_first=day_first, encoding=encoding, rating_order=rating_order

@@ -10,6 +10,7 @@ from starlint.core.attacks.probe import run_probe
 from starlint.core.attacks.stage import attack_with_typos, run_attack
 from starlint.core.errors import StarlintError
 from starlint.core.findings.map import draw_map, sketch_map
+from starlint.core.findings.stage import find_all
 from starlint.core.models import stage as models
 from starlint.core.models.audited import Tuning
 from starlint.core.models.folds import assign_folds, why_untrainable
@@ -75,6 +76,7 @@ def rank_reviews(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> bool
         audit.results.write(
             SCORES, score_reviews(ratings, scale, leans, surprise, second.backwards)
         )
+    find_all(runtime, audit, reviews)
     summarise(runtime, audit, second.backwards, left_out)
     publish(audit)
     return second.backwards

@@ -64,6 +64,8 @@ class Settings:
     seed: int = 0
     as_is: bool = False
     """Whether `model` is a classifier to audit as it is, rather than an encoder to fine-tune."""
+    split: str | int | None = None
+    """The column that names each review's split, such as train or test."""
 
     def __post_init__(self) -> None:
         if self.effort not in EFFORTS:

@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from starlint.core.attacks.outcomes import attack_outcomes
-from starlint.core.findings.checks import check_authors
 from starlint.core.judging.impact import period_name
 from starlint.core.report.charts import summary as charts
 from starlint.core.report.summary import CHARTED_PRODUCTS, Findings
@@ -17,7 +16,7 @@ from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.selection import open_in_triage
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import start_tour
-from starlint.pages.summary_checks import file_checks, show_check
+from starlint.pages.summary_checks import show_findings
 
 
 def average(label: str, width: int) -> Any:
@@ -84,6 +83,8 @@ st.caption(
     "cell or a bar below to open its reviews in Triage."
 )
 
+show_findings(audit)
+
 left, right = st.columns(2, gap="large")
 with left:
     st.header("Given and suggested ratings")
@@ -126,7 +127,3 @@ if found.fragility is not None:
         line = bar["point_index"]
         open_in_triage(found.fooled_by(line), f"Fooled by {found.fragility.at[line, 'name']}")
     st.caption(charts.MEANINGS["fragility"])
-
-st.header("Other checks")
-for check in [*file_checks(audit), check_authors(reviews, names=True)]:
-    show_check(check, reviews.index)

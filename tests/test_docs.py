@@ -53,7 +53,7 @@ def test_the_references_python_runs(beside_an_export, capsys):
 
 
 def test_the_example_detector_detects():
-    (code,), names = examples("docs/architecture.md", "python"), {}
+    (code,), names = [c for c in examples("docs/architecture.md", "python") if "Centre" in c], {}
     exec(code, names)
     detector = names["CentreDistance"]().fit(np.array([[0.0, 0], [3, 4]]), np.array([False, True]))
     assert detector.score(np.zeros((2, 2)), np.array([False, True])).tolist() == [0, 5]

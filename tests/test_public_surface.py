@@ -17,7 +17,7 @@ FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--after --fail-over",
+    "--after --fail-over --split",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
     "report": "--out --authors --cleaned",
@@ -56,12 +56,14 @@ def test_python_names_and_signatures():
         "(path_or_frame, out=None, *, text=None, rating=None, scale=None, product=None, date=None, "
         "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
         "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
-        "after=None, encoding=None, rating_order=None)"
+        "after=None, encoding=None, rating_order=None, split=None)"
     )
     assert signature(starlint.open_audit) == "(folder)"
     assert signature(starlint.Audit.attack) == "(self, attack, *, reviews=None)"
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
-    assert names(public) == "attack attacks delete folder name queue skipped summary verdicts"
+    assert (
+        names(public) == "attack attacks delete findings folder name queue skipped summary verdicts"
+    )
 
 
 @pytest.mark.parametrize("command", FLAGS)
@@ -79,6 +81,8 @@ def test_the_columns_of_files_and_frames(finished_audit):
     assert names(audit.queue) == names(pd.read_csv(audit.folder / "queue.csv")) == QUEUE
     skipped = pd.read_csv(audit.folder / "skipped.csv")
     assert names(audit.skipped) == names(skipped) == "file row reason rating text"
+    findings = pd.read_csv(audit.folder / "findings.csv")
+    assert names(audit.findings) == names(findings) == "file row kind score group reason"
     assert names(audit.verdicts) == "file row verdict corrected_rating cause note who when"
     assert names(audit.attacks) == RATES
     assert names(audit.summary) == (

@@ -8,10 +8,11 @@ from typing import Any
 from starlint.core import wording
 from starlint.core.audit import prepare_audit
 from starlint.core.settings import EFFORTS, Settings
-from starlint.core.store.folder import QUEUE_FILE
+from starlint.core.store.folder import FINDINGS_FILE, QUEUE_FILE
 
 from .console import ConsoleAudit
 from .export_options import add_reading_arguments, read_files
+from .gates import parse_gate, tripped
 
 GATE_TRIPPED = 1
 
@@ -22,6 +23,7 @@ def add_command(commands: Any) -> None:
     add, default = parser.add_argument, Settings()
     add("--out", required=True, type=Path, metavar="DIR", help="the audit's folder")
     add("--after", type=Path, metavar="DIR", help="an earlier audit whose work is to be kept")
+    add("--split", metavar="COLUMN", help="names each review's split: look for leaks between them")
     add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
     add(
         "--model",
@@ -41,21 +43,14 @@ def add_command(commands: Any) -> None:
     add("--ray", metavar="ADDRESS", help="have the Ray cluster at HOST:PORT read the reviews")
     add(
         "--fail-over",
-        type=_share,
-        metavar="SHARE",
-        help="exit with 1 if suspects exceed this share of the usable rows, such as 0.02",
+        type=parse_gate,
+        action="append",
+        default=[],
+        metavar="[KIND=]SHARE",
+        help="exit with 1 if mismatches, or findings of that kind, exceed this share of the usable "
+        "rows, such as 0.02 or spam=1%%; can be given several times",
     )
     parser.set_defaults(run=_run)
-
-
-def _share(text: str) -> float:
-    try:
-        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        share = -1
-    if not 0 <= share <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1, such as 0.02 or 2%")
-    return share
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -66,6 +61,7 @@ def _run(arguments: argparse.Namespace) -> int:
         arguments.layer,
         arguments.seed,
         arguments.as_is,
+        arguments.split,
     )
     store = prepare_audit(arguments.out, read_files(arguments), settings, arguments.after)
     if store.manifest.rerun:
@@ -79,12 +75,16 @@ def _run(arguments: argparse.Namespace) -> int:
     summary = audit.summary
     suspects, usable = summary["suspects"], summary["usable_rows"]
     print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
+    kinds = audit.findings["kind"]
+    for kind, count in kinds[kinds != "mismatch"].value_counts(sort=False).items():
+        print(f"Found {kind}: {count:,}")
     for reason, count in summary["skipped"].items():
         print(f"Skipped: {count:,} ({reason})")
     for note in summary["notes"]:
         print(f"Note: {note}")
     print(f"Queue: {arguments.out / QUEUE_FILE}")
-    if arguments.fail_over is not None and suspects / usable > arguments.fail_over:
-        print(f"starlint: suspects exceed {arguments.fail_over:.2%} of reviews.", file=sys.stderr)
-        return GATE_TRIPPED
-    return 0
+    print(f"Findings: {arguments.out / FINDINGS_FILE}")
+    failures = tripped(arguments.fail_over, audit.store)
+    for failure in failures:
+        print(f"starlint: {failure}", file=sys.stderr)
+    return GATE_TRIPPED if failures else 0

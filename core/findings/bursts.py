@@ -54,7 +54,10 @@ def _in_burst(line: np.ndarray, days: np.ndarray, calendar: np.ndarray, width: i
     steep = inside * (open_around - open_inside) >= TIMES_USUAL * (around - inside) * open_inside
     tested = np.flatnonzero(steep & (inside >= LEAST_REVIEWS))
     chance = binom.sf(inside[tested] - 1, around[tested], (open_inside / open_around)[tested])
-    hits = tested[chance * len(starts) < _FALSE_ALARM]
+    likely, sure = tested[chance < _FALSE_ALARM], tested[chance * len(starts) < _FALSE_ALARM]
+    # A busy day next to a sure burst is part of it, and needs no proof of its own.
+    runs = np.cumsum(np.diff(starts[likely], prepend=0) > 1)
+    hits = likely[np.isin(runs, runs[np.isin(likely, sure)])] if width == 1 else sure
     edges = np.zeros(len(line) + 1, dtype=int)
     np.add.at(edges, first[hits], 1)
     np.add.at(edges, first[hits] + inside[hits], -1)
@@ -86,7 +89,9 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     calm = rated.drop(groups.index)
     usual = bursts["product"].map(calm.groupby("product")["rating"].mean()).astype(float)
     bursts["usual"] = usual.where(bursts.index >= 0).fillna(calm["rating"].mean())
-    shift = (bursts["average"] - bursts["usual"]).abs() / (corpus.scale.high - corpus.scale.low)
+    shift = (bursts["average"] - bursts["usual"]).abs() / (
+        corpus.reviews.scale.high - corpus.reviews.scale.low
+    )
     reasons = {burst.Index: _describe(burst) for burst in bursts.itertuples()}
     return flag(groups.index, groups.map(shift).fillna(0), groups.map(reasons), groups)
 

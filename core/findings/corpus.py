@@ -3,33 +3,41 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from starlint.core.reviews import Scale
-from starlint.core.reviews.copies import find_copies
+from starlint.core.reviews.languages import UNKNOWN
+from starlint.core.reviews.usable import Reviews
+
+from .words import WordTable
 
 
 @dataclass(frozen=True)
 class Corpus:
     records: pd.DataFrame
     """Every row of the export, skipped ones too."""
-    scale: Scale
+    reviews: Reviews
     scores: pd.DataFrame
     """The ranking's `mismatch`, `suspect` and `reason` for each review."""
     split: pd.Series | None = None
     """Each record's cell in the column that names its split."""
 
     @cached_property
-    def reviews(self) -> pd.DataFrame:
-        return self.records[self.records["skipped"] == ""]
-
-    @cached_property
-    def copies(self) -> pd.DataFrame:
-        return find_copies(self.reviews["model_text"])
-
-    @cached_property
     def splits(self) -> pd.Series:
-        """Each review's split, or its file if no column names one. Empty where it has none."""
-        if self.split is None:
-            return self.reviews["file"]
-        return self.split[self.reviews.index].str.strip().str.lower()
+        """Each record's split, or its file if no column names one. Empty where it has none."""
+        return self.records["file"] if self.split is None else self.split.str.strip().str.lower()
+
+    @cached_property
+    def words(self) -> WordTable:
+        return WordTable.of(self.reviews.texts)
+
+    @cached_property
+    def language(self) -> str:
+        """The language of most reviews. English where none is long enough to tell."""
+        known = self.reviews.languages[self.reviews.languages != UNKNOWN]
+        return str(known.mode().iloc[0]) if len(known) else "en"
+
+    @cached_property
+    def general(self) -> np.ndarray:
+        """For each of `words`, its share of all text in the file's language; 0 if it has none."""
+        return self.words.frequencies_in(self.language)

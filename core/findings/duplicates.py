@@ -17,7 +17,7 @@ _HELD_OUT = {"test|hold|held": 3, "val|dev": 2, "train": 0}
 
 def _long(corpus: Corpus) -> pd.DataFrame:
     """The `exact` and `near` groups of the texts that are too long to repeat by chance."""
-    long = corpus.copies[corpus.copies["long"]]
+    long = corpus.reviews.copies[corpus.reviews.copies["long"]]
     if len(long) < 2:
         raise CannotRun(f"The file lacks two texts of {LEAST_WORDS} words or more to compare.")
     return long
@@ -34,7 +34,7 @@ def _find_duplicates(corpus: Corpus) -> pd.DataFrame:
 
 
 def _count_stock_phrases(corpus: Corpus) -> str:
-    short = corpus.copies.loc[~corpus.copies["long"], "exact"]
+    short = corpus.reviews.copies.loc[~corpus.reviews.copies["long"], "exact"]
     repeated = short[short.duplicated(keep=False)]
     if repeated.empty:
         return ""
@@ -53,7 +53,7 @@ def _find_near_duplicates(corpus: Corpus) -> pd.DataFrame:
 
 def _likeness(corpus: Corpus, groups: pd.Series) -> pd.Series:
     """The share of its characters that each text has in common with a neighbour in its group."""
-    texts = corpus.reviews.loc[groups.index, "model_text"].str.slice(0, _COMPARED_CHARACTERS)
+    texts = corpus.reviews.table.loc[groups.index, "model_text"].str.slice(0, _COMPARED_CHARACTERS)
     others = texts.groupby(groups).shift(1).fillna(texts.groupby(groups).shift(-1))
     alike = process.cpdist(texts.tolist(), others.tolist(), scorer=Indel.normalized_similarity)
     return pd.Series(alike, groups.index, dtype=float)
@@ -62,7 +62,9 @@ def _likeness(corpus: Corpus, groups: pd.Series) -> pd.Series:
 def _find_conflicts(corpus: Corpus) -> pd.DataFrame:
     """The score is the share of a text's copies that lie on the other side."""
     groups = _long(corpus)["exact"]
-    sides = pd.Series(corpus.scale.side(corpus.reviews.loc[groups.index, "rating"]), groups.index)
+    sides = pd.Series(
+        corpus.reviews.scale.side(corpus.reviews.table.loc[groups.index, "rating"]), groups.index
+    )
     low, high = (side.groupby(groups).transform("sum") for side in (sides < 0, sides > 0))
     found = groups.index[(low > 0) & (high > 0) & (sides != 0)]
     low, high = low[found], high[found]

@@ -18,6 +18,12 @@ _DECLARED = [
     "duplicates:NEAR_DUPLICATE",
     "duplicates:CONFLICTING_LABEL",
     "duplicates:LEAKAGE",
+    "gibberish:GIBBERISH",
+    "spam:SPAM",
+    "personal_data:PERSONAL_DATA",
+    "other_language:OTHER_LANGUAGE",
+    "off_topic:OFF_TOPIC",
+    "tampered:TAMPERED",
     "bursts:BURST",
     "mismatches:AUTHOR",
 ]

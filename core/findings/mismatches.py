@@ -17,7 +17,7 @@ def _find_mismatches(corpus: Corpus) -> pd.DataFrame:
 
 def _find_authors(corpus: Corpus) -> pd.DataFrame:
     """The reason leaves the name out, as the report names authors only on request."""
-    reviews = corpus.reviews[["author"]].join(corpus.scores["suspect"])
+    reviews = corpus.reviews.table[["author"]].join(corpus.scores["suspect"])
     signed = reviews[reviews["author"] != ""]
     if signed.empty:
         raise CannotRun("The file names no authors.")

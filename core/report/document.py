@@ -6,13 +6,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from starlint.core import wording
 from starlint.core.attacks.outcomes import attack_outcomes
-from starlint.core.findings.checks import check_authors, check_file
+from starlint.core.findings.overview import examples, kind_counts
+from starlint.core.findings.personal_data import masked
+from starlint.core.findings.stage import load_findings
 from starlint.core.judging.verdicts import CAUSES, DISPUTED, MISMATCH, UNCLEAR
 from starlint.core.store.folder import AuditFolder
 
@@ -20,7 +23,7 @@ from .charts import summary as charts
 from .exports import require_ranking
 from .summary import CHARTED_PRODUCTS, Findings
 
-_LISTED_PRODUCTS, _LISTED_GROUPS = 20, 5
+_LISTED_PRODUCTS, _LISTED_FINDINGS = 20, 3
 _STANDINGS = {
     MISMATCH: "Confirmed",
     UNCLEAR: "Suspect, read and found unclear",
@@ -58,15 +61,14 @@ def write_report(audit: AuditFolder, authors: bool = False) -> str:
         lstrip_blocks=True,
     )
     templates.filters.update(
-        counted=wording.counted, shortened=wording.shortened, rating=found.scale.name
+        counted=wording.counted, shortened=wording.shortened, masked=masked, rating=found.scale.name
     )
     return templates.get_template("report.html.j2").render(
         found=found,
         audit=audit,
         authors=authors,
-        checks=[*check_file(records, found.scale), check_authors(found.reviews, authors)],
+        kinds=_kinds(audit, records),
         products=found.affected_products.head(_LISTED_PRODUCTS),
-        listed_groups=_LISTED_GROUPS,
         standings=_STANDINGS,
         causes=CAUSES,
         readers=[reader for column, reader in _READERS.items() if column in queue],
@@ -77,6 +79,15 @@ def write_report(audit: AuditFolder, authors: bool = False) -> str:
         figures=_figures(found),
         plotly=get_plotlyjs(),
     )
+
+
+def _kinds(audit: AuditFolder, records: pd.DataFrame) -> list[dict[str, Any]]:
+    found = load_findings(audit)
+    kinds = kind_counts(found).reset_index().to_dict("records")
+    for kind in kinds:
+        listed = examples(found, kind["kind"], _LISTED_FINDINGS).join(records, on="review")
+        kind["examples"] = listed.to_dict("records")
+    return kinds
 
 
 def _figures(found: Findings) -> dict[str, Any]:

@@ -2,13 +2,15 @@
 
 from dataclasses import asdict
 
+from starlint.core.findings.stage import findings_table
 from starlint.core.models.quality import held_out_quality
 from starlint.core.models.runtime import Runtime
 from starlint.core.store import files
-from starlint.core.store.folder import SUMMARY_FILE, AuditFolder
-from starlint.core.store.results import PREDICTIONS, SCORES, SUMMARY
+from starlint.core.store.folder import FINDINGS_FILE, SUMMARY_FILE, AuditFolder
+from starlint.core.store.results import FINDINGS, PREDICTIONS, SCORES, SUMMARY
 
 from .queue import write_queue
+from .spreadsheet import write_csv
 
 
 def summarise(runtime: Runtime, audit: AuditFolder, backwards: bool, left_out: str | None) -> None:
@@ -39,4 +41,7 @@ def publish(audit: AuditFolder) -> None:
     """Writes the `OUTPUT_FILES`. A rerun writes none until it has taken the audit's place."""
     if audit.run == audit.manifest.run:
         write_queue(audit, audit.results.read(SCORES).join(audit.reviews()))
+        if audit.results.has(FINDINGS):
+            with files.replacing(audit.path / FINDINGS_FILE) as draft:
+                write_csv(findings_table(audit), draft)
         files.write_json(audit.path / SUMMARY_FILE, audit.results.read(SUMMARY))

@@ -19,8 +19,8 @@ from .results import SCORES, SUMMARY, Results
 from .status import AUDIT, Status, Tasks
 
 RESULTS, VERDICTS_FILE, SELECTIONS = "results", "verdicts.sqlite", "selections"
-QUEUE_FILE, SKIPPED_FILE = "queue.csv", "skipped.csv"
-OUTPUT_FILES = (QUEUE_FILE, SKIPPED_FILE, SUMMARY_FILE)
+QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE = "queue.csv", "skipped.csv", "findings.csv"
+OUTPUT_FILES = (QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE, SUMMARY_FILE)
 """Written from the results for people and programs outside starlint, and never read back."""
 
 

@@ -59,6 +59,8 @@ _OUTCOME = "review words attacked_text attack typos succeeded high"
 # docs/architecture.md says what each holds. A table about reviews is indexed by the review.
 SUMMARY = Result("summary", DOCUMENT, "suspects backwards left_out notes models")
 SCORES = Result("scores", TABLE, "rank mismatch suspect suggested_rating lean dsa rde reason")
+FINDINGS = Result("findings", TABLE, "review kind score group reason")
+CHECKS = Result("checks", TABLE, "kind ran note")
 EVIDENCE = Result("evidence", TABLE, "lean passages effects typo_leans")
 WEIGHTS = Result("weights", ARRAYS, members="[01]")
 CURVES = Result("curves", TABLE, "reviews_seen training_loss held_out_loss")

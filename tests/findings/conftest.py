@@ -4,6 +4,7 @@ import pytest
 from starlint.core.findings.corpus import Corpus
 from starlint.core.findings.kinds import KINDS
 from starlint.core.reviews import Choices, read_export
+from starlint.core.reviews.usable import Reviews
 
 
 @pytest.fixture
@@ -16,7 +17,9 @@ def corpus_of():
         export = read_export(frame, Choices(("text",), "rating", (1, 5), **roles))
         scores = pd.DataFrame({"mismatch": 0.9, "suspect": suspect, "reason": "Why."}, frame.index)
         split = None if split is None else pd.Series(split)
-        return Corpus(export.records, export.reading.scale, scores, split)
+        reviews = Reviews(export.records.query("skipped == ''"), export.reading.scale)
+        scores = scores.loc[reviews.index]
+        return Corpus(export.records, reviews, scores, split)
 
     return make
 

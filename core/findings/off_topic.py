@@ -1,0 +1,120 @@
+"""Finds reviews of another subject than the file's, such as restaurants among dresses.
+
+A mixture of two naive Bayes models is fitted: the file's own subject, and a foreign one that
+starts as the language at large. Every file has odd reviews, so the foreign class is reported only
+if its members share words that the other reviews all but lack. A lone stray is not found.
+"""
+
+import numpy as np
+import pandas as pd
+
+from starlint.core.reviews.languages import UNKNOWN, language_name
+
+from .corpus import Corpus
+from .finding import CannotRun, Kind, flag
+from .words import WordTable, typical_words
+
+LEAST_REVIEWS, LEAST_GROUP = 200, 5
+_FUNCTION_WORD = 1e-3
+"""A word with a larger share of the language says nothing of a subject."""
+_TOPICAL_SHARE = 0.5
+"""About this share of running text is made of the other words."""
+# The rest were chosen on mixes of clothing, instrument, hotel, restaurant, app and film reviews.
+_LEAST_WORDS, _FIRST_SHARE, _ROUNDS = 3, 0.05, 6
+_OWN_PRIOR, _FOREIGN_PRIOR = 500, 1000  # in words
+_OWN_GENERAL, _FOREIGN_GENERAL = 0.01, 0.3  # the share of a class's words that could be anyone's
+_MOST_EVIDENCE = 4  # of one word, as a log of odds
+# A word that no other member has counts little while the group forms, and more once it stands.
+_UNSHARED_FORMING, _UNSHARED_FINAL = 0.3, 0.8
+_LEAST_EVIDENCE, _LEAST_PURITY = 2, 0.35
+
+
+def _find(corpus: Corpus) -> pd.DataFrame:
+    words, general = corpus.words, corpus.general
+    topical = (general > 0) & (general < _FUNCTION_WORD) & words.words.str.isalpha().to_numpy()
+    lengths = words.total(topical)
+    read = corpus.reviews.languages.isin([corpus.language, UNKNOWN]).to_numpy() & (
+        lengths >= _LEAST_WORDS
+    )
+    if not general.any():
+        raise CannotRun(f"There is no word list for {language_name(corpus.language)}.")
+    if read.sum() < LEAST_REVIEWS:
+        raise CannotRun(f"It takes {LEAST_REVIEWS} reviews of a few words to learn the subject.")
+    # Copies of one text would vouch for each other.
+    teaching = read & ~corpus.reviews.copies["near"].duplicated().to_numpy()
+    shares = np.where(topical, general / _TOPICAL_SHARE, 0)
+
+    density = _evidence(words, shares, teaching, np.zeros_like(read), 1) / (lengths + 3)
+    foreign = teaching & (density > np.quantile(density[teaching], 1 - _FIRST_SHARE))
+    for _ in range(_ROUNDS):
+        evidence = _evidence(words, shares, teaching & ~foreign, foreign, _UNSHARED_FORMING)
+        foreign = teaching & (evidence > _LEAST_EVIDENCE)
+    if not (telling := _telling_words(words, shares, teaching & ~foreign, foreign)):
+        return flag(pd.Index([]), 0, "")
+    forming, evidence = (
+        _evidence(words, shares, teaching & ~foreign, foreign, unshared)
+        for unshared in (_UNSHARED_FORMING, _UNSHARED_FINAL)
+    )
+    found = read & (evidence > 1) & (forming > -_LEAST_EVIDENCE)
+    reason = (
+        f"One of {found.sum():,} reviews on another subject. Their words: {', '.join(telling)}."
+    )
+    reviews = corpus.reviews.index[found]
+    return flag(reviews, 1 - np.exp(-evidence[found] / 5), reason, pd.Series(1, reviews))
+
+
+def _evidence(
+    words: WordTable, shares: np.ndarray, own: np.ndarray, foreign: np.ndarray, unshared: float
+) -> np.ndarray:
+    """Each text's log odds of being foreign, with its own words left out of its class."""
+    topical = shares > 0
+    general, in_own, in_foreign = (
+        shares[topical],
+        *(words.spread(c)[topical] for c in (own, foreign)),
+    )
+
+    def rates(counts: np.ndarray, size: float, prior: float, anyones: float) -> np.ndarray:
+        smoothed = (counts.clip(0) + prior * general) / (size + prior)
+        return (1 - anyones) * smoothed + anyones * general
+
+    def total(own_counts: np.ndarray, foreign_counts: np.ndarray) -> np.ndarray:
+        odds = np.log(
+            rates(foreign_counts, in_foreign.sum(), _FOREIGN_PRIOR, _FOREIGN_GENERAL)
+            / rates(own_counts, in_own.sum(), _OWN_PRIOR, _OWN_GENERAL)
+        )
+        capped = np.where(foreign_counts < 1, unshared, 1) * odds.clip(max=_MOST_EVIDENCE)
+        odds = np.where(odds > 0, capped, odds)
+        # Else the class would settle on one corner of the file's subject, such as washing clothes.
+        typical = typical_words(own_counts.clip(0), own.sum(), general)
+        values = np.zeros(len(shares))
+        values[topical] = np.where(typical, odds.clip(max=-1), odds)
+        return words.total(values)
+
+    return np.where(foreign, total(in_own, in_foreign - 1), total(in_own - 1, in_foreign))
+
+
+def _telling_words(
+    words: WordTable, shares: np.ndarray, own: np.ndarray, foreign: np.ndarray
+) -> list[str]:
+    """The words that set the group apart. None if the other reviews use them too much."""
+    if foreign.sum() < LEAST_GROUP:
+        return []
+    inside, outside = (words.spread(group) * (shares > 0) for group in (foreign, own))
+    telling = (
+        (inside >= max(3, foreign.sum() / 10))
+        & (inside / foreign.sum() > 20 * (outside + 0.5) / own.sum())
+        & (inside / inside.sum() > 5 * shares)
+    )
+    if inside[telling].sum() <= _LEAST_PURITY * (inside + outside)[telling].sum():
+        return []
+    return words.words[pd.Series(inside)[telling].nlargest(5).index].tolist()
+
+
+OFF_TOPIC = Kind(
+    "off_topic",
+    "Off topic",
+    f"{LEAST_GROUP} or more reviews share a subject that the rest of the file lacks, as when "
+    "another export was mixed in.",
+    "Is this about another subject?",
+    _find,
+)

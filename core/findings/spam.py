@@ -1,0 +1,163 @@
+"""Finds adverts, links and referral codes, by adding up signs that are weak alone.
+
+Links and codes are found in any language. The wording of adverts is mostly English.
+"""
+
+import re
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .corpus import Corpus
+from .finding import Kind, flag
+from .words import WordTable, matching, typical_words
+
+_HOST = r"(?:^|[^@\w.-])[a-z0-9][\w.-]{2,}"
+_DOT = r"(?:\.| ?[\[(](?:\.|dot)[\])] ?| dot )"
+_ENDINGS = "com|net|org|io|co|biz|info|xyz|ru|cc|ly|gg|tv|shop|store|site|online|club|vip|app"
+_CODE = r"(?-i:[A-Z][A-Z0-9-]{3,}\b|[A-Za-z]+\d\w*|\d+[A-Za-z]\w+|\d{5,})"
+_REWARD = r"ref+[ea]\w*|promo\w*|invit\w+|coupon|discount|bonus|voucher|sign.?up|affiliate"
+_MONEY = r"(?:[$€£₹]|\brs\.?) ?\d[\d,.]*k?|\d[\d,.]*k? ?(?:[$€£₹]|dollars|usd|euros|pounds|rupees)"
+_SIGNS: dict[str, tuple[float, str]] = {
+    "a link": (
+        1,
+        rf"https?://\S|\bwww{_DOT}[\w-]+{_DOT}[a-z]|\b(?:t|wa)\.me/|\bgoo\.gl/|\byoutu\.be/|"
+        rf"{_HOST}\.(?:com|net|org|io|co|ly|gg|ee|xyz|biz|info|ru|shop|link)/\w",
+    ),
+    "a referral code": (
+        1,
+        rf"\b(?:(?:{_REWARD}|my|use|enter|apply|with|type)\W+(?:the |this |my )?(?:code|coupon|id)|"
+        rf"c[oó]digo(?: de \w+)?|cupom|cup[oó]n|gutscheincode|kodu\w*|referral|promo)"
+        rf"(?: is| here)?\W{{1,6}}{_CODE}|"
+        rf"\b(?:use|enter|click) my (?:(?:{_REWARD}) (?:code|link)|link|referral)\b|"
+        rf"\b{_CODE}\W+(?:is )?my (?:(?:{_REWARD}) )?code\b|"
+        r"\b(?:use|enter|type|apply) (?-i:[A-Z]{3,}\d{1,4}) (?:\w+ ){1,3}"
+        r"(?:checkout|coupon|promo|code|save|off)\b",
+    ),
+    "a plug": (
+        1,
+        r"\b(?:subscribe to|check out|visit|follow|head (?:over )?to) (?:my|our) (?:\w+ )?"
+        r"(?:channel|blog|page|site|website|shop|store|instagram)\b|"
+        r"\blink in (?:my |the )?(?:bio|profile)",
+    ),
+    "a web address": (0.75, rf"{_HOST}{_DOT}(?:{_ENDINGS})\b"),
+    "a call to act": (
+        0.5,
+        r"\b(?:visit|check(?: out)?|follow|subscribe(?: to)?|join|see|watch|like|shop|browse|try|"
+        r"download|go to|head (?:over )?to) (?:my|our) (?:\w+ ){0,2}(?:channel|page|blog|site|"
+        r"website|store|shop|profile|group|videos?|instagram|newsletter|podcast|app|course|link)\b|"
+        r"\b(?:dm|pm|inbox|message|msg|text|whatsapp|contact|e-?mail|call|add|follow|ping) "
+        r"(?:me|us|him|her) (?:on|at|for|now|today|via|if|to (?:get|learn|start|order|join))\b|"
+        r"\b(?:click|tap) (?:here|below|now|(?:on )?(?:the|this) link)|\blink in (?:my |the )?"
+        r"(?:bio|profile)|\b(?:order|buy|shop|call|join|apply|register|sign up|book|act|claim|"
+        r"subscribe|enrol+)(?: yours)? (?:now|today)\b|\bask me how|\bsubscribe\b|\bdm\b|"
+        r"(?:^|[.!?:,-] ?)(?:just |please |pls )?(?:visit|go to|head to|check out|contact|join|"
+        r"claim|register|acesse|visite|visita|besuche)\b|\bhit me up|\bget in touch\b",
+    ),
+    "a way to get in touch": (
+        0.5,
+        r"\b(?:whats ?app|telegram|wechat|snapchat|kik|onlyfans|discord)\b|(?:^|\s)@[a-z][\w.]{3,}|"
+        r"\w@[\w-]+\.[a-z]{2}|\+\d[\d ()-]{8,}|\b\d{3}[-. ]\d{3}[-. ]\d{4}\b",
+    ),
+    "a promise of money": (
+        0.5,
+        rf"\b(?:earn\w*|mak(?:e|ing)|made|win|won|profits?|income) (?:\w+ ){{0,2}}(?:{_MONEY})|"
+        rf"(?:{_MONEY})\+? ?(?:/|a |per |every |each )?(?:day|daily|week|hour)|"
+        r"\b(?:passive|extra|daily) income|\bfinancial freedom|\bdouble your|\bget rich|"
+        r"\b(?:earn|make) (?:easy |real |extra |quick )?(?:money|cash) "
+        r"(?:online|fast|from|at home)|"
+        r"\bguaranteed (?:\w+ )?(?:returns?|profits?|income|results|approval)",
+    ),
+    "goods that spam sells": (
+        0.5,
+        r"\b(?:bitcoin|btc|crypto\w*|forex|binary options|casino|betting|jackpot|free spins|viagra|"
+        r"cialis|escorts?|singles|followers|backlinks|seo|replicas?|wholesale|hacker|spell ?caster|"
+        r"loans?|(?:diet|loss|keto) (?:pills|gummies)|work(?:ing)? from home|essays?|"
+        r"trading (?:signals|expert|platform)|(?:5|five).star reviews|giveaway)\b",
+    ),
+    "a sales pitch": (
+        0.5,
+        r"\b(?:we|i) (?:offer|sell|supply|provide|ship)\b|\blimited (?:time|offer|spots|slots)|"
+        r"\b(?:today|this week(?:end)?) only|"
+        r"\bno (?:experience|credit check|prescription|deposit)|"
+        r"\b(?:free|win an?) (?:\w+ )?(?:gift ?cards?|iphone|quote|consultation|e-?book|samples)|"
+        r"\b(?:lowest|unbeatable|cheapest|factory) prices|\b(?:up to|get|save) \d\d ?%|"
+        r"\d\d ?% off\b|"
+        r"\b(?:worldwide shipping|ships? worldwide)|\bwhile (?:stocks?|supplies) last|"
+        r"\byou(?:'ve| have)? (?:won|been selected)|\bcheap(?:er|est)? (?:\w+ ){0,2}at\b",
+    ),
+}
+# Each counts a quarter, but not in a file that often has it, as one on a bank has "cash".
+_SELLING_WORDS = """
+    offer offers deal deals discount discounts promo coupon voucher bonus reward prize prizes
+    win winner giveaway free cheap cheapest clearance sale bargain exclusive guaranteed
+    unbeatable hurry expires limited midnight tonight instant instantly overnight click link bio
+    visit subscribe channel blog website followers signup register checkout claim join apply
+    earn income profit invest investment cash dollars prices rates clients customers licensed
+    experts services legit secret opportunity congratulations shipping delivered wholesale bulk
+    code quote estimate dm
+""".split()  # noqa: SIM905
+_WORDING = "an advert's words"
+_USUAL_SPREAD, _LEAST_REVIEWS = 0.005, 10
+# Honest reviews cite these, so a link to one is no sign.
+_CITATION = (
+    r"(?i)(?:https?://|\b)(?:\w+\.)?(?:amazon|imdb|wikipedia|youtube)\.(?:com|org|co\.uk|de)\b\S*"
+)
+# Signs meet by chance in a long review, so they must lie within this many sentences. Each word of
+# the file's own subject there counts against the weak ones: "20% off this dress" is no advert.
+_SENTENCES, _OWN_WORD = 3, 0.25
+_LONG_REVIEW = 500
+"""In a review of more characters, a link with no other sign is a citation."""
+
+
+def _find(corpus: Corpus) -> pd.DataFrame:
+    texts, table = corpus.reviews.table["text"], corpus.words
+    listed = table.words.isin(_SELLING_WORDS).to_numpy()
+    selling = listed & (table.spread() <= _LEAST_REVIEWS + _USUAL_SPREAD * len(texts))
+    doubtful = texts[_weigh(texts, table.total(selling)).sum(axis=1) >= 1]
+    if doubtful.empty:
+        return flag(doubtful.index, 0, "")
+    passages = doubtful.map(_passages).explode().astype("str")
+    words = WordTable.of(passages)
+    signs = _weigh(passages, words.total(words.words.isin(table.words[selling])))
+    signs.loc[signs["a link"] > 0, "a web address"] = 0
+    signs.loc[(texts[signs.index].str.len() > _LONG_REVIEW).to_numpy(), "a link"] *= 0.75
+    own = table.words[typical_words(table.spread(), len(texts), corpus.general) & ~listed]
+    together = signs.sum(axis=1) - _OWN_WORD * words.total(words.words.isin(own))
+    weight = np.maximum(together, signs.drop(columns=_WORDING).max(axis=1))
+    signs = signs.assign(weight=weight.to_numpy()).sort_values(
+        "weight", ascending=False, kind="stable"
+    )
+    signs = signs[~signs.index.duplicated() & (signs["weight"] >= 1)]
+    weight = signs.pop("weight")
+    reasons = [f"Has {', '.join(signs.columns[row > 0])}." for row in signs.to_numpy()]
+    return flag(signs.index, 1 - 0.4**weight, pd.Series(reasons, signs.index))
+
+
+def _passages(text: str) -> list[str]:
+    """Every run of up to `_SENTENCES` sentences."""
+    sentences = re.split(r"(?<=[.!?])\s+|\n|<br ?/?>", text)
+    runs = product(range(len(sentences)), range(1, _SENTENCES + 1))
+    return list(dict.fromkeys(" ".join(sentences[at : at + count]) for at, count in runs))
+
+
+def _weigh(texts: pd.Series, selling_words: np.ndarray) -> pd.DataFrame:
+    """The weight of each sign in each text. A passage whose signs reach 1 is spam."""
+    cited = pc.replace_substring_regex(pa.array(texts, pa.large_string()), _CITATION, " ")
+    texts = pd.Series(pd.array(cited, dtype="str"), texts.index)
+    signs = {sign: weight * matching(texts, f"(?i){p}") for sign, (weight, p) in _SIGNS.items()}
+    signs[_WORDING] = selling_words / 4
+    return pd.DataFrame(signs, texts.index, dtype=float)
+
+
+SPAM = Kind(
+    "spam",
+    "Spam",
+    "An advert, a link or a referral code. An honest review can hold a link, so read before you "
+    "drop.",
+    "Is this an advert, a link or a referral?",
+    _find,
+)

@@ -1,0 +1,111 @@
+"""The kinds that are found in a review's own text. All texts are model-written."""
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from starlint.core.findings.finding import CannotRun
+from starlint.core.findings.personal_data import masked, places
+
+FLAGGED = {
+    "gibberish": [
+        "sdkfjh skdjfh ksjdhf",
+        "ffffffffff",
+        "Lorem ipsum dolor sit amet, consectetur adipiscing elit",
+        "test review please ignore",
+        "blah blah",
+        "......",
+    ],
+    "spam": [
+        "Cheaper here https://shop.example/p/1",
+        "Nice kettle. Use my referral code KX42PL",
+        "Earn $300 a day, message me on WhatsApp",
+        "Please check out my channel",
+    ],
+    "tampered": [
+        "This is t\u0435rrible",
+        "This is ter\u200brible",
+        "Fine \u202eelbirret",
+        "A terr1ble, h0rrible kettle",
+    ],
+    "other_language": [
+        "La tetera llegó rota y nadie del servicio al cliente responde",
+        "很好用的水壶",
+    ],
+}
+HONEST = [
+    "Goooood",
+    "soooo gooood lol",
+    "hahahaha",
+    "meh",
+    "👍👍",
+    "10/10",
+    "A+++++",
+    "good good good good",
+    "It passed the drop test",
+    "Love it 👨\u200d👩\u200d👧 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+    "The mp3s play on my PS4 and the 3rd gen 5star box, 10μF and all",
+    "Bought it on amazon.com with 20% off, and it boils fast",
+    "The promo code did not work. I get error code 40412",
+    "Terible, realy awfull",
+]
+
+
+@pytest.mark.parametrize("kind", FLAGGED)
+def test_faults_are_flagged_and_honest_texts_are_not(find, kind):
+    english = ["The kettle boils very fast and it is quiet, so we are happy with it"] * 5
+    found = find(kind, [*FLAGGED[kind], *HONEST, *english])
+    assert sorted(found.index) == list(range(len(FLAGGED[kind])))
+
+
+def test_other_scripts_are_neither_gibberish_nor_tampered(find):
+    texts = ["отличный чайник", "बहुत अच्छा", "می\u200cخواهم", "bahut accha hai bhai", "çok güzel"]
+    assert find("gibberish", texts).empty and find("tampered", texts).empty
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mail jo.x+a@mail.example.org.", "Mail [e-mail address]."),
+        ("jo [at] example [dot] com, ok", "[e-mail address], ok"),
+        ("On (415) 555-0134. 2 days late", "On [phone number]. 2 days late"),
+        ("+44 7700 900123 or 020 7946 0123", "[phone number] or [phone number]"),
+        ("Call 555-0134", "Call [phone number]"),
+        ("Charged 4111 1111 1111 1111 09/27", "Charged [card number] 09/27"),
+        ("Order 112-3456789-1234567, order #4155550134", None),
+        ("Sizes 34 36 38 40 42, 2019-2020-2021, on 2024-01-15 10:30", None),
+        ("Tracking 4111111111111112, $1.000.000.000, bought @ 20.00", None),
+        ("Found it at amazon.com, ISBN 978-0-306-40615-7", None),
+    ],
+)
+def test_masking(text, expected):
+    assert masked(text) == (expected or text)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(["a@b.co", "415", "555", "0134", "4111", "+1", *" .-(x"])).map("".join)
+)
+def test_places_lie_in_order_within_the_text(text):
+    edges = [0, *(edge for place in places(text) for edge in place[:2]), len(text)]
+    assert edges == sorted(edges)
+
+
+def test_the_reason_gives_the_place_and_not_the_data_in_skipped_rows_too(find):
+    found = find("personal_data", ["Fine", "Ask jo@example.org"], rating=[5, None])
+    assert found["reason"].to_dict() == {1: "E-mail address at characters 5 to 18."}
+
+
+def test_restaurants_are_found_among_clothes_and_nothing_without_them(find, shared):
+    own = pd.read_csv(shared / "data" / "clothing.csv.gz")["Review Text"].dropna()[:1500].tolist()
+    foreign = pd.read_csv(shared / "data" / "cebab.csv.gz")["text"][:30].tolist()
+    assert find("off_topic", own).empty
+    found = find("off_topic", [*foreign, *own])
+    assert (found.index < 30).sum() >= 27 and len(found) <= 33
+    assert "food" in found["reason"].iloc[0]
+
+
+def test_a_few_reviews_have_no_subject_to_stray_from(find):
+    with pytest.raises(CannotRun, match="200 reviews"):
+        find("off_topic", HONEST)
