@@ -17,6 +17,7 @@ from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rat
 from starlint.core.errors import StarlintError
 from starlint.core.findings.stage import findings_table, split_column
 from starlint.core.judging.verdicts import current_verdicts
+from starlint.core.models.devices import check_device
 from starlint.core.models.languages import encoder_for
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
 from starlint.core.reviews import Choices, Column, Export, read_export
@@ -216,6 +217,7 @@ def audit(
     encoding: str | None = None,
     rating_order: Sequence[str] | None = None,
     split: Column | None = None,
+    device: str | None = None,
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
@@ -224,6 +226,7 @@ def audit(
     `split` is the column that says which reviews are for training and which for testing.
     Raises `StarlintError` for anything that the caller can mend.
     """
+    check_device(device)
     settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is, split)
     columns = {"text": text, "rating": rating, "product": product, "date": date, "author": author}
     choices = Choices.of(
@@ -240,7 +243,7 @@ def audit(
     store = prepare_audit(
         Path(out) if out else None, export, settings, Path(after) if after else None
     )
-    jobs.run(store)
+    jobs.run(store, device=device)
     return Audit(store.path)
 
 

@@ -16,6 +16,7 @@ import psutil
 
 from starlint.core.errors import StarlintError, explain
 from starlint.core.models.cluster import Cluster
+from starlint.core.models.devices import DeviceChoice, device_name, using_device
 from starlint.core.models.runtime import Runtime
 from starlint.core.store.cache import Cache
 from starlint.core.store.folder import AuditFolder
@@ -70,12 +71,16 @@ def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
 
 @contextmanager
 def runtime_for(
-    audit: AuditFolder, report: Report = lambda *progress: None, ray: str | None = None
+    audit: AuditFolder,
+    report: Report = lambda *progress: None,
+    ray: str | None = None,
+    device: str | None = None,
 ) -> Iterator[Runtime]:
     """`ray` is the address of a cluster to read on."""
-    with closing(Cluster(ray)) if ray else nullcontext() as cluster:
+    choice = DeviceChoice(device_name(device))
+    with using_device(choice), closing(Cluster(ray)) if ray else nullcontext() as cluster:
         cache = Cache(cache_folder(), audit.path, audit.after)
-        yield Runtime(cache, Tracker(report, machine_pace()), cluster)
+        yield Runtime(cache, Tracker(report, machine_pace()), cluster, choice.notes)
 
 
 def _planned(audit: AuditFolder, task: str) -> str:
@@ -99,7 +104,8 @@ def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) ->
         # Other tasks take a few minutes at most, and someone is waiting for each.
         waiting = partial(report, "Waiting for another audit to finish", 0, None)
         turn = take_turn(waiting) if job.task in (AUDIT, RERUN) else nullcontext()
-        with turn, runtime_for(audit, report, options.pop("ray", None)) as runtime:
+        ray, device = options.pop("ray", None), options.pop("device", None)
+        with turn, runtime_for(audit, report, ray, device) as runtime:
             trim_cache()
             TASKS[job.task](runtime, audit, **options)
             trim_cache()

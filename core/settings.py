@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 
 from starlint.core.errors import StarlintError
@@ -70,6 +71,13 @@ class Settings:
     def __post_init__(self) -> None:
         if self.effort not in EFFORTS:
             raise StarlintError(f"There is no effort {self.effort!r}. Choose {', '.join(EFFORTS)}.")
+        for field in ("seed", "layer"):
+            # NumPy's integers would not go into JSON.
+            if isinstance(number := getattr(self, field), Integral):
+                object.__setattr__(self, field, int(number))
+            elif (field, number) != ("layer", None):
+                raise StarlintError(f"The {field} must be a whole number, not {number!r}.")
+        object.__setattr__(self, "as_is", bool(self.as_is))
         if not 0 <= self.seed < 2**32:
             raise StarlintError(f"The seed must lie between 0 and {2**32 - 1}, not {self.seed}.")
         if self.layer is not None and self.layer < 1:

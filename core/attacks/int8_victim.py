@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from starlint.core.models.loading import best_device
+from starlint.core.models.devices import current_choice
 from starlint.core.models.precision import Int8Layers, int8_pays_on_small_models
 from starlint.core.models.victim import Predictions, Victim
 
@@ -20,5 +20,5 @@ class Scout:
 
 def scout_for(victim: Victim) -> Scout | None:
     """None where it would be no quicker than the victim."""
-    on_cpu = best_device().type == "cpu"
+    on_cpu = current_choice().device.type == "cpu"
     return Scout(victim) if on_cpu and int8_pays_on_small_models() else None

@@ -7,6 +7,7 @@ from typing import Any
 
 from starlint.core import wording
 from starlint.core.audit import prepare_audit
+from starlint.core.models.devices import check_device
 from starlint.core.settings import EFFORTS, Settings
 from starlint.core.store.folder import FINDINGS_FILE, QUEUE_FILE
 
@@ -40,6 +41,7 @@ def add_command(commands: Any) -> None:
     )
     add("--layer", type=int, metavar="N", help="the layer to score and map (default: the last)")
     add("--seed", type=int, default=default.seed, metavar="N")
+    add("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps (default: a GPU that works)")
     add("--ray", metavar="ADDRESS", help="have the Ray cluster at HOST:PORT read the reviews")
     add(
         "--fail-over",
@@ -54,6 +56,7 @@ def add_command(commands: Any) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    check_device(arguments.device)
     settings = Settings(
         arguments.effort,
         arguments.model,
@@ -71,7 +74,7 @@ def _run(arguments: argparse.Namespace) -> int:
             file=sys.stderr,
         )
     audit = ConsoleAudit(store.path)
-    audit._run(ray=arguments.ray)
+    audit._run(ray=arguments.ray, device=arguments.device)
     summary = audit.summary
     suspects, usable = summary["suspects"], summary["usable_rows"]
     print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")

@@ -14,6 +14,8 @@ from starlint.core.progress import Progress, unwatched
 from starlint.core.store.cache import TextFunction
 from starlint.core.store.files import Arrays
 
+from .devices import AUTO, CPU, DeviceChoice, current_choice, using_device
+
 Loader = Callable[[], TextFunction]
 """Is sent to the workers, so it holds only what they need to build the reader."""
 
@@ -48,12 +50,21 @@ class Cluster:
     def close(self) -> None:
         self._ray.shutdown()
 
-    def read(self, load: Loader, shard_size: int, texts: list[str], progress: Progress) -> Arrays:
-        """As `load()(texts, progress)`. Ray reads a lost worker's shards again on another."""
+    def read(
+        self, load: Loader, shard_size: int, texts: list[str], progress: Progress, gpu: bool = False
+    ) -> Arrays:
+        """As `load()(texts, progress)`. Ray reads a lost worker's shards again on another.
+
+        With `gpu`, each worker asks for one, if the cluster has any and the user allows them.
+        """
         parts: list[Arrays] = []
         shards = _shards(texts, shard_size)
+        gpu = gpu and current_choice().name != CPU and "GPU" in self._ray.cluster_resources()
         dataset: Any = self._ray.data.from_items(shards, override_num_blocks=len(shards))
-        for result in dataset.map(_read_shard, fn_args=[self._sent(load)]).iter_rows():
+        reading = dataset.map(
+            _read_shard, fn_args=[self._sent(load)], num_cpus=1, num_gpus=int(gpu)
+        )
+        for result in reading.iter_rows():
             if result["problem"]:
                 raise StarlintError(f"On a machine of the cluster: {result['problem']}")
             parts.append(dict(np.load(io.BytesIO(result["arrays"]), allow_pickle=False)))
@@ -84,4 +95,6 @@ def _reader(load: Any) -> TextFunction:
     """Ray keeps its worker processes, so each loads a model once."""
     import ray
 
-    return ray.get(load)()
+    # A worker may see its machine's GPUs though Ray gave it none, and so may all the others.
+    with using_device(DeviceChoice(AUTO if ray.get_gpu_ids() else CPU)):
+        return ray.get(load)()

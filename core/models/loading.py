@@ -1,4 +1,4 @@
-"""Loads a checkpoint's weights and tokenizer onto the best device at hand."""
+"""Loads a checkpoint's weights and tokenizer onto the chosen device."""
 
 from typing import Any
 
@@ -7,10 +7,7 @@ import transformers
 from safetensors import SafetensorError
 
 from .checkpoint import Checkpoint, ModelUnavailable
-
-
-def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+from .devices import current_choice
 
 
 def load(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any]:
@@ -31,4 +28,4 @@ def load(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any]:
             "otherwise choose another model."
         ) from error
     model.config.use_cache = False
-    return model.requires_grad_(False).eval().to(best_device()), tokenizer
+    return current_choice().place(model.requires_grad_(False).eval()), tokenizer

@@ -37,7 +37,7 @@ class Runtime:
         A cluster's workers get `load` without its keywords, which are this process's own.
         """
         if self.cluster:
-            read = partial(self.cluster.read, partial(load.func, *load.args), chunk_size)
+            read = partial(self.cluster.read, partial(load.func, *load.args), chunk_size, gpu=True)
             chunk_size *= self.cluster.shards_per_round
             return self.cache.by_text(load, read, texts, chunk_size, progress)
         model = cache(load)

@@ -18,17 +18,32 @@ RAY_SETTINGS = dict.fromkeys(
 
 AUDIT_THAT_LOSES_A_NODE = """
 import subprocess, sys, time
+from contextlib import closing
+from functools import partial
+import numpy as np
 import psutil
 from ray._private.node import Node
 from ray.cluster_utils import Cluster
+from starlint.core.models.cluster import Cluster as Workers
+from starlint.core.models.devices import current_choice
 
 # Ray's own server asks cloud providers' metadata services where it runs. Nothing here needs it.
 Node.start_api_server = lambda *arguments, **options: None
 small = {"num_cpus": 1, "object_store_memory": 200_000_000, "node_ip_address": "127.0.0.1"}
+small["num_gpus"] = 1  # Ray only counts them, so the machine needs none.
 cluster = Cluster(initialize_head=True, head_node_args=small | {"include_dashboard": False})
 try:
     doomed = cluster.add_node(**small)
     raylet = psutil.Process(doomed.all_processes["raylet"][0].process.pid)
+
+    def device_reader():
+        name = current_choice().name
+        return lambda texts, progress: {"device": np.array([name] * len(texts))}
+
+    with closing(Workers(cluster.address)) as workers:
+        for gpu, device in ((False, "cpu"), (True, "auto")):
+            found = workers.read(partial(device_reader), 1, ["a"], lambda share: None, gpu)
+            assert found["device"].tolist() == [device]
 
     def reads_with_a_model():
         try:
