@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.attacks.recipes import build_recipe
-from starlint.core.attacks.search import search
+from starlint.core.attacks.search import build_recipe, search
 from starlint.core.models.checkpoint import find_checkpoint
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import binomtest
 
-from starlint.core.attacks.perturbations import CONTRACTIONS, perturb, typo_perturbations
+from starlint.core.attacks.perturbations import build_perturbations, perturb
 from starlint.core.attacks.rates import success_rates
 from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.zero_shot import LocalJudge
@@ -77,7 +77,7 @@ def redo(data: Path, size: Size) -> None:
     right = model.rightly_read(study)
     clean = right[: round(_CLEAN_SHARE * len(right))]
     targets = right[len(clean) :].rename(columns={"text": "model_text"})
-    attacks = [*typo_perturbations(SEED), CONTRACTIONS]
+    attacks = [*build_perturbations("typos", SEED), *build_perturbations("contractions")]
     outcomes = pd.concat([perturb(model, targets, attack) for attack in attacks])
     rates = success_rates(outcomes).drop(columns=["words_changed", "queries"])
     print(f"\nTable II. Attack success\n{rates.round(3).to_string(index=False)}")

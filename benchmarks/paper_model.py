@@ -17,11 +17,13 @@ from starlint.core.progress import Progress, unwatched
 from starlint.core.store.cache import Cache
 from starlint.core.store.files import Arrays
 from starlint.core.store.home import cache_folder
+from starlint.core.surprise.catalogue import DETECTORS
 from starlint.core.surprise.comparison import CLEAN, auc_table, with_alarms
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
-from starlint.core.surprise.panel import Panel
+from starlint.core.surprise.fitted import FittedDetectors, features_of
 
 SEED = 0
+_PAPER_FEATURES = ("activations", "probability")
 _TEXTS_PER_PIECE = 128
 
 
@@ -100,7 +102,8 @@ def detector_table(
     As in both papers, the reference is the training set, grouped by the model's prediction.
     """
     reference = model.read(training["text"].tolist())
-    panel = Panel(reference.activations, reference.side, SEED)
+    detectors = FittedDetectors(lambda kind: (features_of(reference, kind), reference.side), SEED)
+    names = [name for name, kind in DETECTORS.items() if kind.features in _PAPER_FEATURES]
     texts = pd.concat(
         [
             pd.DataFrame({"review": clean.index, "attacked_text": clean["text"], "attack": CLEAN}),
@@ -111,7 +114,9 @@ def detector_table(
     found, attacked = model.read(texts["attacked_text"].tolist()), texts["attack"] != CLEAN
     classes = {"predicted": found.side, "given": found.side != attacked.to_numpy()}
     scores = pd.concat(
-        texts.assign(protocol=protocol, source="test").join(panel.score(found, sides))
+        texts.assign(protocol=protocol, source="test").join(
+            detectors.score(names, partial(features_of, found), sides)
+        )
         for protocol, sides in classes.items()
     )
     return with_alarms(auc_table(scores), scores, FALSE_POSITIVE_RATE)

@@ -1,18 +1,34 @@
 """The one object through which Python, the commands and the dashboard use an audit."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from starlint.core import jobs
-from starlint.core.attacks.catalogue import ATTACKS, AttackOptions, require_known
-from starlint.core.attacks.logs import read_log
+from starlint.core.attacks.catalogue import (
+    ENGINES,
+    QUERIES,
+    TYPO_RATE,
+    AttackOptions,
+    attack_named,
+    require_typed_review,
+    vectors_path,
+)
+from starlint.core.attacks.detection_results import (
+    EVADER,
+    EVASION_REVIEWS,
+    Detection,
+    DetectionOptions,
+    read_detection,
+)
+from starlint.core.attacks.logs import read_log, submit_log
 from starlint.core.attacks.outcomes import IMPORTED, attack_outcomes
 from starlint.core.attacks.perturbations import TextFunction, function_perturbation
+from starlint.core.attacks.probe import PROBE_ATTACK, Probe, read_probe
 from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
 from starlint.core.findings.stage import findings_table, split_column
@@ -27,6 +43,7 @@ from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
 from starlint.core.store.home import choices_folder, new_audit_folder
 from starlint.core.store.status import AUDIT, Status
 from starlint.core.store.upkeep import delete_audit
+from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
 
 AnyPath = str | os.PathLike[str]
 _LONGEST_NAME = 120
@@ -95,13 +112,55 @@ class Audit:
         return success_rates(outcomes)[RATE_COLUMNS]
 
     def attack(
-        self, attack: str | Callable[[str], str | list[str]], *, reviews: int | None = None
+        self,
+        attack: str | TextFunction = "typos",
+        *,
+        reviews: int | None = None,
+        successes: int | None = None,
+        queries: int = QUERIES,
+        rate: float = TYPO_RATE,
+        vectors: AnyPath | None = None,
+        engine: str = ENGINES[0],
+        log: AnyPath | None = None,
     ) -> pd.DataFrame:
-        """Runs a named attack, or any function that changes a text, and returns its rates.
+        """Runs a named attack or a function that changes a text, and returns its rates.
 
-        A quick audit becomes a standard one first, as it has no model to attack.
+        With `log`, it checks the successes in that TextAttack log instead. A quick audit becomes
+        a standard one first, as it has no model to attack.
         """
-        return self._attack(attack, AttackOptions(reviews))[RATE_COLUMNS]
+        path = vectors_path(vectors) if vectors else None
+        options = AttackOptions(reviews, successes, queries, rate, path, engine)
+        if log and (attack, options) != ("typos", AttackOptions()):
+            raise StarlintError("A log is checked as it is. Give it without an attack or options.")
+        return (self._import_log(Path(log)) if log else self._attack(attack, options))[RATE_COLUMNS]
+
+    def attack_text(self, text: str, attack: str = PROBE_ATTACK) -> Probe:
+        """Attacks a review of your own, and says what the model makes of it before and after."""
+        require_typed_review(text)
+        attack_named(attack)
+        self._require_model()
+        self._run("probe", text=text, attack=attack)
+        return cast(Probe, read_probe(self._store))
+
+    def detect(
+        self,
+        *,
+        false_positive_rate: float = FALSE_POSITIVE_RATE,
+        evade: str | None = None,
+        attack: str = EVADER,
+        reviews: int = EVASION_REVIEWS,
+    ) -> Detection:
+        """Tests every detector on the attacks that succeeded, unless that has been done.
+
+        With `evade`, a detector's name, `attack` is first run blind to it and knowing it.
+        """
+        options = DetectionOptions(false_positive_rate, evade, attack, reviews)
+        self._require_model()
+        detection = read_detection(self._store)
+        if evade or detection is None or not detection.is_current:
+            self._run("detect", **asdict(options))
+            detection = cast(Detection, read_detection(self._store))
+        return detection.at(false_positive_rate)
 
     def delete(self, *, verdicts: bool = False) -> None:
         """Deletes the audit. One that holds verdicts or a drawn sample needs `verdicts`."""
@@ -140,36 +199,33 @@ class Audit:
             self._run()
 
     def _attack(self, attack: str | TextFunction, options: AttackOptions) -> pd.DataFrame:
-        name = attack if isinstance(attack, str) else _function_name(attack)
-        if not callable(attack):
-            require_known(name)
+        function = function_perturbation(attack) if callable(attack) else None
+        name = function.attack if function else str(attack)
+        if not function:
+            attack_named(name)
         options.check_for(name)
         self._require_model()
-        if callable(attack):  # Outside `jobs.run`, which stores a job's options to resume it.
+        if function:  # Outside `jobs.run`, which stores a job's options to resume it.
             from starlint.core.attacks.stage import run_function
 
             (store := self._store).require_writable()
             with store.tasks.claim(), jobs.runtime_for(store) as runtime:
-                run_function(runtime, store, function_perturbation(attack, name), options)
+                run_function(runtime, store, function, options)
         else:
             self._run("attack", attack=name, **asdict(options))
         return rates_by_name(self._store.results.read(results.REQUESTED_ATTACKS.of(name)), [name])
 
     def _import_log(self, path: Path) -> pd.DataFrame:
         """Checks the successes in a TextAttack log on the audited model."""
+        if not (path := path.expanduser()).is_file():
+            raise StarlintError(f"There is no log at {path}. Check the path.")
         log = read_log(path.read_bytes(), path.stem)
         self._require_model()
-        (store := self._store).require_writable()
-        store.results.write(results.PENDING_LOG, log)
+        submit_log(store := self._store, log)
         self._run("attack", attack=IMPORTED)
         names = log["attack"].unique().tolist()
         checked = [store.results.read(results.IMPORTED_ATTACKS.of(name)) for name in names]
         return rates_by_name(pd.concat(checked, ignore_index=True), names)
-
-
-def _function_name(function: TextFunction) -> str:
-    name = getattr(function, "__name__", type(function).__name__).strip("<>")
-    return f"{name} (yours)" if name in ATTACKS else name
 
 
 def prepare_audit(

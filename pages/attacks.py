@@ -27,12 +27,12 @@ TOTALS: dict[str, Any] = {
 
 audit = current_audit("Attacks")
 outcomes = audit.load(attack_outcomes, True)
-busy, untuned = audit.busy, (audit.store.summary() or {}).get("left_out")
+untuned = (audit.store.summary() or {}).get("left_out")
 if untuned:
     st.info(untuned)
 if outcomes is None and untuned:
     st.write("You can attack the pretrained model instead.")
-    offer_attack(audit, busy)
+    offer_attack(audit)
     st.stop()
 if outcomes is None:
     stop_without(audit, "attacks on the tuned model")
@@ -60,14 +60,14 @@ st.caption(
 )
 more, typed, imported = st.tabs(["Run another attack", "Type a review", "Import a log"])
 with more:
-    offer_attack(audit, busy)
+    offer_attack(audit)
 with typed:
     if untuned:
         st.write("This needs a tuned model.")
     else:
-        show_probe(audit, busy)
+        show_probe(audit)
 with imported:
-    offer_import(audit, busy)
+    offer_import(audit)
 
 typos = outcomes[outcomes["attack"] == "typos"]
 if not typos.empty:
@@ -101,7 +101,9 @@ if not fooling:
     st.stop()
 attack = st.selectbox("Successes of", fooling, format_func=rates.attack_title, width=280)
 successes = outcomes[outcomes["succeeded"] & (outcomes["attack"] == attack)]
-successes = successes.sort_values(["words", "typos"]).drop_duplicates("review").head(EXAMPLES)
+successes = (
+    successes.sort_values(["words", "typos"]).drop_duplicates("attacked_text").head(EXAMPLES)
+)
 for success in with_originals(successes, audit.load(AuditFolder.reviews)).itertuples():
     with st.container(border=True, gap="xsmall"):
         st.text(success.original_text)

@@ -2,25 +2,25 @@
 
 import streamlit as st
 
-from starlint.core.attacks.catalogue import ATTACKS
-from starlint.core.attacks.detection_results import evasion_rates, evasions, title
-from starlint.core.surprise.comparison import DETECTORS, EVADER, EVASION_REVIEWS
+from starlint.core.attacks.catalogue import searching_attacks
+from starlint.core.attacks.detection_results import EVADER, EVASION_REVIEWS, Detection, title
+from starlint.core.surprise.catalogue import DETECTORS, detector_title
+from starlint.pages.attacks_form import explain_style
 from starlint.pages.shared.audit import DashboardAudit
 
 
-def show_evasion(audit: DashboardAudit, detectors: list[str], rate: float, busy: bool) -> None:
-    st.header("An attacker who knows the detector")
+def show_evasion(audit: DashboardAudit, detection: Detection) -> None:
     st.caption(
-        "The attacks above stop as soon as the model is fooled. This one sees the detector's score "
+        "Other attacks stop as soon as the model is fooled. This one sees the detector's score "
         "and goes on changing words until the alarm stays silent too. Both get the same reviews "
-        "and the same number of queries."
+        "and may show the model equally many versions of each."
     )
-    if (outcomes := audit.load(evasions)) is not None:
-        rates = evasion_rates(outcomes)
+    rates, rate = detection.evasions, detection.false_positive_rate
+    if not rates.empty:
         st.dataframe(
             {
                 "Attack": rates["attack"].map(title),
-                "Detector": rates["detector"].map(DETECTORS),
+                "Detector": rates["detector"].map(detector_title),
                 "False alarms": rates["false_positive_rate"].map("{:.0%}".format),
                 "Attacker": rates["adaptive"].map({True: "Knows it", False: "Blind"}),
                 "Fooled the model unnoticed": [
@@ -28,20 +28,21 @@ def show_evasion(audit: DashboardAudit, detectors: list[str], rate: float, busy:
                     for line in rates.itertuples()
                 ],
                 "95% interval": rates["low"].combine(rates["high"], "{:.0%}–{:.0%}".format),
-                "Mean queries": rates["queries"].round(),
+                "Versions tried": rates["queries"].round(),
             },
             hide_index=True,
         )
-    searches = [name for name, kind in ATTACKS.items() if kind.searches]
+    searches, detectors = searching_attacks(), [d for d in DETECTORS if d in detection.scores]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         attack = st.selectbox(
             "Attack to adapt", searches, searches.index(EVADER), format_func=title
         )
-        detector = st.selectbox("Detector to evade", detectors, format_func=DETECTORS.__getitem__)
+        detector = st.selectbox("Detector to evade", detectors, format_func=detector_title)
         st.button(
             f"Attack {EVASION_REVIEWS} reviews",
-            disabled=busy,
+            disabled=audit.busy,
             on_click=audit.start,
             args=("detect",),
             kwargs={"evade": detector, "attack": attack, "false_positive_rate": rate},
         )
+    explain_style(*searches)

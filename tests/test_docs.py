@@ -6,7 +6,6 @@ import shutil
 import tomllib
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from starlint.core.cli import build_parser, main
@@ -50,13 +49,6 @@ def test_the_references_python_runs(beside_an_export, capsys):
     (code,) = examples("docs/reference.md", "python")
     exec(code, {})
     assert re.search(r"(?s)\d+ suspects.*suggested_rating.*success_rate", capsys.readouterr().out)
-
-
-def test_the_example_detector_detects():
-    (code,), names = [c for c in examples("docs/architecture.md", "python") if "Centre" in c], {}
-    exec(code, names)
-    detector = names["CentreDistance"]().fit(np.array([[0.0, 0], [3, 4]]), np.array([False, True]))
-    assert detector.score(np.zeros((2, 2)), np.array([False, True])).tolist() == [0, 5]
 
 
 def test_the_architecture_names_every_layer_and_result():

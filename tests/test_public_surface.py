@@ -59,10 +59,18 @@ def test_python_names_and_signatures():
         "after=None, encoding=None, rating_order=None, split=None, device=None)"
     )
     assert signature(starlint.open_audit) == "(folder)"
-    assert signature(starlint.Audit.attack) == "(self, attack, *, reviews=None)"
+    assert signature(starlint.Audit.attack) == (
+        "(self, attack='typos', *, reviews=None, successes=None, queries=300, rate=0.2, "
+        "vectors=None, engine='starlint', log=None)"
+    )
+    assert signature(starlint.Audit.attack_text) == "(self, text, attack='deepwordbug')"
+    assert signature(starlint.Audit.detect) == (
+        "(self, *, false_positive_rate=0.1, evade=None, attack='textfooler', reviews=50)"
+    )
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
-    assert (
-        names(public) == "attack attacks delete findings folder name queue skipped summary verdicts"
+    assert names(public) == (
+        "attack attack_text attacks delete detect findings folder name queue skipped summary "
+        "verdicts"
     )
 
 

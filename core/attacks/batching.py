@@ -10,12 +10,14 @@ from starlint.core.progress import Progress, unwatched
 Result = TypeVar("Result")
 Answerer = Callable[[list[Any]], Sequence[Any]]
 """Gives one answer for each item of a list."""
-Asking = Generator[tuple[Answerer, list[Any]], list[Any], Result]
+Coroutine = Generator[tuple[Answerer, list[Any]], list[Any], Result]
 """A search that yields an answerer with some items, and is sent their answers."""
 
 
-def together(searches: Sequence[Asking[Result]], progress: Progress = unwatched) -> list[Result]:
-    """The searches' results, in their order."""
+def run_batched(
+    searches: Sequence[Coroutine[Result]], progress: Progress = unwatched
+) -> list[Result]:
+    """Runs the searches to their ends, and returns their results in order."""
     results: dict[int, Result] = {}
     waiting: dict[Answerer, list[tuple[int, list[Any]]]] = defaultdict(list)
 

@@ -1,7 +1,11 @@
-"""The attacks by name, and what a user may choose about a run of one."""
+"""The registry of attacks, and what a user may choose about a run of one."""
 
 import math
+import os
+import pkgutil
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from starlint.core.errors import StarlintError
 
@@ -10,33 +14,88 @@ QUERIES, TYPO_RATE, TYPO_COUNTS = 300, 0.2, range(1, 6)
 LEAST_QUERIES = 4
 ENGINES = ("starlint", "checklist")
 MAX_TYPED_CHARACTERS = 2000
+SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MASKED_MODEL = "distilbert/distilbert-base-uncased"
 
 
 @dataclass(frozen=True)
-class Kind:
+class AttackKind:
     title: str
     """With "-style" where it departs from the published recipe."""
     description: str
-    searches: bool = True
-    """Whether it asks the model which change to make."""
+    builder: str
+    """The `module:function` in this package that builds it from a seed and `AttackOptions`.
+
+    It is imported on first use, so that listing the attacks loads no model code.
+    """
+    searches: bool = False
+    """Whether it asks the model which change to make. If so, the builder returns a `Recipe`, and
+    otherwise a list of `Perturbation`."""
+    takes: tuple[str, ...] = ()
+    """Which of the options `rate`, `vectors` and `engine` it uses."""
+    models: tuple[str, ...] = ()
+    """The models that a search loads. Their revisions go into its cache keys."""
+
+    def build(self, seed: int, options: "AttackOptions") -> Any:
+        return pkgutil.resolve_name(f"{__package__}.{self.builder}")(seed, options)
 
 
 ATTACKS = {
-    "typos": Kind("Typos", "Swaps 1 to 5 pairs of neighbouring characters at random.", False),
-    "typo-rate": Kind(
-        "Typos per word", "Makes typos at random, in proportion to the review's length.", False
+    "typos": AttackKind(
+        "Typos",
+        "Swaps 1 to 5 pairs of neighbouring characters at random.",
+        "checklist:typos",
+        takes=("engine",),
     ),
-    "contractions": Kind("Contractions", "Turns “is not” into “isn't”, and back.", False),
-    "deepwordbug": Kind("DeepWordBug-style", "Misspells the words that the model leans on most."),
-    "textfooler": Kind(
-        "TextFooler-style", "Swaps the words that the model leans on most for near-synonyms."
+    "typo-rate": AttackKind(
+        "Typos per word",
+        "Makes typos at random, in proportion to the review's length.",
+        "checklist:typos_per_word",
+        takes=("engine", "rate"),
     ),
-    "pwws": Kind("PWWS-style", "Tries dictionary synonyms, and makes the worst swaps first."),
-    "bae": Kind("BAE-style", "Swaps words for those that a language model expects in their place."),
-    "tf-adj": Kind("TF-adj-style", "TextFooler, held to the very closest synonyms."),
+    "contractions": AttackKind(
+        "Contractions",
+        "Turns “is not” into “isn't”, and back.",
+        "checklist:contractions",
+        takes=("engine",),
+    ),
+    "deepwordbug": AttackKind(
+        "DeepWordBug-style",
+        "Misspells the words that the model leans on most.",
+        "misspelling:deepwordbug",
+        searches=True,
+    ),
+    "textfooler": AttackKind(
+        "TextFooler-style",
+        "Swaps the words that the model leans on most for near-synonyms.",
+        "word_swaps:textfooler",
+        searches=True,
+        takes=("vectors",),
+        models=(SENTENCE_ENCODER,),
+    ),
+    "pwws": AttackKind(
+        "PWWS-style",
+        "Tries dictionary synonyms, and makes the worst swaps first.",
+        "word_swaps:pwws",
+        searches=True,
+        models=(SENTENCE_ENCODER,),
+    ),
+    "bae": AttackKind(
+        "BAE-style",
+        "Swaps words for those that a language model expects in their place.",
+        "word_swaps:bae",
+        searches=True,
+        models=(SENTENCE_ENCODER, MASKED_MODEL),
+    ),
+    "tf-adj": AttackKind(
+        "TF-adj-style",
+        "Swaps the words that the model leans on most for their very closest synonyms.",
+        "word_swaps:tf_adj",
+        searches=True,
+        takes=("vectors",),
+        models=(SENTENCE_ENCODER,),
+    ),
 }
-_TAKE_VECTORS = ("textfooler", "tf-adj")
-_IN_CHECKLIST = ("typos", "typo-rate", "contractions")
 
 
 @dataclass(frozen=True)
@@ -71,17 +130,33 @@ class AttackOptions:
 
     def check_for(self, attack: str) -> None:
         """Refuses a choice that `attack` would ignore."""
-        if self.vectors and attack not in _TAKE_VECTORS:
-            raise StarlintError(f"Only {' and '.join(_TAKE_VECTORS)} use word vectors.")
-        if self.engine != ENGINES[0] and attack not in _IN_CHECKLIST:
-            raise StarlintError(f"CheckList only makes {', '.join(_IN_CHECKLIST)}.")
-        if self.rate != TYPO_RATE and attack != "typo-rate":
-            raise StarlintError("Only typo-rate takes a rate of typos per word.")
+        for option in ("rate", "vectors", "engine"):
+            takers = [name for name, kind in ATTACKS.items() if option in kind.takes]
+            if getattr(self, option) != getattr(DEFAULT_OPTIONS, option) and attack not in takers:
+                raise StarlintError(
+                    f"The option {option} is only for {', '.join(takers)}. Leave it out, or choose "
+                    "such an attack."
+                )
 
 
-def require_known(attack: str) -> None:
+DEFAULT_OPTIONS = AttackOptions()
+
+
+def attack_named(attack: str) -> AttackKind:
     if attack not in ATTACKS:
         raise StarlintError(f"There is no attack {attack!r}. Choose {', '.join(ATTACKS)}.")
+    return ATTACKS[attack]
+
+
+def searching_attacks() -> list[str]:
+    return [name for name, kind in ATTACKS.items() if kind.searches]
+
+
+def vectors_path(path: str | os.PathLike[str]) -> str:
+    """The absolute path of a file of word vectors, as a job may be resumed from another folder."""
+    if not (vectors := Path(path).expanduser().resolve()).is_file():
+        raise StarlintError(f"There is no file of word vectors at {path}. Check the path.")
+    return str(vectors)
 
 
 def require_typed_review(text: str) -> None:

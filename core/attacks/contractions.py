@@ -40,7 +40,7 @@ def expand(text: str) -> str:
 
 
 def contract(text: str) -> str:
-    """Only where a space follows: "Yes, it is." has no short form."""
+    """Contracts long forms that a space follows: "Yes, it is." has no short form."""
     return _rewrite(text, _SHORT_FORMS, followed_by="(?= )")
 
 

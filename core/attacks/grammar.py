@@ -27,7 +27,7 @@ class Form:
 
 
 def forms_of(wordnet: WordNet, word: str) -> list[Form]:
-    """Every way to read `word`, the commonest first."""
+    """Every form that `word` could be, the commonest first."""
     forms = [Form(word, part) for part in PARTS_OF_SPEECH if wordnet.has(word, part)]
     for part, endings in _ENDINGS.items():
         for ending in endings:
@@ -49,7 +49,7 @@ def _commonness(wordnet: WordNet, form: Form, word: str) -> float:
 
 
 def form_in_place(wordnet: WordNet, word: str, before: str) -> Form | None:
-    """The likeliest reading of `word` after the word `before`."""
+    """The likeliest form of `word` after the word `before`."""
     forms = forms_of(wordnet, word)
     if before in _TO_BE:
         fitting = [form for form in forms if form.part != "verb" or form.ending in ("ed", "ing")]
@@ -60,7 +60,7 @@ def form_in_place(wordnet: WordNet, word: str, before: str) -> Form | None:
 
 
 def inflect(wordnet: WordNet, lemma: str, part: str, ending: str) -> str | None:
-    """None where there is no one right form: "ate" or "eaten", or "more delicious"."""
+    """A lemma with an ending; None without one right form ("ate" or "eaten", "more tasty")."""
     spellings = _spellings(wordnet, lemma, part, ending) if ending else [lemma]
     return spellings[0] if len(spellings) == 1 else None
 

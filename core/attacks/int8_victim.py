@@ -1,4 +1,4 @@
-"""A rough, quick reading of the many candidates that a search throws away."""
+"""A quicker, rougher model for the many candidates that a search throws away."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from starlint.core.models.precision import Int8Layers, int8_pays_on_small_models
 from starlint.core.models.victim import Predictions, Victim
 
 
-class Scout:
+class Int8Victim:
     """The victim in int8. Its log-odds are a little off, so it never decides a success."""
 
     def __init__(self, victim: Victim) -> None:
@@ -18,7 +18,7 @@ class Scout:
             return self._victim.read(texts)
 
 
-def scout_for(victim: Victim) -> Scout | None:
-    """None where it would be no quicker than the victim."""
+def int8_victim(victim: Victim) -> Int8Victim | None:
+    """The victim in int8, or None where that would be no quicker."""
     on_cpu = current_choice().device.type == "cpu"
-    return Scout(victim) if on_cpu and int8_pays_on_small_models() else None
+    return Int8Victim(victim) if on_cpu and int8_pays_on_small_models() else None

@@ -10,6 +10,8 @@ import pandas as pd
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.victim import Victim
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import PENDING_LOG
 
 from .outcomes import outcome_table
 from .rates import words_changed
@@ -48,6 +50,12 @@ def read_log(data: bytes, name: str) -> pd.DataFrame:
     return pd.DataFrame(log).assign(attack=attack + " (imported)").reset_index(drop=True)
 
 
+def submit_log(audit: AuditFolder, log: pd.DataFrame) -> None:
+    """Leaves a log where the attack task finds it."""
+    audit.require_writable()
+    audit.results.write(PENDING_LOG, log)
+
+
 def _table(data: bytes, name: str) -> pd.DataFrame:
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
@@ -73,23 +81,22 @@ def _plain(text: str) -> str:
 def recheck(victim: Victim, log: pd.DataFrame) -> pd.DataFrame:
     """The `outcome_table` of the log's lines whose original text this model gets right.
 
-    The line at index `n` becomes review `-1 - n`, and keeps its `original_text`.
+    A line has no `review`, and keeps its `original_text`.
     """
     originals = victim.read(log["original_text"].tolist())
     kept = log[originals.side == log["side"]]
     lines = []
     if not kept.empty:
-        found = victim.read(kept["attacked_text"].tolist())
-        fooled = found.side != np.asarray(kept["side"])
+        predictions = victim.read(kept["attacked_text"].tolist())
+        fooled = predictions.side != np.asarray(kept["side"])
         lines = [
             {
-                "review": -1 - line.Index,
                 "words": len(line.original_text.split()),
                 "attacked_text": line.attacked_text,
                 "attack": line.attack,
                 "succeeded": fooled[at],
-                "high": found.high[at],
-                "activations": found.activations[at] if fooled[at] else None,
+                "high": predictions.high[at],
+                "activations": predictions.activations[at] if fooled[at] else None,
                 "words_changed": words_changed(line.original_text, line.attacked_text),
             }
             for at, line in enumerate(kept.itertuples())

@@ -24,12 +24,12 @@ class MaskedModel:
     def guesses(self, words: Sequence[Word], count: int) -> list[list[str]]:
         """The likeliest tokens for each word's place."""
         passages = [self._passage(word) for word in words]
-        found: list[list[str]] = [[] for _ in words]
+        guesses: list[list[str]] = [[] for _ in words]
         for positions in by_length(passages, batch_budget(self._model.device)):
             logits = self._logits([passages[at] for at in positions])
             for at, ids in zip(positions, logits.topk(count).indices.tolist(), strict=True):
-                found[at] = self._tokenizer.convert_ids_to_tokens(ids)
-        return found
+                guesses[at] = self._tokenizer.convert_ids_to_tokens(ids)
+        return guesses
 
     def _passage(self, word: Word) -> tuple[int, ...]:
         """The passage and then its masked copy: with the copy alone, any opposite would fit."""

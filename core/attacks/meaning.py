@@ -20,13 +20,13 @@ class Meanings:
         self._axis = 2 * (praise - blame) / np.sum((praise - blame) ** 2)
 
     def of_words(self, words: Sequence[str]) -> np.ndarray:
-        """Unit vectors. They are kept, since reviews use the same words again and again."""
+        """The words' unit vectors. They are kept, since reviews repeat their words."""
         if new := [word for word in dict.fromkeys(words) if word not in self._words]:
             self._words.update(zip(new, self._encode(new), strict=True))
         return np.array([self._words[word] for word in words])
 
     def tones(self, words: Sequence[str]) -> np.ndarray:
-        """About 1 for a word of praise, and -1 for one of blame."""
+        """Each word's tone: about 1 for praise, and -1 for blame."""
         return (self.of_words(words) - self._neutral) @ self._axis
 
     def similarities(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:

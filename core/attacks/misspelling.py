@@ -1,22 +1,31 @@
 """DeepWordBug's four slips: a letter swapped with the next, replaced, left out or put in."""
 
 import zlib
+from functools import partial
 from string import ascii_lowercase
 
 import numpy as np
 
+from .catalogue import AttackOptions
+from .search import Recipe
 from .words import Word
 
 # Shorter words can't be read with a letter wrong or missing.
 _LEAST_LETTERS_TO_LOSE_ONE = 5
+# A slip is at most two edits, so these stay within DeepWordBug's edit distance of 30.
+_MOST_WORDS = 15
 
 
-def misspellings(seed: int, words: list[Word]) -> list[list[str]]:
+def deepwordbug(seed: int, options: AttackOptions) -> Recipe:
+    return Recipe(partial(_misspellings, seed), "mask", most_words=_MOST_WORDS)
+
+
+def _misspellings(seed: int, words: list[Word]) -> list[list[str]]:
     return [_misspell(word, seed) for word in words]
 
 
 def _misspell(word: Word, seed: int) -> list[str]:
-    """The first letter stays, as readers lean on it."""
+    """Up to four slips in a word. The first letter stays, as people lean on it."""
     typed = word.typed
     random = np.random.default_rng([seed, word.start, zlib.crc32(typed.encode())])
     swap, replace, delete, insert = random.integers(1, len(typed) - 1, 4)

@@ -18,7 +18,7 @@ from starlint.core.store.results import (
 
 IMPORTED = "imported"
 _COLUMNS = {
-    "review": "int64",
+    "review": "Int64",
     "words": "int64",
     "attacked_text": "str",
     "attack": "str",
@@ -45,21 +45,23 @@ def attack_outcomes(audit: AuditFolder, imported: bool = False) -> pd.DataFrame 
     """The `outcome_table` of all attacks, with those from logs if `imported`.
 
     The audit's own run of an attack gives way only to a requested one that is as large. A
-    log's texts are no reviews of the audit: their `review` is negative, and they have an
-    `original_text`.
+    log's lines are marked as `imported`, and have an `original_text` but no `review`.
     """
     by_name = audit.results.read_all(ATTACKS)
     for name, requested in audit.results.read_all(REQUESTED_ATTACKS).items():
         if len(requested) >= len(by_name.get(name, ())):
             by_name[name] = requested
     logs = audit.results.read_all(IMPORTED_ATTACKS) if imported else {}
-    tables = [*by_name.values(), *logs.values()]
-    outcomes = pd.concat(tables, ignore_index=True) if tables else None
-    return None if outcomes is None or outcomes.empty else outcomes
+    tables = [table.assign(imported=False) for table in by_name.values()]
+    # Format 1 gave a log's lines negative numbers.
+    tables += [table.assign(imported=True, review=None) for table in logs.values()]
+    if not any(map(len, tables)):
+        return None
+    return pd.concat([table.astype({"review": "Int64"}) for table in tables], ignore_index=True)
 
 
 def with_originals(outcomes: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
-    """With `original_text` on every line, and not only on those from logs."""
+    """The outcomes with `original_text` on every line, and not only on those from logs."""
     own = outcomes["review"].map(reviews["model_text"])
     return outcomes.assign(original_text=own.fillna(outcomes.get("original_text", own)))
 
@@ -76,10 +78,8 @@ def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
             "held-out reviews wrong untouched; those were left out."
         )
     for attack in attacks:
-        if (
-            attack in lines
-            and (kept := audit.results.find(IMPORTED_ATTACKS.of(attack))) is not None
-        ):
+        if attack in lines:
+            kept = audit.results.read(IMPORTED_ATTACKS.of(attack))
             notes.append(
                 f"{attack}: {lines[attack] - len(kept):,} of the log's {lines[attack]:,} successes "
                 "were left out, as this model gets their original wrong."

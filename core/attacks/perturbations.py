@@ -1,18 +1,14 @@
 """Attacks that change a text without asking the model, and then see whether it is fooled."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.victim import Victim
-from starlint.core.typos import typos_at_rate
 
-from .catalogue import TYPO_COUNTS
-from .engines import OURS, Engine
+from .catalogue import ATTACKS, DEFAULT_OPTIONS, AttackOptions, attack_named
 from .outcomes import outcome_table
 from .rates import words_changed
 
@@ -21,60 +17,37 @@ TextFunction = Callable[[str], str | list[str]]
 
 @dataclass(frozen=True)
 class Perturbation:
-    attack: str
-    typos: int | None
     variants: Callable[[str], list[str]]
+    """Gives the changed versions of a text."""
+    typos: int | None = None
     counts_unchanged: bool = False
     """Whether a text that it leaves as it was still counts as attacked."""
+    attack: str = ""
+    """The name in the outcomes. `build_perturbations` fills it in."""
 
 
-CONTRACTIONS = Perturbation("contractions", None, OURS.contractions)
+def build_perturbations(
+    attack: str, seed: int = 0, options: AttackOptions = DEFAULT_OPTIONS
+) -> list[Perturbation]:
+    return [replace(each, attack=attack) for each in attack_named(attack).build(seed, options)]
 
 
-def typo_perturbations(seed: int, engine: Engine = OURS) -> list[Perturbation]:
-    def with_typos(count: int) -> Perturbation:
-        def variants(text: str) -> list[str]:
-            return [engine.add_typos(text, count, _random(text, seed, count))]
+def function_perturbation(function: TextFunction) -> Perturbation:
+    """A user's function as an attack, under a name that none of ours has."""
+    name = getattr(function, "__name__", type(function).__name__).strip("<>")
+    name = f"{name} (yours)" if name in ATTACKS else name
 
-        return Perturbation("typos", count, variants)
-
-    return [with_typos(count) for count in TYPO_COUNTS]
-
-
-def typo_rate_perturbation(seed: int, rate: float, engine: Engine = OURS) -> Perturbation:
-    def variants(text: str) -> list[str]:
-        random = _random(text, seed, 0)
-        return [engine.add_typos(text, typos_at_rate(text, rate, random), random)]
-
-    # Leaving out the short texts that drew no typo would raise the rate for the others.
-    return Perturbation("typo-rate", None, variants, counts_unchanged=True)
-
-
-def named_perturbations(attack: str, seed: int, rate: float, engine: Engine) -> list[Perturbation]:
-    if attack == "typos":
-        return typo_perturbations(seed, engine)
-    if attack == "typo-rate":
-        return [typo_rate_perturbation(seed, rate, engine)]
-    return [replace(CONTRACTIONS, variants=engine.contractions)]
-
-
-def function_perturbation(function: TextFunction, name: str) -> Perturbation:
     def variants(text: str) -> list[str]:
         made = function(text)
         # CheckList's functions answer None where they don't apply.
-        found = [] if made is None else [made] if isinstance(made, str) else made
-        if not isinstance(found, list | tuple) or not all(isinstance(v, str) for v in found):
+        texts = [] if made is None else [made] if isinstance(made, str) else made
+        if not isinstance(texts, list | tuple) or not all(isinstance(v, str) for v in texts):
             raise StarlintError(
                 f"The attack {name} must return a text or a list of texts, not {made!r:.80}."
             )
-        return list(found)
+        return list(texts)
 
-    return Perturbation(name, None, variants)
-
-
-def _random(text: str, seed: int, count: int) -> np.random.RandomState:
-    """Seeded by the text, so that its typos don't depend on what is attacked beside it."""
-    return np.random.RandomState([seed, count, zlib.crc32(text.encode())])
+    return Perturbation(variants, attack=name)
 
 
 def perturb(victim: Victim, targets: pd.DataFrame, perturbation: Perturbation) -> pd.DataFrame:

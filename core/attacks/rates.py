@@ -31,7 +31,7 @@ def success_rates(
     """
     effort = outcomes.reindex(columns=["words_changed", "queries"])
     lengths = outcomes.assign(
-        broken_words=outcomes["words"].where(outcomes["succeeded"]),
+        success_words=outcomes["words"].where(outcomes["succeeded"]),
         words_changed=effort["words_changed"].where(outcomes["succeeded"]),
         queries=effort["queries"],
     )
@@ -39,7 +39,7 @@ def success_rates(
         attacked=("succeeded", "size"),
         succeeded=("succeeded", "sum"),
         mean_words=("words", "mean"),
-        mean_broken_words=("broken_words", "mean"),
+        mean_success_words=("success_words", "mean"),
         words_changed=("words_changed", "mean"),
         queries=("queries", "mean"),
     )

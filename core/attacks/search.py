@@ -3,29 +3,35 @@
 It ranks a review's words, changes each at most once, and stops when the model changes side.
 """
 
+import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
+from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.victim import Predictions, Victim
 from starlint.core.progress import Progress, unwatched
+from starlint.core.store.keys import code_digest
 
-from .batching import Asking, together
-from .catalogue import QUERIES
+from .batching import Coroutine, run_batched
+from .catalogue import DEFAULT_OPTIONS, QUERIES, AttackOptions, attack_named
 from .outcomes import outcome_table
 from .words import Word, changeable_words, swapped
 
+Ranking = Literal["delete", "mask", "pwws"]
+"""How words are ranked: by the effect of deleting each, of masking it, or as in PWWS."""
 Shortfall = Callable[[list[str], Predictions], np.ndarray]
 """A further condition for success: how far each text is from meeting it; zero or less if met."""
 
 _MASK = "[UNK]"
 # Similarity is judged on a window of 15 words, as TextFooler does; a long text hides any swap.
 _WINDOW = 7
-# In log-odds. A text that the scout puts this close to the boundary is read again exactly.
+# In log-odds. A text that the int8 model puts this close to the boundary is read again exactly.
 _CLOSE_CALL = 0.5
 # In log-odds. A swap that gains less only wears the text down.
 _LEAST_GAIN = 0.05
@@ -33,19 +39,40 @@ _LEAST_GAIN = 0.05
 
 @dataclass(frozen=True)
 class Recipe:
-    name: str
+    """What sets one search apart from the others."""
+
     propose: Callable[[list[Word]], list[list[str]]]
     """The candidates for each word, closest in meaning first."""
-    ranking: Literal["delete", "mask", "pwws"]
+    ranking: Ranking
     similar: Callable[[list[tuple[str, str]]], list[bool]] | None = None
     """Whether each passage still says what it did before its swaps."""
     most_words: int | None = None
-    shortest_judged: int = 0
+    shortest_checked: int = 0
     """A review of fewer words is not put to `similar`."""
+    attack: str = ""
+    """The name in the outcomes. `build_recipe` fills it in."""
+
+
+def build_recipe(attack: str, seed: int = 0, options: AttackOptions = DEFAULT_OPTIONS) -> Recipe:
+    """Loads what a searching attack needs, fetching it on first use."""
+    return replace(attack_named(attack).build(seed, options), attack=attack)
+
+
+def recipe_key(attack: str, options: AttackOptions = DEFAULT_OPTIONS) -> list[str]:
+    """Digests of the code, models and file that `build_recipe` loads, for cache keys."""
+    kind = attack_named(attack)
+    key = [code_digest(f"{__package__}.{kind.builder.partition(':')[0]}")]
+    key += [find_checkpoint(model).revision for model in kind.models]
+    if options.vectors:
+        with Path(options.vectors).open("rb") as file:
+            key.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return key
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Answer:
+    """What the model makes of one version of a review."""
+
     distance: float
     """From success. Above zero, it is the log-odds of the review's own side; from zero to -1,
     the model is fooled but the further condition is not met; a success is minus infinity."""
@@ -54,42 +81,43 @@ class _Reading:
     """Only a success has them."""
 
 
-class _Judge:
+class _Oracle:
     """Asks the model about pairs of a text and its review's side."""
 
-    def __init__(self, victim: Victim, scout: Victim | None, shortfall: Shortfall | None) -> None:
-        self._victim, self._scout, self._shortfall = victim, scout, shortfall
+    def __init__(self, victim: Victim, int8: Victim | None, shortfall: Shortfall | None) -> None:
+        self._victim, self._int8, self._shortfall = victim, int8, shortfall
 
-    def glance(self, asked: list[tuple[str, bool]]) -> list[_Reading]:
-        """Good enough to rank words by."""
-        high = (self._scout or self._victim).read([text for text, _ in asked]).high
-        return list(map(_Reading, _log_odds(high, asked), high))
+    def estimate(self, asked: list[tuple[str, bool]]) -> list[_Answer]:
+        """Answers in int8 where there is such a model, which is enough to rank words by."""
+        high = (self._int8 or self._victim).read([text for text, _ in asked]).high
+        return list(map(_Answer, _log_odds(high, asked), high))
 
-    def weigh(self, asked: list[tuple[str, bool]]) -> list[_Reading]:
-        if self._scout is None:
-            return self._read_exactly(asked)
-        readings = self.glance(asked)
-        close = [at for at, reading in enumerate(readings) if reading.distance < _CLOSE_CALL]
+    def decide(self, asked: list[tuple[str, bool]]) -> list[_Answer]:
+        """Answers that are exact for every text near the boundary or beyond it."""
+        if self._int8 is None:
+            return self._exact(asked)
+        answers = self.estimate(asked)
+        close = [at for at, answer in enumerate(answers) if answer.distance < _CLOSE_CALL]
         if close:
-            for at, exact in zip(
-                close, self._read_exactly([asked[at] for at in close]), strict=True
-            ):
-                readings[at] = exact
-        return readings
+            for at, exact in zip(close, self._exact([asked[at] for at in close]), strict=True):
+                answers[at] = exact
+        return answers
 
-    def _read_exactly(self, asked: list[tuple[str, bool]]) -> list[_Reading]:
-        found = self._victim.read([text for text, _ in asked])
-        distances = _log_odds(found.high, asked)
-        fooled = np.flatnonzero(found.side != [side for _, side in asked])
+    def _exact(self, asked: list[tuple[str, bool]]) -> list[_Answer]:
+        predictions = self._victim.read([text for text, _ in asked])
+        distances = _log_odds(predictions.high, asked)
+        fooled = np.flatnonzero(predictions.side != [side for _, side in asked])
         distances[fooled] = -np.inf
         if self._shortfall and len(fooled):
-            theirs = Predictions(found.lean[fooled], found.high[fooled], found.activations[fooled])
+            theirs = Predictions(
+                predictions.lean[fooled], predictions.high[fooled], predictions.activations[fooled]
+            )
             short = np.asarray(self._shortfall([asked[at][0] for at in fooled], theirs))
             distances[fooled] = np.where(short <= 0, -np.inf, -1 / (1 + np.abs(short)))
         return [
-            _Reading(distance, high, activations if distance == -np.inf else None)
+            _Answer(distance, high, activations if distance == -np.inf else None)
             for distance, high, activations in zip(
-                distances, found.high, found.activations, strict=True
+                distances, predictions.high, predictions.activations, strict=True
             )
         ]
 
@@ -106,17 +134,17 @@ class _Attempt:
     text: str
     side: bool
     recipe: Recipe
-    judge: _Judge
+    oracle: _Oracle
     budget: int
     queries: int = 0
     swaps: dict[Word, str] = field(default_factory=dict)
-    best: _Reading = field(init=False)
+    best: _Answer = field(init=False)
 
-    def run(self) -> Asking[bool]:
+    def run(self) -> Coroutine[bool]:
         """Returns whether the review had any word to change."""
         words = changeable_words(self.text)
         proposed = (yield self.recipe.propose, words) if words else []
-        candidates = {word: found for word, found in zip(words, proposed, strict=True) if found}
+        candidates = {word: some for word, some in zip(words, proposed, strict=True) if some}
         if not candidates:
             return False
         rank = self._rank_by_swaps if self.recipe.ranking == "pwws" else self._rank_by_removal
@@ -145,27 +173,27 @@ class _Attempt:
                 left -= len(kept[word]) + 2
         return kept
 
-    def _glance(self, changes: list[dict[Word, str]]) -> Asking[np.ndarray]:
+    def _effects(self, changes: list[dict[Word, str]]) -> Coroutine[np.ndarray]:
         """How far each change lowers the probability of the review's side, in log-odds."""
         texts = [self.text, *(swapped(self.text, change) for change in changes)]
         self.queries += len(texts)
-        self.best, *readings = yield self.judge.glance, [(text, self.side) for text in texts]
-        return self.best.distance - np.array([reading.distance for reading in readings])
+        self.best, *answers = yield self.oracle.estimate, [(text, self.side) for text in texts]
+        return self.best.distance - np.array([answer.distance for answer in answers])
 
     def _rank_by_removal(
         self, candidates: dict[Word, list[str]]
-    ) -> Asking[list[tuple[Word, list[str]]]]:
+    ) -> Coroutine[list[tuple[Word, list[str]]]]:
         stand_in = _MASK if self.recipe.ranking == "mask" else ""
-        drops = yield from self._glance([{word: stand_in} for word in candidates])
+        drops = yield from self._effects([{word: stand_in} for word in candidates])
         items = list(candidates.items())
         return [items[at] for at in np.argsort(-drops, kind="stable")]
 
     def _rank_by_swaps(
         self, candidates: dict[Word, list[str]]
-    ) -> Asking[list[tuple[Word, list[str]]]]:
+    ) -> Coroutine[list[tuple[Word, list[str]]]]:
         """PWWS: the softmax of each word's saliency, times the effect of its best swap."""
         tried = [{word: new} for word, options in candidates.items() for new in (_MASK, *options)]
-        drops = yield from self._glance(tried)
+        drops = yield from self._effects(tried)
         drops = expit(self.best.distance) - expit(self.best.distance - drops)
         ends = np.cumsum([1 + len(options) for options in candidates.values()])
         by_word = np.split(drops, ends[:-1])
@@ -176,25 +204,25 @@ class _Attempt:
         ]
         return [items[at] for at in np.argsort(-scores, kind="stable")]
 
-    def _try(self, word: Word, options: list[str]) -> Asking[None]:
+    def _try(self, word: Word, options: list[str]) -> Coroutine[None]:
         """Keeps the swap that comes closest to success, of those that keep the meaning."""
         changes = [self.swaps | {word: new} for new in options]
         self.queries += len(changes)
         asked = [(swapped(self.text, change), self.side) for change in changes]
-        readings: list[_Reading] = yield self.judge.weigh, asked
+        answers: list[_Answer] = yield self.oracle.decide, asked
         # Successes tie, so the candidate that is closest in meaning wins among them.
-        for reading, change in sorted(
-            zip(readings, changes, strict=True), key=lambda pair: pair[0].distance
+        for answer, change in sorted(
+            zip(answers, changes, strict=True), key=lambda pair: pair[0].distance
         ):
-            gain = self.best.distance - reading.distance
-            if gain <= (_LEAST_GAIN if reading.distance > 0 else 0):
+            gain = self.best.distance - answer.distance
+            if gain <= (_LEAST_GAIN if answer.distance > 0 else 0):
                 return
             if (yield from self._keeps_meaning(word, change)):
-                self.best, self.swaps = reading, change
+                self.best, self.swaps = answer, change
                 return
 
-    def _keeps_meaning(self, word: Word, change: dict[Word, str]) -> Asking[bool]:
-        if self.recipe.similar is None or len(self.text.split()) < self.recipe.shortest_judged:
+    def _keeps_meaning(self, word: Word, change: dict[Word, str]) -> Coroutine[bool]:
+        if self.recipe.similar is None or len(self.text.split()) < self.recipe.shortest_checked:
             return True
         start, end = word.surroundings(_WINDOW)
         pair = (self.text[start:end], swapped(self.text, change, (start, end)))
@@ -209,26 +237,27 @@ def search(
     *,
     queries: int = QUERIES,
     shortfall: Shortfall | None = None,
-    scout: Victim | None = None,
+    int8: Victim | None = None,
     progress: Progress = unwatched,
 ) -> pd.DataFrame:
     """Attacks each `model_text` of `targets`, whose `side` the model predicts correctly.
 
-    A review gets at most `queries` texts read. A `scout` reads them in the victim's place, and
-    the victim has the last word. Returns an `outcome_table` of the reviews with a word to change.
+    A review gets at most `queries` texts read. If given, `int8` reads them in the victim's place,
+    but only the victim decides a success. Returns an `outcome_table` of the reviews with a word to
+    change.
     """
-    judge = _Judge(victim, scout, shortfall)
+    oracle = _Oracle(victim, int8, shortfall)
     attempts = [
-        _Attempt(text, bool(side), recipe, judge, queries)
+        _Attempt(text, bool(side), recipe, oracle, queries)
         for text, side in zip(targets["model_text"], targets["side"], strict=True)
     ]
-    changeable = together([attempt.run() for attempt in attempts], progress)
+    changeable = run_batched([attempt.run() for attempt in attempts], progress)
     return outcome_table(
         {
             "review": review,
             "words": len(attempt.text.split()),
             "attacked_text": swapped(attempt.text, attempt.swaps),
-            "attack": recipe.name,
+            "attack": recipe.attack,
             "succeeded": attempt.best.activations is not None,
             "high": attempt.best.high,
             "activations": attempt.best.activations,

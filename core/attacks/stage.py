@@ -1,8 +1,11 @@
-"""The stages that attack the audited model. Each stores its results piece by piece, so the
-charts fill in while it runs, and a job that is stopped loses one piece at most."""
+"""The stages that attack the audited model.
+
+Each stores its results piece by piece, so the charts fill in while it runs, and a job that is
+stopped loses one piece at most.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -18,12 +21,10 @@ from starlint.core.store.results import Results
 from starlint.core.store.tracker import Step
 
 from . import logs
-from .catalogue import ATTACKS, AttackOptions, require_known
-from .engines import find_engine
+from .catalogue import DEFAULT_OPTIONS, AttackOptions, attack_named
 from .outcomes import IMPORTED
-from .perturbations import Perturbation, named_perturbations, perturb
-from .recipes import build_recipe, recipe_key
-from .search import search
+from .perturbations import Perturbation, build_perturbations, perturb
+from .search import build_recipe, recipe_key, search
 from .target import Target, find_target
 
 AttackPiece = Callable[[pd.DataFrame, Progress], pd.DataFrame]
@@ -38,9 +39,9 @@ _READ_RATE, _SEARCH_RATE = 2500, 100
 
 def attack_with_typos(runtime: Runtime, audit: AuditFolder) -> None:
     """The audit's own stage: writes `ATTACKS` for typos and for contractions."""
-    target, options = find_target(runtime, audit), AttackOptions()
-    attack_piece = _perturbing(runtime, target, ["typos", "contractions"], options)
-    for outcomes in _in_pieces(runtime, target.sample(), attack_piece, options):
+    target = find_target(runtime, audit)
+    attack_piece = _perturbing(runtime, target, ["typos", "contractions"], DEFAULT_OPTIONS)
+    for outcomes in _in_pieces(runtime, target.sample(), attack_piece, DEFAULT_OPTIONS):
         for name, own in outcomes.groupby("attack"):
             audit.results.write(results.ATTACKS.of(name), own.reset_index(drop=True))
 
@@ -51,27 +52,34 @@ def run_attack(runtime: Runtime, audit: AuditFolder, attack: str, **choices: Any
     if attack == IMPORTED:
         _check_log(runtime, audit.results, target.model)
         return
-    require_known(attack)
-    options, kind = AttackOptions(**choices), ATTACKS[attack]
+    for outcomes in attack_target(runtime, target, attack, AttackOptions(**choices)):
+        audit.results.write(results.REQUESTED_ATTACKS.of(attack), outcomes)
+
+
+def attack_target(
+    runtime: Runtime, target: Target, attack: str, options: AttackOptions
+) -> Iterator[pd.DataFrame]:
+    """Runs one named attack, and yields its `outcome_table` as it grows."""
+    kind = attack_named(attack)
     options.check_for(attack)
     reviews = _requested_reviews(target, options, _SEARCHED_SHARE if kind.searches else 1)
     rate = _SEARCH_RATE if kind.searches else _READ_RATE / (5 if attack == "typos" else 1)
     step = Step(f"Attacking the model: {kind.title}", 10 + reviews["tokens"].sum() / rate)
     runtime.tracker.plan({"attacks": step})
     if kind.searches:
-        chosen = (attack, target.seed, options.vectors)
-        searcher = _Searcher(target.model, *chosen, recipe_key(*chosen), options.queries)
+        # How many reviews are attacked does not change what happens to each.
+        each = replace(options, reviews=None, successes=None)
+        searcher = _Searcher(target.model, attack, target.seed, each, recipe_key(attack, each))
         attack_piece: AttackPiece = partial(_search_piece, runtime, searcher)
     else:
         attack_piece = _perturbing(runtime, target, [attack], options)
-    for outcomes in _in_pieces(runtime, reviews, attack_piece, options):
-        audit.results.write(results.REQUESTED_ATTACKS.of(attack), outcomes)
+    return _in_pieces(runtime, reviews, attack_piece, options)
 
 
 def run_function(
     runtime: Runtime, audit: AuditFolder, perturbation: Perturbation, options: AttackOptions
 ) -> None:
-    """A user's function can't be told from its next version, so nothing of it is cached."""
+    """Runs a user's function. It can't be told from its next version, so nothing is cached."""
     target = find_target(runtime, audit)
     runtime.tracker.plan({"attacks": Step("Attacking the model", 1)})
 
@@ -96,8 +104,9 @@ def _requested_reviews(target: Target, options: AttackOptions, share: float) -> 
 def _perturbing(
     runtime: Runtime, target: Target, attacks: list[str], options: AttackOptions
 ) -> AttackPiece:
-    chosen = (target.seed, options.rate, find_engine(options.engine))
-    perturbations = [each for name in attacks for each in named_perturbations(name, *chosen)]
+    perturbations = [
+        each for name in attacks for each in build_perturbations(name, target.seed, options)
+    ]
     victim = CachedModel(runtime.cache, target.model)
     return lambda piece, _: pd.concat([perturb(victim, piece, each) for each in perturbations])
 
@@ -107,17 +116,18 @@ class _Searcher:
     model: AuditedModel
     attack: str
     seed: int
-    vectors: str | None
-    recipe: list[object]
+    options: AttackOptions
+    recipe: list[str]
     """The `recipe_key`, which holds what the recipe reads from other files."""
-    queries: int
 
     @cached_property
     def _search(self) -> Callable[..., pd.DataFrame]:
-        from .int8_victim import scout_for
+        from .int8_victim import int8_victim
 
-        recipe, victim = build_recipe(self.attack, self.seed, self.vectors), self.model.victim
-        return partial(search, victim, recipe=recipe, queries=self.queries, scout=scout_for(victim))
+        recipe, victim = build_recipe(self.attack, self.seed, self.options), self.model.victim
+        return partial(
+            search, victim, recipe=recipe, queries=self.options.queries, int8=int8_victim(victim)
+        )
 
     def search(self, piece: pd.DataFrame, progress: Progress) -> pd.DataFrame:
         return self._search(piece, progress=progress)

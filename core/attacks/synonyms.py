@@ -15,7 +15,7 @@ CANDIDATES = 50
 Source = Callable[[list[tuple[Word, Form]]], list[list[str]]]
 """Suggests words, with the right ending, for words whose form is known."""
 
-# A noun's or a verb's rarer senses are seldom the one meant, or the one that a reader would take.
+# A noun's or a verb's rarer senses are seldom the one meant, or the one that people would take.
 _SENSES = {"noun": 2, "verb": 3, "adj": 6, "adv": 3}
 # On a scale where praise is 1 and blame is -1: how far a swap may add tone, or lose it.
 _TONE_GAINED, _TONE_LOST = 0.5, 0.8
@@ -29,7 +29,7 @@ _MOST_SENSES = 4
 
 @dataclass(frozen=True)
 class Closeness:
-    """A candidate must reach one of these cosines with the word that it replaces."""
+    """The least cosines with the replaced word, of which a candidate must reach one."""
 
     word: float | None
     """None if the source has judged that itself."""
@@ -59,22 +59,22 @@ class Synonyms:
             )
 
         suggested = [
-            (word, form, [new for new in found if is_worth_encoding(form, new)])
-            for (word, form), found in zip(known, source(known), strict=True)
+            (word, form, [new for new in candidates if is_worth_encoding(form, new)])
+            for (word, form), candidates in zip(known, source(known), strict=True)
         ]
         # One batch for the encoder, which then has every word and definition at hand.
         self._meanings.of_words(
             [
                 each
-                for word, form, found in suggested
-                for new in found
+                for word, form, candidates in suggested
+                for new in candidates
                 for each in (word.typed.lower(), new, *self._definition(form, new))
             ]
         )
         closest = {
-            word: self._closest(word.typed.lower(), form, found, least)
-            for word, form, found in suggested
-            if found
+            word: self._closest(word.typed.lower(), form, candidates, least)
+            for word, form, candidates in suggested
+            if candidates
         }
         return [closest.get(word, []) for word in words]
 
@@ -83,7 +83,7 @@ class Synonyms:
         return [self._from_wordnet(form) for _, form in known]
 
     def _form(self, word: Word) -> Form | None:
-        """None for a name, a word that WordNet lacks, and part of a set phrase ("ice cream")."""
+        """A word's form; None for a name, an unknown word, or part of a phrase ("ice cream")."""
         typed = word.typed.lower()
         form = None if word.is_name else form_in_place(self._wordnet, typed, word.before)
         if form is None:
@@ -113,7 +113,7 @@ class Synonyms:
         # WordNet lists "larger" as a word of its own, but it can't stand for "big".
         if not form.ending and any(other.ending in ("er", "est") for other in forms):
             return False
-        # One of its two commonest readings must fit, or a reader would take it for another word.
+        # One of its two commonest forms must fit, or a person would take it for another word.
         return any(
             (other.part, other.ending) == (form.part, form.ending)
             and not _share_a_stem(form.lemma, other.lemma)
@@ -121,13 +121,15 @@ class Synonyms:
             for other in forms[:2]
         )
 
-    def _closest(self, typed: str, form: Form, found: list[str], least: Closeness) -> list[str]:
-        vectors = self._meanings.of_words([typed, *found])
-        tone, *tones = self._meanings.tones([typed, *found])
+    def _closest(
+        self, typed: str, form: Form, candidates: list[str], least: Closeness
+    ) -> list[str]:
+        vectors = self._meanings.of_words([typed, *candidates])
+        tone, *tones = self._meanings.tones([typed, *candidates])
         cosines = vectors[1:] @ vectors[0]
 
         def fits(at: int) -> bool:
-            new, new_tone = found[at], tones[at]
+            new, new_tone = candidates[at], tones[at]
             # The encoder also puts "wine" close to "vodka", and "minutes" to "seconds".
             is_close = least.word is None or (
                 cosines[at] >= least.word
@@ -138,7 +140,9 @@ class Synonyms:
             turns = tone * new_tone < 0 and abs(new_tone) > _TONE_GAINED
             return not turns and self._is_defined_alike(form, tone, new, least.definition)
 
-        return [found[at] for at in np.argsort(-cosines, kind="stable") if fits(at)][:CANDIDATES]
+        return [candidates[at] for at in np.argsort(-cosines, kind="stable") if fits(at)][
+            :CANDIDATES
+        ]
 
     def _share_a_sense(self, form: Form, new: str, among: int = 1) -> bool:
         """Whether `new` commonly means what the word does in one of its first `among` senses."""
@@ -177,7 +181,7 @@ def _is_one_word(word: str) -> bool:
 
 
 def _share_a_stem(one: str, other: str) -> bool:
-    """The encoder overrates such pairs: "tea" and "teatime", "kind" and "unkind"."""
+    """Whether one word holds the other's stem. The encoder overrates "kind" and "unkind"."""
     shorter, longer = sorted((one, other), key=len)
     return shorter[: max(4, len(shorter) - 3)] in longer
 

@@ -18,6 +18,7 @@ from starlint.core.store.folder import AuditFolder
 
 # A one-sided file may be large, and the pretrained model is slow.
 _MOST_REVIEWS = 200
+CLEAN_SHARE, MOST_CLEAN = 0.25, 200
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class Target:
         if reviews:
             return self.reviews[:reviews]
         return self.reviews[self.reviews["tokens"].cumsum() <= share * self.budget]
+
+    def split(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The reviews whose attacks test the detectors, and the clean ones to compare them with.
+
+        The split is random: reviews that merely withstood every attack would be too easy to pass.
+        """
+        clean = min(MOST_CLEAN, max(1, round(CLEAN_SHARE * len(self.reviews))))
+        return self.reviews[:-clean], self.reviews[-clean:]
 
 
 def find_target(runtime: Runtime, audit: AuditFolder) -> Target:
@@ -52,5 +61,7 @@ def find_target(runtime: Runtime, audit: AuditFolder) -> Target:
     right = rightly_classified(predictions)
     table = table[table.index.isin(right.index[right])].drop_duplicates("model_text")
     # A text's place depends on no other text, so next month's export attacks mostly the same ones.
-    hashes = pd.util.hash_array(table["model_text"].to_numpy(object), hash_key=f"{seed:016}")
-    return Target(model, table.iloc[hashes.argsort()], seed, audit.settings.budget.attacked_tokens)
+    hash_order = pd.util.hash_array(table["model_text"].to_numpy(object), hash_key=f"{seed:016}")
+    return Target(
+        model, table.iloc[hash_order.argsort()], seed, audit.settings.budget.attacked_tokens
+    )

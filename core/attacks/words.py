@@ -63,13 +63,13 @@ def is_stop_word(word: str) -> bool:
 
 def changeable_words(text: str) -> list[Word]:
     """Words of three letters or more that are no stop words, nearest to either end first."""
-    found = list(_WORD.finditer(text))
-    depths = sorted((min(at, len(found) - 1 - at), at) for at in range(len(found)))
+    matches = list(_WORD.finditer(text))
+    depths = sorted((min(at, len(matches) - 1 - at), at) for at in range(len(matches)))
     return [
-        Word(text, *found[at].span())
+        Word(text, *matches[at].span())
         for depth, at in depths
         if depth < _WORDS_AT_EACH_END
-        and len(typed := found[at][0]) > 2
+        and len(typed := matches[at][0]) > 2
         and typed.isalpha()
         and not is_stop_word(typed)
     ]
@@ -97,4 +97,4 @@ def _with_article(lead: str, old: str, new: str) -> str:
     needs_an = bool(_VOWEL_SOUND.match(new))
     if not new[:1].isalpha() or needs_an == bool(_VOWEL_SOUND.match(old)):
         return lead
-    return _ARTICLE.sub(lambda found: found[1][0] + "n" * needs_an + found[2], lead)
+    return _ARTICLE.sub(lambda match: match[1][0] + ("n" if needs_an else "") + match[2], lead)

@@ -8,10 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from starlint.core.attacks.catalogue import ATTACKS, ENGINES, QUERIES, TYPO_RATE, AttackOptions
+from starlint.core.attacks.catalogue import (
+    ATTACKS,
+    ENGINES,
+    QUERIES,
+    TYPO_RATE,
+    AttackOptions,
+    vectors_path,
+)
 from starlint.core.attacks.outcomes import left_out
 from starlint.core.attacks.rates import RATE_COLUMNS, attack_title
-from starlint.core.errors import StarlintError
 
 from .console import ConsoleAudit
 
@@ -58,7 +64,7 @@ def _run(arguments: argparse.Namespace) -> int:
             for name in ("reviews", "successes", "queries", "rate", "engine")
         }
         options = AttackOptions(
-            vectors=arguments.vectors and _existing(arguments.vectors), **choices
+            vectors=arguments.vectors and vectors_path(arguments.vectors), **choices
         )
         rates = audit._attack(arguments.attack, options)
     if audit.summary["left_out"]:
@@ -71,13 +77,6 @@ def _run(arguments: argparse.Namespace) -> int:
     else:
         print("\n".join(map(_sentence, rates.itertuples())))
     return 0
-
-
-def _existing(path: Path) -> str:
-    """Absolute, as a job may be resumed from another folder."""
-    if not (vectors := path.expanduser().resolve()).is_file():
-        raise StarlintError(f"There is no file of word vectors at {path}. Check the path.")
-    return str(vectors)
 
 
 def _sentence(line: Any) -> str:

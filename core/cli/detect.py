@@ -7,16 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from starlint.core.attacks.catalogue import ATTACKS
-from starlint.core.attacks.detection_results import evasion_rates, evasions, read_detection, title
-from starlint.core.errors import StarlintError
-from starlint.core.surprise.comparison import (
-    DETECTORS,
-    EVADER,
-    EVASION_REVIEWS,
-    PROTOCOLS,
-    with_alarms,
-)
+from starlint.core.attacks.catalogue import searching_attacks
+from starlint.core.attacks.detection_results import EVADER, EVASION_REVIEWS, title
+from starlint.core.surprise.catalogue import DETECTORS, detector_title
+from starlint.core.surprise.comparison import PROTOCOLS
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
 
 from .console import ConsoleAudit
@@ -36,48 +30,40 @@ def add_command(commands: Any) -> None:
     )
     add = parser.add_argument_group("an attacker who knows the detector").add_argument
     add("--evade", choices=DETECTORS, metavar="DETECTOR", help="one of %(choices)s")
-    searches = [name for name, kind in ATTACKS.items() if kind.searches]
-    add("--attack", choices=searches, metavar="NAME", help=f"%(choices)s (default: {EVADER})")
-    add("--reviews", type=int, metavar="N", help=f"how many to attack (default: {EVASION_REVIEWS})")
+    add(
+        "--attack",
+        choices=searching_attacks(),
+        default=EVADER,
+        metavar="NAME",
+        help="%(choices)s (default: %(default)s)",
+    )
+    add(
+        "--reviews",
+        type=int,
+        default=EVASION_REVIEWS,
+        metavar="N",
+        help="how many to attack (default: %(default)s)",
+    )
     parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    rate, options = arguments.false_positive_rate, _evasion_options(arguments)
-    if not 0 < rate < 1:
-        raise StarlintError(f"The false-positive rate must lie between 0 and 1, not {rate:g}.")
-    audit = ConsoleAudit(arguments.folder)
-    audit._require_model()
-    found = read_detection(audit.store)
-    if options or found is None or not found.is_current:
-        audit._run("detect", **options)
-        found = read_detection(audit.store)
-    assert found is not None
-    for note in found.notes:
+    names = ("false_positive_rate", "evade", "attack", "reviews")
+    choices = {name: getattr(arguments, name) for name in names}
+    detection = ConsoleAudit(arguments.folder).detect(**choices)
+    for note in detection.notes:
         print(f"Note: {note}", file=sys.stderr)
-    figures = with_alarms(found.aucs, found.scores, rate)
+    figures = detection.figures
     if arguments.json:
         print(figures.to_json(orient="records", indent=2, double_precision=6))
         return 0
-    print(found.headline(rate))
+    print(f"{detection.headline}\n{detection.context}")
     if not figures.empty:
         for protocol in PROTOCOLS:
             print(f"\nAUC, {protocol} class\n{_grid(figures[figures['protocol'] == protocol])}")
-    if (outcomes := evasions(audit.store)) is not None:
-        print(f"\n{_evasion_lines(outcomes)}")
+    if not detection.evasions.empty:
+        print(f"\n{_evasion_lines(detection.evasions)}")
     return 0
-
-
-def _evasion_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    given = {name: getattr(arguments, name) for name in ("evade", "attack", "reviews")}
-    given = {name: value for name, value in given.items() if value is not None}
-    if given and not arguments.evade:
-        raise StarlintError(
-            "--attack and --reviews belong to --evade. To run an attack, use `starlint attack`."
-        )
-    if given.get("reviews", 1) < 1:
-        raise StarlintError(f"The number of reviews must be 1 or more, not {given['reviews']}.")
-    return given and given | {"false_positive_rate": arguments.false_positive_rate}
 
 
 def _grid(figures: pd.DataFrame) -> str:
@@ -91,11 +77,11 @@ def _grid(figures: pd.DataFrame) -> str:
     return pd.DataFrame.from_dict(lines, orient="index").to_string(float_format="{:.3f}".format)
 
 
-def _evasion_lines(outcomes: pd.DataFrame) -> str:
+def _evasion_lines(rates: pd.DataFrame) -> str:
     return "\n".join(
         f"{title(line.attack)}, {'knowing' if line.adaptive else 'blind to'} "
-        f"{DETECTORS[line.detector]}: fooled the model unnoticed in {line.succeeded} of "
+        f"{detector_title(line.detector)}: fooled the model unnoticed in {line.succeeded} of "
         f"{line.attacked} reviews ({line.low:.0%} to {line.high:.0%}), with {line.queries:.0f} "
         "queries each"
-        for line in evasion_rates(outcomes).itertuples()
+        for line in rates.itertuples()
     )

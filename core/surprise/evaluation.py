@@ -59,7 +59,7 @@ class Alarms:
 
 
 def alarms(clean: Scores, attacked: Scores, false_positive_rate: float) -> Alarms:
-    """What an alarm catches when it may go off for at most this share of the clean texts."""
+    """Recall and F1 of an alarm that may go off for at most this share of the clean texts."""
     limit = threshold(clean, false_positive_rate)
     recall, false_alarms = float((attacked > limit).mean()), float((clean > limit).mean())
     return Alarms(recall, 2 * recall / (1 + recall + false_alarms))

@@ -1,4 +1,4 @@
-"""A detector that listens to every layer of the model, and not just the last."""
+"""A detector that uses every layer of the model, and not just the last."""
 
 from typing import Self
 

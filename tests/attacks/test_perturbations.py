@@ -8,15 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from starlint.core.attacks.catalogue import AttackOptions
+from starlint.core.attacks.checklist import OURS, find_engine
 from starlint.core.attacks.contractions import contract, contraction_variants, expand
-from starlint.core.attacks.engines import OURS, find_engine
-from starlint.core.attacks.perturbations import (
-    CONTRACTIONS,
-    function_perturbation,
-    perturb,
-    typo_perturbations,
-    typo_rate_perturbation,
-)
+from starlint.core.attacks.perturbations import build_perturbations, function_perturbation, perturb
 from starlint.core.errors import StarlintError
 from starlint.core.store.uploads import SAMPLE
 from starlint.core.typos import add_typos, typos_at_rate
@@ -52,7 +47,8 @@ def test_the_real_checklist_makes_our_typos_and_contractions():
         pytest.skip("needs CheckList, installed as docs/attacks.md says")
     texts = pd.read_csv(SAMPLE, keep_default_na=False)["text"]
     assert [*map(theirs.contractions, texts)] == [*map(OURS.contractions, texts)]
-    for one, other in zip(typo_perturbations(3, theirs), typo_perturbations(3), strict=True):
+    typos = build_perturbations("typos", 3, AttackOptions(engine="checklist"))
+    for one, other in zip(typos, build_perturbations("typos", 3), strict=True):
         assert [*map(one.variants, texts)] == [*map(other.variants, texts)]
 
 
@@ -81,16 +77,16 @@ def targets(*texts):
 
 def test_a_text_that_cannot_be_changed_is_not_attacked(counter):
     tiny = targets("a", "aaaa", "👍")
-    for perturbation in [*typo_perturbations(0), CONTRACTIONS]:
+    for perturbation in [*build_perturbations("typos"), *build_perturbations("contractions")]:
         assert perturb(counter, tiny, perturbation).empty
-    assert len(perturb(counter, tiny, typo_rate_perturbation(0, 0.2))) == 3
+    assert len(perturb(counter, tiny, *build_perturbations("typo-rate"))) == 3
 
 
 def test_one_variant_that_fools_the_model_is_a_success(counter):
     def spoil(text):
         return [f"{text} slow", f"{text} bad bad"]
 
-    found = perturb(counter, targets("good", "great great"), function_perturbation(spoil, "x"))
+    found = perturb(counter, targets("good", "great great"), function_perturbation(spoil))
     assert found[["review", "succeeded", "queries"]].values.tolist() == [
         [10, True, 2],
         [11, False, 2],
@@ -100,4 +96,4 @@ def test_one_variant_that_fools_the_model_is_a_success(counter):
 
 def test_a_function_that_returns_no_text_is_named(counter):
     with pytest.raises(StarlintError, match="The attack len must return a text"):
-        perturb(counter, targets("good"), function_perturbation(len, "len"))
+        perturb(counter, targets("good"), function_perturbation(len))

@@ -27,7 +27,7 @@ def test_rates_and_lengths_by_hand():
         }
     )
     (line,) = success_rates(outcomes).itertuples()
-    assert (line.success_rate, line.mean_words, line.mean_broken_words) == (0.5, 10.5, 4)
+    assert (line.success_rate, line.mean_words, line.mean_success_words) == (0.5, 10.5, 4)
     bands = success_by_length(outcomes).set_index("length")["success_rate"]
     assert bands.to_dict() == {"1–5": 0.5, "6–10": 1, "21–40": 0}
 

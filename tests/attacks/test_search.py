@@ -3,12 +3,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from starlint.core.attacks.recipes import build_recipe
-from starlint.core.attacks.search import Recipe, search
+from starlint.core.attacks.search import Recipe, build_recipe, search
 from starlint.core.attacks.words import changeable_words, swapped
 
 SWAPS = {"good": ["fine", "okay"], "great": ["fine", "okay"], "food": ["meal"]}
-RECIPE = Recipe("swap", lambda words: [SWAPS.get(w.typed.lower(), []) for w in words], "delete")
+RECIPE = Recipe(lambda words: [SWAPS.get(w.typed.lower(), []) for w in words], "delete")
 
 
 def attack(victim, *texts, recipe=RECIPE, **options):
@@ -19,25 +18,27 @@ def attack(victim, *texts, recipe=RECIPE, **options):
 def test_the_weightiest_word_goes_first_and_the_search_stops_at_success(counter, ranking):
     # 3 + 2 - 2 = 3, and "okay" for "great" leaves -0.5.
     recipe = replace(RECIPE, ranking=ranking)
-    (found,) = attack(counter, "Good food, great view, bad wine", recipe=recipe).itertuples()
-    assert found.attacked_text == "Good food, okay view, bad wine"
-    assert (found.succeeded, found.words_changed) == (True, 1)
+    (outcome,) = attack(counter, "Good food, great view, bad wine", recipe=recipe).itertuples()
+    assert outcome.attacked_text == "Good food, okay view, bad wine"
+    assert (outcome.succeeded, outcome.words_changed) == (True, 1)
 
 
 def test_a_swap_that_loses_the_meaning_is_not_made(counter):
     strict = replace(RECIPE, similar=lambda pairs: ["okay" not in new for _, new in pairs])
-    (found,) = attack(counter, "great view", recipe=strict).itertuples()
-    assert (found.attacked_text, found.succeeded) == ("fine view", False)
+    (outcome,) = attack(counter, "great view", recipe=strict).itertuples()
+    assert (outcome.attacked_text, outcome.succeeded) == ("fine view", False)
     for shortest, succeeds in ((2, False), (3, True)):
-        found = attack(counter, "great view", recipe=replace(strict, shortest_judged=shortest))
-        assert found["succeeded"].item() == succeeds
+        outcome = attack(counter, "great view", recipe=replace(strict, shortest_checked=shortest))
+        assert outcome["succeeded"].item() == succeeds
 
 
 @pytest.mark.parametrize("ranking", ["delete", "pwws"])
 @pytest.mark.parametrize("budget", [4, 7, 20])
 def test_the_budget_holds_and_every_query_is_counted(counter, ranking, budget):
-    found = attack(counter, "great " * 30, recipe=replace(RECIPE, ranking=ranking), queries=budget)
-    assert sum(map(len, counter.batches)) == found["queries"].item() <= budget
+    outcome = attack(
+        counter, "great " * 30, recipe=replace(RECIPE, ranking=ranking), queries=budget
+    )
+    assert sum(map(len, counter.batches)) == outcome["queries"].item() <= budget
 
 
 def test_reviews_share_batches_and_get_what_they_would_alone(counter):
@@ -50,17 +51,19 @@ def test_reviews_share_batches_and_get_what_they_would_alone(counter):
     assert shared_batches < len(counter.batches) - shared_batches
 
 
-def test_a_scout_never_decides_a_success(counter):
-    scout = type(counter)()
-    scout.weights["fine"] = -5
+def test_the_int8_model_never_decides_a_success(counter):
+    int8 = type(counter)()
+    int8.weights["fine"] = -5
     only_fine = replace(RECIPE, propose=lambda words: [["fine"] for _ in words])
-    assert not attack(counter, "great", recipe=only_fine, scout=scout)["succeeded"].item()
+    assert not attack(counter, "great", recipe=only_fine, int8=int8)["succeeded"].item()
 
 
 def test_an_adaptive_attacker_goes_on_until_the_alarm_is_silent(counter):
     text = "great good bad"
     blind = attack(counter, text)
-    knowing = attack(counter, text, shortfall=lambda texts, found: found.activations[:, 0] + 2)
+    knowing = attack(
+        counter, text, shortfall=lambda texts, predictions: predictions.activations[:, 0] + 2
+    )
     assert blind["attacked_text"].item() == "okay good bad"
     assert (knowing["attacked_text"].item(), knowing["succeeded"].item()) == ("okay okay bad", True)
 

@@ -10,8 +10,9 @@ import nltk
 import pytest
 
 from starlint.core.attacks import wordnet
+from starlint.core.attacks.catalogue import AttackOptions
 from starlint.core.attacks.grammar import form_in_place, inflect
-from starlint.core.attacks.recipes import build_recipe
+from starlint.core.attacks.search import build_recipe
 from starlint.core.attacks.vectors import WordVectors
 from starlint.core.attacks.words import changeable_words
 from starlint.core.errors import StarlintError
@@ -66,7 +67,9 @@ def test_the_users_vectors_give_the_candidates(folder, tmp_path):
     path = tmp_path / "vectors.txt"
     path.write_text("4 2\nterrible 1 0\nawful 0.9 0.1\ngood 0.8 0.2\nhorrible 0 1\n")
     assert WordVectors(path).nearest("terrible", 5, 0.5) == ["awful", "good"]
-    found = candidates(build_recipe("textfooler", vectors=str(path)), "It was terrible.")
+    found = candidates(
+        build_recipe("textfooler", options=AttackOptions(vectors=str(path))), "It was terrible."
+    )
     assert found == {"terrible": ["awful"]}
     path.write_text("terrible 1 0\nawful 1\n")
     with pytest.raises(StarlintError, match="line 2"):

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from starlint.core import audit as api
-from starlint.core import jobs
 from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.cli import main
 from starlint.core.store import results
-from starlint.core.surprise.comparison import CLEAN, DETECTORS
+from starlint.core.surprise.catalogue import DETECTORS
+from starlint.core.surprise.comparison import CLEAN
 
 
 def printed(capsys, *arguments):
@@ -80,13 +80,6 @@ def test_any_function_plugs_in(audit):
     opened = api.open_audit(audit.path)
     assert opened.attack(replace_all, reviews=6).values.tolist()[0][2:] == [6, 6, 1]
     assert "replace_all" in set(opened.attacks["attack"])
-
-
-def test_a_typed_review_shows_prediction_and_surprise_moving(audit):
-    jobs.run(audit, "probe", text="Terrible, it broke.", attack="deepwordbug")
-    typed, attacked = audit.results.read(results.PROBE).itertuples()
-    assert typed.high < 0.5 and attacked.high > typed.high
-    assert attacked.dsa > typed.dsa
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_int8_serves_a_small_token_beside_a_large_one(bias):
 @pytest.mark.parametrize(
     ("flags", "wanted"), [("avx2", True), ("avx512_f", False), ("avx512_f avx512_vnni", True)]
 )
-def test_attacks_scout_in_int8_only_where_that_is_quicker(monkeypatch, flags, wanted):
+def test_attacks_search_in_int8_only_where_that_is_quicker(monkeypatch, flags, wanted):
     monkeypatch.setattr(precision, "_has_int8", lambda: True)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(flags.split(), True))
     assert precision.int8_pays_on_small_models() == wanted

@@ -1,9 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.special import expit
 
-from starlint.core.surprise.combined import Combined, rewording_signals
+from starlint.core.surprise.combined import Combined, rewording_odds
 from starlint.core.surprise.rewording import Vocabulary
 
 VOCABULARY = Vocabulary(["a good pan", "a good lid", "a bad pan"])
@@ -18,12 +17,13 @@ def test_signals_by_hand():
     def read(texts):
         return expit(np.array([3 * t.count("good") - t.count("lid") for t in texts], dtype=float))
 
-    texts, classes = ["godo lid", "good pan", "?"], np.array([False, True, False])
-    signals = rewording_signals(read, VOCABULARY, texts, classes)
-    np.testing.assert_allclose(signals, [[-1, 2, 0], [-3, -3, 0], [0, 0, 0]], atol=1e-9)
+    odds = rewording_odds(read, VOCABULARY, ["godo lid", "good pan", "?"])
+    np.testing.assert_allclose(odds, [[-1, 2, -1, 0], [3, 3, 0, 3], [0, 0, 0, 0]], atol=1e-9)
 
 
 def test_the_combination_by_hand():
-    detector = Combined(pd.DataFrame({"one": [0, 2], "other": [10, 30], "flat": [5, 5]}))
-    signals = pd.DataFrame({"one": [1, 4], "other": [20, 50], "flat": [5, 5]})
-    assert detector.score(signals) == pytest.approx([0, 2])
+    # Doubts of 0 and 2, of 10 and 30, and of 5 both times.
+    reference = np.array([[0.0, 10, -9, 5], [-2, -30, -5, 9]])
+    detector = Combined().fit(reference, np.array([False, True]))
+    odds = np.array([[-1.0, -20, -5, 0], [4, 50, 0, 5]])
+    assert detector.score(odds, np.array([True, False])) == pytest.approx([0, 2])

@@ -6,14 +6,11 @@ from scipy.special import expit
 from scipy.stats import gaussian_kde, multivariate_normal
 from sklearn.covariance import MinCovDet
 
+from starlint.core.surprise.catalogue import DETECTORS
 from starlint.core.surprise.detector import TooFewReviews
 from starlint.core.surprise.dsa import DSA
-from starlint.core.surprise.layers import EveryLayer
-from starlint.core.surprise.panel import paper_detectors
+from starlint.core.surprise.fitted import FittedDetectors
 from starlint.core.surprise.rde import RDE
-from starlint.core.surprise.softmax import Softmax
-
-DETECTORS = paper_detectors() | {"layers": EveryLayer(), "softmax": Softmax()}
 
 
 def clouds(seed, rows=30, copies=0):
@@ -25,9 +22,13 @@ def clouds(seed, rows=30, copies=0):
 
 
 def as_input(name, points):
-    if name == "layers":
-        return np.stack([points, points**3], axis=1)
-    return expit(points.sum(axis=1, keepdims=True)) if name == "softmax" else points
+    odds = points.sum(axis=1, keepdims=True)
+    return {
+        "activations": points,
+        "layers": np.stack([points, points**3], axis=1),
+        "probability": expit(odds),
+        "rewordings": odds + np.array([0, 0, -1, 1]),
+    }[DETECTORS[name].features]
 
 
 @pytest.mark.parametrize("name", DETECTORS)
@@ -35,7 +36,7 @@ def as_input(name, points):
 def test_the_contract(name, copies):
     (reference, classes), (new, sides) = clouds(0, copies=copies), clouds(1, 10)
     new, sides = as_input(name, np.vstack([new, reference[:2]])), np.r_[sides, classes[:2]]
-    reference, detector = as_input(name, reference), DETECTORS[name]
+    reference, detector = as_input(name, reference), DETECTORS[name].build()
     untouched = reference.copy()
     assert detector.fit(reference, classes) is detector
     right, wrong = detector.score(new, sides), detector.score(new, ~sides)
@@ -48,11 +49,11 @@ def test_the_contract(name, copies):
     np.testing.assert_array_equal(reference, untouched)
 
 
-@pytest.mark.parametrize("name", sorted(set(DETECTORS) - {"softmax"}))
+@pytest.mark.parametrize("name", ["layers", "rde", "rde-plain", "lsa", "dsa0", "dsa3"])
 def test_a_reference_of_one_class_is_refused(name):
     points, classes = clouds(0)
     with pytest.raises(TooFewReviews):
-        DETECTORS[name].fit(as_input(name, points), np.ones_like(classes))
+        DETECTORS[name].build().fit(as_input(name, points), np.ones_like(classes))
 
 
 @pytest.mark.parametrize(("variant", "expected"), [(0, 1 / 4), (1, 1 / 3), (2, 1 / 2), (3, 1 / 2)])
@@ -112,15 +113,23 @@ PLAIN = {
 }
 
 
-@pytest.mark.parametrize("name", DETECTORS)
+@pytest.mark.parametrize("name", PLAIN)
 @pytest.mark.parametrize("copies", [0, 4])
 def test_each_agrees_with_a_plain_version(name, copies):
     (reference, classes), (new, _) = clouds(2, 15, copies), clouds(3, 2)
     new, sides = np.vstack([new, reference[:1]]), np.array([False, True, True, False, False])
     reference, new = as_input(name, reference), as_input(name, new)
     expected = [PLAIN[name](reference, classes, *each) for each in zip(new, sides, strict=True)]
-    found = DETECTORS[name].fit(reference, classes).score(new, sides)
+    found = DETECTORS[name].build().fit(reference, classes).score(new, sides)
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-4)
+
+
+def test_a_detector_that_cannot_be_fitted_is_left_out_with_one_note():
+    points, classes = clouds(0, rows=3)
+    detectors = FittedDetectors(lambda kind: (points, classes), seed=0)
+    scores = detectors.score(["rde", "rde-plain", "dsa3"], lambda kind: points, classes)
+    assert list(scores) == ["dsa3"]
+    assert [note[:9] for note in detectors.notes] == ["RDE needs"]
 
 
 def test_a_text_that_is_in_both_classes_is_neither_surprising_nor_not():

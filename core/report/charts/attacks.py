@@ -66,7 +66,7 @@ def mean_lengths(rates: pd.DataFrame) -> go.Figure:
         go.Scatter(x=rates["typos"], y=rates[column].round(1), name=name, line_color=colour)
         for column, name, colour in (
             ("mean_words", "All attacked reviews", GREY),
-            ("mean_broken_words", "Successful attacks", BLUE),
+            ("mean_success_words", "Successful attacks", BLUE),
         )
     ]
     figure = styled(go.Figure(lines), "Typos", "Mean words", height=300)

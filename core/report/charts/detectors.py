@@ -6,41 +6,44 @@ import plotly.graph_objects as go
 from sklearn.metrics import roc_curve
 
 from starlint.core.attacks.detection_results import title
-from starlint.core.surprise.comparison import DETECTORS, Contest
+from starlint.core.surprise.catalogue import DETECTORS
+from starlint.core.surprise.comparison import AttackVsClean
 
-from .style import BLUE, GREY, ORANGE, SERIES_COLOURS, plain, styled
+from .style import BLUE, GREY, ORANGE, SERIES_COLOURS, hover_text, plain, styled
 
-# A family shares a colour; its members differ by their dashes.
-_LINES = {
-    "combined": {"color": BLUE, "width": 3.5},
-    "layers": {"color": SERIES_COLOURS[1]},
-    "rde": {"color": ORANGE},
-    "rde-plain": {"color": ORANGE, "dash": "dot"},
-    "lsa": {"color": SERIES_COLOURS[2]},
-    "dsa0": {"color": SERIES_COLOURS[5], "dash": "dot"},
-    "dsa1": {"color": SERIES_COLOURS[5], "dash": "dash"},
-    "dsa2": {"color": SERIES_COLOURS[5], "dash": "dashdot"},
-    "dsa3": {"color": SERIES_COLOURS[5]},
-    "softmax": {"color": GREY, "width": 3.5},
-}
-_SHOWN_AT_FIRST = ("combined", "layers", "rde", "lsa", "dsa3", "softmax")
+_DASHES = ("solid", "dot", "dash", "dashdot")
 _BINS = 40
-# A few texts lie so far out that the others would share one bar. They go into the first.
+# A few texts lie so far out that the others would share test bar. They go into the first.
 _TAIL = 0.02
 
 
-def roc_curves(one: Contest, false_positive_rate: float) -> go.Figure:
-    is_attacked = np.repeat([False, True], [len(one.clean), len(one.attacked)])
+def _lines(names: list[str]) -> dict[str, dict[str, str]]:
+    """A line style for each detector. Variants of one class differ only by their dashes."""
+    builders = [DETECTORS[name].builder for name in names]
+    families = list(dict.fromkeys(builders))
+    return {
+        name: {
+            "color": SERIES_COLOURS[families.index(builder) % len(SERIES_COLOURS)],
+            "dash": _DASHES[builders[:at].count(builder) % len(_DASHES)],
+        }
+        for at, (name, builder) in enumerate(zip(names, builders, strict=True))
+    }
+
+
+def roc_curves(test: AttackVsClean, false_positive_rate: float) -> go.Figure:
+    is_attacked = np.repeat([False, True], [len(test.clean), len(test.attacked)])
     figure = go.Figure()
-    for name in one.detectors:
-        false_alarms, caught, _ = roc_curve(is_attacked, np.r_[one.clean[name], one.attacked[name]])
+    for name, line in _lines(test.detectors).items():
+        false_alarms, recall, _ = roc_curve(
+            is_attacked, np.r_[test.clean[name], test.attacked[name]]
+        )
         figure.add_scatter(
             x=false_alarms.round(4).tolist(),
-            y=caught.round(4).tolist(),
-            name=DETECTORS[name],
+            y=recall.round(4).tolist(),
+            name=DETECTORS[name].title,
             mode="lines",
-            line=_LINES[name],
-            visible=True if name in _SHOWN_AT_FIRST else "legendonly",
+            line=line,
+            visible=True if line["dash"] == "solid" else "legendonly",
             hovertemplate="Catches %{y:.0%} of attacks<br>at %{x:.1%} false alarms",
         )
     faint = {"color": GREY, "width": 1, "dash": "dot"}
@@ -52,14 +55,14 @@ def roc_curves(one: Contest, false_positive_rate: float) -> go.Figure:
 
 
 def auc_grid(aucs: pd.DataFrame) -> go.Figure:
-    """Every detector's AUC for every attack, under one protocol."""
+    """Every detector's AUC for every attack, under test protocol."""
     names = [name for name in DETECTORS if name in set(aucs["detector"])]
     rows = [cell for _, cell in aucs.groupby(["attack", "typos"], dropna=False, sort=False)]
     figures = [row.set_index("detector").loc[names, ["auc", "auc_low", "auc_high"]] for row in rows]
     values = np.array(figures, dtype=float)
     grid = go.Heatmap(
         z=values[..., 0],
-        x=[DETECTORS[name] for name in names],
+        x=[DETECTORS[name].title for name in names],
         customdata=values[..., 1:],
         zmin=0.7,
         zmax=1,
@@ -87,9 +90,30 @@ def _row_name(line: pd.Series) -> str:
     return f"{plain(title(line['attack'], typos))} ({line['successes']:,})"
 
 
-def log_likelihoods(one: Contest, detector: str) -> go.Figure:
-    """Clean and attacked texts under the Gaussians of `detector`, one of the two RDEs."""
-    clean, attacked = (texts[f"{detector}_likelihood"] for texts in (one.clean, one.attacked))
+def caught(figures: pd.DataFrame) -> go.Figure:
+    """Each detector's recall on one attack, with the headline's detector highlighted."""
+    lines = figures[figures["detector"].isin(DETECTORS)]
+    lines = lines.assign(colour=np.where(np.arange(len(lines)) == 0, BLUE, GREY))
+    lines = lines[::-1].sort_values("recall", kind="stable")
+    kinds = [DETECTORS[name] for name in lines["detector"]]
+    bars = go.Bar(
+        x=lines["recall"],
+        y=[kind.title for kind in kinds],
+        orientation="h",
+        marker_color=lines["colour"],
+        texttemplate="%{x:.0%}",
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[hover_text(f"{kind.title} {kind.description}.") for kind in kinds],
+        hoverinfo="text",
+    )
+    figure = styled(go.Figure(bars), "Attacked texts caught", height=70 + 28 * len(lines))
+    return figure.update_layout(margin_t=0).update_xaxes(tickformat=".0%", range=[0, 1.1])
+
+
+def log_likelihoods(test: AttackVsClean, detector: str) -> go.Figure:
+    """Clean and attacked texts under the Gaussians of `detector`, test of the two RDEs."""
+    clean, attacked = (texts[f"{detector}_likelihood"] for texts in (test.clean, test.attacked))
     least = min(clean.quantile(_TAIL), attacked.quantile(5 * _TAIL))
     edges = np.histogram_bin_edges([least, max(clean.max(), attacked.max())], _BINS)
     bars = [
