@@ -8,6 +8,7 @@ from starlette.middleware import Middleware
 from starlint.core.errors import explain
 from starlint.pages.shared.access import Doorkeeper, refuse_open_door, require_sign_in
 from starlint.pages.shared.current import keep_audit_in_url, served_audit
+from starlint.pages.shared.presses import presses_route
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import show_tour
 
@@ -44,4 +45,6 @@ def main() -> None:
         st.error(literal(message))
 
 
-app = st.App(main, lifespan=refuse_open_door, middleware=[Middleware(Doorkeeper)])
+app = st.App(
+    main, lifespan=refuse_open_door, routes=[presses_route()], middleware=[Middleware(Doorkeeper)]
+)

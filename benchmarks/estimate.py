@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from starlint.core.judging.stratified import reading_order, stratified_rate, stratify
+from starlint.core.judging.sample import new_design
+from starlint.core.judging.stratified import stratified_rate
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
 
@@ -25,10 +26,9 @@ AUDITS = 1000
 
 def stratified(scores: np.ndarray, truth: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The intervals of simulated audits: audits × numbers of readings × both ends."""
-    strata = stratify(scores)
     intervals = np.empty((AUDITS, len(READINGS), 2))
     for audit in range(AUDITS):
-        order = reading_order(scores, strata, max(READINGS), random)
+        strata, order = new_design(scores, random)
         for at, readings in enumerate(READINGS):
             read = order[:readings]
             counts = np.bincount(strata[read]), np.bincount(strata[read], truth[read])

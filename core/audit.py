@@ -1,7 +1,7 @@
 """The one object through which Python, the commands and the dashboard use an audit."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, cast
@@ -32,11 +32,27 @@ from starlint.core.attacks.probe import PROBE_ATTACK, Probe, read_probe
 from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
 from starlint.core.findings.stage import findings_table, split_column
-from starlint.core.judging.verdicts import current_verdicts
+from starlint.core.judging import carry as carries
+from starlint.core.judging.agreement import agreement
+from starlint.core.judging.causes import cause_title, offer_causes, offered_causes
+from starlint.core.judging.estimate import Estimate, estimate_rate
+from starlint.core.judging.rows import proposed_ratings, reviews_at, sample_rows
+from starlint.core.judging.sample import plan_sample
+from starlint.core.judging.verdicts import (
+    MISMATCH,
+    Source,
+    current_verdicts,
+    login_name,
+    record,
+    standing_verdicts,
+    undo,
+)
 from starlint.core.models.devices import check_device
 from starlint.core.models.languages import encoder_for
+from starlint.core.report.downloads import readable_log
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
 from starlint.core.reviews import Choices, Column, Export, read_export
+from starlint.core.reviews.ids import find_id_column
 from starlint.core.settings import AUTOMATIC, STAR_MODEL, Settings
 from starlint.core.store import results, setup
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
@@ -102,6 +118,69 @@ class Audit:
         verdicts = current_verdicts(self._store)
         places = self._store.records().loc[verdicts.index, ["file", "row"]]
         return places.join(verdicts).reset_index(drop=True)
+
+    @property
+    def log(self) -> pd.DataFrame:
+        """Every verdict ever given, on any kind of finding, newest first. Undone ones stay."""
+        return readable_log(self._store)
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """For each pair of auditors: the reviews that `both` judged and `agreed` on, and kappa."""
+        return agreement(standing_verdicts(self._store))
+
+    @property
+    def causes(self) -> list[str]:
+        """The causes that the dashboard offers for a mismatch. You can set others."""
+        return list(map(cause_title, offered_causes(self._store)))
+
+    @causes.setter
+    def causes(self, causes: Iterable[str]) -> None:
+        offer_causes(self._store, [causes] if isinstance(causes, str) else causes)
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The whole file's mismatch rate, or None until enough of the `sample` is judged."""
+        return estimate_rate(self._store)
+
+    def sample(self, size: int | None = None) -> pd.DataFrame:
+        """The random sample behind `estimate`. A `size` draws it, or makes it longer."""
+        if size is not None:
+            plan_sample(self._store, size)
+        return sample_rows(self._store)
+
+    def judge(
+        self,
+        rows: int | Iterable[int],
+        verdict: str,
+        *,
+        rating: float | None = None,
+        cause: str = "",
+        note: str = "",
+        who: str | None = None,
+        kind: str = MISMATCH,
+        file: str | None = None,
+        in_sample: bool = False,
+    ) -> None:
+        """Records "mismatch", "right" or "unclear" for these values of `row`.
+
+        A mismatch without a `rating` gets the suggested one. For another `kind` of finding, say
+        "confirmed" in its place. `in_sample` marks a verdict given from `sample()` alone.
+        """
+        store, source = self._ranked, _source(in_sample)
+        reviews = reviews_at(store, rows, file, in_sample)
+        propose = verdict == MISMATCH and rating is None
+        ratings = proposed_ratings(store, reviews, in_sample) if propose else rating
+        record(store, reviews, verdict, who or login_name(), ratings, cause, note, source, kind)
+
+    def undo(self, *, who: str | None = None, in_sample: bool = False, carry: bool = False) -> int:
+        """Takes back an auditor's last `judge` or, with `carry`, all that `after` brought.
+
+        Returns how many reviews lost a verdict.
+        """
+        if carry:
+            return carries.undo_carry(self._store)
+        return len(undo(self._store, who or login_name(), _source(in_sample), kind=None))
 
     @property
     def attacks(self) -> pd.DataFrame:
@@ -228,6 +307,10 @@ class Audit:
         return rates_by_name(pd.concat(checked, ignore_index=True), names)
 
 
+def _source(in_sample: bool) -> Source:
+    return "sample" if in_sample else "triage"
+
+
 def prepare_audit(
     out: Path | None,
     export: Export,
@@ -240,7 +323,15 @@ def prepare_audit(
     settings = _with_encoder(settings, texts)
     if settings.split is not None:
         settings = replace(settings, split=split_column(settings.split, export.reading))
-    return setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
+    find_id_column(export.reading, export.original, id_column)  # Refuses a name that it lacks.
+    earlier = AuditFolder(after) if after else None
+    if earlier:
+        carries.check_can_follow(export.reading.scale, earlier)
+    store = setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
+    last = carries.last_carry(store) if earlier else None
+    if earlier and not (last and last.earlier == earlier.path):  # A carry once undone stays so.
+        carries.follow(store, earlier)
+    return store
 
 
 def change_settings(store: AuditFolder, settings: Settings) -> AuditFolder:
@@ -274,6 +365,7 @@ def audit(
     rating_order: Sequence[str] | None = None,
     split: Column | None = None,
     device: str | None = None,
+    id: Column | None = None,
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
@@ -297,7 +389,7 @@ def audit(
     )
     export = read_export(source, choices, choices_folder())
     store = prepare_audit(
-        Path(out) if out else None, export, settings, Path(after) if after else None
+        Path(out) if out else None, export, settings, Path(after) if after else None, id
     )
     jobs.run(store, device=device)
     return Audit(store.path)

@@ -11,6 +11,7 @@ from starlint.core.attacks.stage import attack_with_typos, run_attack
 from starlint.core.errors import StarlintError
 from starlint.core.findings.map import draw_map, sketch_map
 from starlint.core.findings.stage import find_all
+from starlint.core.judging.stage import find_neighbours, prepare_judging
 from starlint.core.models import stage as models
 from starlint.core.models.audited import Tuning
 from starlint.core.models.folds import assign_folds, why_untrainable
@@ -33,6 +34,7 @@ def run_audit(runtime: Runtime, audit: AuditFolder) -> None:
     reviews = Reviews(audit.reviews(), audit.reading.scale)
     runtime.tracker.plan(plan_findings(Workload.of(reviews), audit.settings))
     backwards = rank_reviews(runtime, audit, reviews)
+    prepare_judging(runtime, audit)
     if audit.results.has(PREDICTIONS):
         gather_evidence(runtime, audit)
         draw_map(runtime, audit)
@@ -115,6 +117,7 @@ TASKS: dict[str, Callable[..., None]] = {
     RERUN: run_again,
     "queue": run_queue,
     "evidence": gather_evidence,
+    "neighbours": find_neighbours,
     "map": draw_map,
     "attack": run_attack,
     "probe": run_probe,

@@ -3,39 +3,37 @@
 import pandas as pd
 import streamlit as st
 
-from starlint.core.judging.estimate import (
-    MOST_READINGS,
-    Estimate,
-    drawn_sample,
-    estimate_from,
-    plan_sample,
-    tally,
-)
+from starlint.core.judging.estimate import Estimate, drawn_sample, tally
+from starlint.core.judging.sample import LARGEST_SAMPLE, earlier_sample, top_up_sample
 from starlint.core.judging.stratified import ROUND
-from starlint.core.judging.verdicts import MISMATCH, current_verdicts
-from starlint.core.judging.worklist import opposite, worklist
-from starlint.pages.shared import card
-from starlint.pages.shared.audit import loaded
-from starlint.pages.shared.auditor import auditor_name
+from starlint.core.judging.verdicts import MISMATCH
+from starlint.core.judging.worklist import worklist
+from starlint.pages.estimate_cards import show_sample_cards
+from starlint.pages.shared.auditor import choose_auditor
 from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.figures import show_figures
 from starlint.pages.shared.job import stop_without
-from starlint.pages.shared.sitting import current_sitting
-from starlint.pages.shared.verdict_keys import undo_button, verdict_keys
 
 SIZES = {50: "50, a first look", 100: "100", 200: "200", 400: "400, for a report"}
 MORE = 100
 
-opened = current_audit("Estimate")
-audit = opened.store
-reviews, scale = audit.reading.usable_rows, audit.reading.scale
-found = loaded(audit, worklist)
+audit = current_audit("Estimate")
+store, reviews = audit.store, audit.reading.usable_rows
+found = audit.load(worklist)
 if found is None:
-    stop_without(opened, "a random sample to read")
+    stop_without(audit, "a random sample to read")
 queue = found
-backwards = (audit.summary() or {}).get("backwards", False)
-sitting = current_sitting(audit, auditor_name(), "sample")
-card.style_cards()
+who, _ = choose_auditor()
+
+
+def offer_top_up() -> None:
+    st.markdown(
+        "**The earlier audit's sample still counts** for the reviews that are in this export too. "
+        "It is topped up with some of the new ones as soon as the queue is final."
+    )
+    if st.button("Top it up now", disabled=not store.writable):
+        top_up_sample(store)
+        st.rerun()
 
 
 def offer_sample() -> None:
@@ -46,8 +44,8 @@ def offer_sample() -> None:
     )
     st.markdown(
         "You see each review with its rating and nothing else, so the model can't sway you. "
-        "Suspect reviews are drawn more often and count for less, which takes fewer readings than "
-        "a simple sample does."
+        "Suspect reviews are drawn more often and count for less, so you read fewer than "
+        "a simple sample would need."
     )
     sizes = {size: label for size, label in SIZES.items() if size < reviews}
     if reviews <= max(SIZES):
@@ -63,39 +61,26 @@ def offer_sample() -> None:
         f"At ten seconds a review, that is about {max(1, round(size / 6))} min. You can pause, "
         "share the work, and add more later. The more you read, the narrower the margin."
     )
-    if st.button("Draw the sample", type="primary", shortcut="N"):
-        plan_sample(audit, size)
+    if st.button("Draw the sample", type="primary", shortcut="N", disabled=not store.writable):
+        audit.sample(size)
         st.rerun()
 
 
-def read_sample(sample: pd.DataFrame, unread: pd.Index) -> None:
-    if sitting.card is None:
-        sitting.card = int(unread[0])
-    shown, read = [sitting.card], len(sample) - len(unread)
-    st.progress(read / len(sample), f"{read:,} of {len(sample):,} read")
-    left, right = st.columns([13, 5])
-    with left:
-        review = queue.loc[sitting.card]
-        card.draw_card(card.plain_review(review, scale, backwards))
-        st.caption(
-            "It is a **mismatch** if the text belongs on the other side of the scale: praise under "
-            "a poor rating, or a complaint under a good one. One step off is not. If you can't "
-            "tell, say **Unclear**; there is no skipping, which would bend the sample."
-        )
-    with right, st.container(gap="xsmall"):
-        mirrored = opposite(queue.loc[shown, "rating"], scale).iloc[0]
-        verdict_keys(sitting, review["rating"], mirrored, lambda: shown)
-        sitting.show_last()
-    with left.expander("The estimate so far", key="so-far", on_change="rerun") as so_far:
+def read_sample() -> None:
+    show_sample_cards(store, queue, who)
+    with st.expander("The estimate so far", key="so-far", on_change="rerun") as so_far:
         if so_far.open:
-            estimate = estimate_from(sample)
-            st.markdown(estimate.sentence if estimate else f"It needs {ROUND} readings at least.")
+            estimate = audit.estimate
+            needs = f"It needs {ROUND} reviews read at least, with one from every group."
+            st.markdown(estimate.sentence if estimate else needs)
             st.caption("Read to the end: to stop when the figure pleases you makes it biased.")
 
 
 def show_result(sample: pd.DataFrame, estimate: Estimate) -> None:
     st.markdown(f"**{estimate.sentence}**")
-    least, confirmed = estimate.unclear_as_right, current_verdicts(audit)["verdict"] == MISMATCH
+    if estimate.with_earlier:
+        st.markdown(f"Together with the earlier exports: {estimate.with_earlier.sentence}")
+    least, confirmed = estimate.unclear_as_right, audit.verdicts["verdict"] == MISMATCH
     figures = [
         (
             "Estimated mismatches",
@@ -111,38 +96,36 @@ def show_result(sample: pd.DataFrame, estimate: Estimate) -> None:
         "interval is a range made in a way that holds the true figure 19 times in 20."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        more = min(MORE, min(reviews, MOST_READINGS) - len(sample))
-        if more and st.button(f"Read {more} more", shortcut="N"):
-            plan_sample(audit, len(sample) + more)
+        more = min(MORE, min(reviews, LARGEST_SAMPLE) - len(sample))
+        if more > 0 and st.button(f"Read {more} more", shortcut="N", disabled=not store.writable):
+            audit.sample(len(sample) + more)
             st.rerun()
-        undo_button(sitting, stretch=False)
-        sitting.show_last()
+        if st.button("Undo", shortcut="Z", disabled=not store.writable):
+            if audit.undo(who=who, in_sample=True):
+                st.rerun()
+            st.caption("You have no verdict here to undo.")
 
-    st.header("With unclear readings counted each way")
+    st.header("With unclear reviews counted each way")
     ways = {"As right": least, "As mismatches": estimate.unclear_as_mismatch}
     rates = [(f"{way.rate:.1%}", f"{way.low:.1%} to {way.high:.1%}") for way in ways.values()]
     table = pd.DataFrame(rates, list(ways), ["Mismatch rate", "95% interval"])
     st.table(table.rename_axis(f"{estimate.unclear:,} unclear"), border="horizontal")
 
-    st.header("Where the readings came from")
+    st.header("Where the sample came from")
     st.caption(
-        "The file was cut into three groups by mismatch score, and each was sampled at random. "
+        "Each export was cut into three groups by mismatch score, and each was sampled at random. "
         "A group counts by its size, so the estimate is sound even where the model is wrong."
     )
     groups = tally(sample).rename(columns=str.capitalize).rename_axis("Group")
     st.table(groups.map("{:,}".format), border="horizontal")
 
 
-@st.fragment
-def work() -> None:
-    sample = drawn_sample(audit)
-    unread = sample.index[sample["verdict"] == ""]
-    if sample.empty:
-        offer_sample()
-    elif len(unread):
-        read_sample(sample, unread)
-    elif estimate := estimate_from(sample):
-        show_result(sample, estimate)
-
-
-work()
+sample = drawn_sample(store)
+if sample.empty and earlier_sample(store)[1].share:
+    offer_top_up()
+elif sample.empty:
+    offer_sample()
+elif (sample["verdict"] == "").any():
+    read_sample()
+elif estimate := audit.estimate:
+    show_result(sample, estimate)

@@ -59,7 +59,7 @@ if not found.summary:
         "These are first figures. They will change when the stronger models have read the file."
     )
 st.subheader(found.headline, anchor=False)
-st.write(found.standing, found.causes, found.effect)
+st.write(found.standing, literal(found.causes), found.effect)
 for place, figure in zip(st.columns(3), found.figures, strict=True):
     with place.container(border=True, gap="xsmall", height="stretch"):
         st.metric(figure.name, figure.value, figure.detail, delta_color="off", delta_arrow="off")

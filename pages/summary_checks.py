@@ -72,4 +72,4 @@ def _show_kind(audit: DashboardAudit, found: Search, kind: str, title: str) -> N
     reviews = chosen.loc[chosen["review"].map(records["skipped"]) == "", "review"]
     label = f"Open {'the ticked' if picked else 'all'} in Triage ({len(reviews):,})"
     if st.button(label, disabled=reviews.empty):
-        open_in_triage(reviews, title)
+        open_in_triage(reviews, title, kind)

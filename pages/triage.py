@@ -1,68 +1,77 @@
 """Triage: the queue, most suspect first, and people's verdicts on it."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from starlint.core.errors import StarlintError
-from starlint.core.judging.verdicts import standing_verdicts
-from starlint.core.judging.worklist import worklist
-from starlint.core.report.downloads import queue_csv
-from starlint.pages.shared.audit import loaded
-from starlint.pages.shared.auditor import auditor_name
-from starlint.pages.shared.card import style_cards
+from starlint.core.findings.stage import load_findings
+from starlint.core.judging.carry import last_carry
+from starlint.core.judging.verdicts import MISMATCH, standing_verdicts
+from starlint.core.judging.view import QueueView, in_order
+from starlint.core.judging.worklist import finding_list, worklist
+from starlint.core.report.downloads import list_csv, queue_csv
+from starlint.core.store.results import FINDINGS
+from starlint.pages.shared.auditor import choose_auditor
 from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
-from starlint.pages.shared.sitting import current_sitting
-from starlint.pages.shared.text import literal
 from starlint.pages.triage_cards import show_cards
-from starlint.pages.triage_carry import offer_earlier_verdicts
-from starlint.pages.triage_filters import CARDS, LOG, choose_listing
+from starlint.pages.triage_carry import show_carry
+from starlint.pages.triage_filters import CARDS, TABLE, choose_listing, passing
 from starlint.pages.triage_log import show_log
 from starlint.pages.triage_table import show_table
-from starlint.pages.triage_view import Desk
 
-opened = current_audit("Triage")
-audit = opened.store
-queue = loaded(audit, worklist)
+audit = current_audit("Triage")
+queue = audit.load(worklist)
 if queue is None:
-    stop_without(opened, "the queue")
-
-style_cards()
-who = auditor_name()
-blind = st.sidebar.toggle(
-    "Work blind",
-    key="blind",
-    bind="query-params",
-    persist_state="session",
-    help="Hides other people's verdicts, so that you read the whole queue and judge it unswayed.",
-)
-with st.container():
-    offer_earlier_verdicts(audit)
-listing, passed = choose_listing(audit, queue)
-st.sidebar.download_button(
-    "Download the queue",
-    lambda: queue_csv(queue, standing_verdicts(audit, who=who if blind else None)),
-    "queue.csv",
-    "text/csv",
-    help="A CSV file of every review, most suspect first, with its scores and its verdict.",
-    icon=":material/download:",
-    on_click="ignore",
+    stop_without(audit, "the queue")
+# An audit from before findings were stored is searched only if a link asks for a kind.
+asked = audit.store.summary() and st.query_params.get("kind", MISMATCH) != MISMATCH
+findings = (
+    audit.load(load_findings).findings if asked or audit.store.results.has(FINDINGS) else None
 )
 
+who, blind = choose_auditor(offer_blind=True)
+with st.container(gap="xsmall"):
+    listing = choose_listing(
+        audit.store, queue, [] if findings is None else findings["kind"].unique()
+    )
+    reviews = queue if listing.kind == MISMATCH else finding_list(queue, findings, listing.kind)
+    order = in_order(reviews[listing.sort], passing(audit.store, reviews, listing))
+view = QueueView(audit.store, reviews, order, who, blind, listing.verdict, listing.kind)
 
-@st.fragment
-def work() -> None:
-    """A key runs only this again, so the filters and all that is above cost it nothing."""
-    assert queue is not None
-    desk = Desk(audit, queue, listing, passed, who, blind)
-    sitting = current_sitting(audit, who, "triage", (listing, blind))
-    try:
-        if listing.view == LOG:
-            show_log(desk)
-        else:
-            desk.show_progress()
-            (show_cards if listing.view == CARDS else show_table)(desk, sitting)
-    except StarlintError as error:
-        st.error(literal(str(error)))
+carry = last_carry(audit.store)
+if listing.view == CARDS:
+    show_cards(view, (listing, blind, carry))
+elif listing.view == TABLE:
+    show_table(view, (listing, blind, carry), listing.sort)
+else:
+    show_log(view, audit.log)
 
-
-work()
+with st.sidebar:
+    with st.popover("Download", icon=":material/download:", width="stretch"):
+        st.download_button(
+            "This list, with your file's columns",
+            lambda: list_csv(replace(view)),
+            "reviews.csv",
+            "text/csv",
+            on_click="ignore",
+            width="stretch",
+        )
+        st.download_button(
+            "The whole queue",
+            lambda: queue_csv(queue, standing_verdicts(audit.store, who if blind else None)),
+            "queue.csv",
+            "text/csv",
+            on_click="ignore",
+            width="stretch",
+        )
+    with st.popover("Edit the causes", icon=":material/edit:", width="stretch"):
+        causes = "\n".join(audit.causes)
+        with st.form("causes", border=False):
+            typed = st.text_area("One on each line", causes, height=160)
+            st.caption("Everyone on this audit gets the list. Verdicts keep the cause they have.")
+            if st.form_submit_button("Save the causes", disabled=not audit.store.writable):
+                audit.causes = typed.splitlines()
+                st.rerun()
+    if carry:
+        show_carry(audit, carry)

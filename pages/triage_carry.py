@@ -1,44 +1,31 @@
-"""Offers the verdicts that an earlier export of the same reviews already has."""
+"""What was carried over from the audit that this one follows, and the way to undo it."""
 
-from pathlib import Path
-
-import pandas as pd
 import streamlit as st
 
-from starlint.core.judging import carry
-from starlint.core.store.folder import AuditFolder, list_audits
-from starlint.pages.shared.audit import loaded
-from starlint.pages.shared.current import known_audits
-from starlint.pages.shared.text import literal
+from starlint.core.judging.carry import Carry, follow
+from starlint.core.judging.sample import top_up_sample
+from starlint.core.store.folder import AuditFolder
+from starlint.core.wording import counted
+from starlint.pages.shared.audit import DashboardAudit
 
 
-def offer_earlier_verdicts(audit: AuditFolder) -> None:
-    """Looks among the dashboard's audits, and in the folders beside this one."""
-    declined = f"carry-declined-{audit.path}"
-    if st.session_state.get(declined):
-        return
-    others = [*(known.store for known in known_audits().values()), *list_audits(audit.path.parent)]
-    offers = (
-        carry.make_offer(audit, earlier, loaded(audit, _matches, str(earlier.path)))
-        for earlier in carry.candidates(audit, others)
-    )
-    offer = next(filter(None, offers), None)
-    if not offer:
-        return
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"{len(offer.seen):,} of these reviews were in {literal(offer.earlier.name)} "
-            f"({offer.earlier.created:%Y-%m-%d}), with verdicts on "
-            f"{offer.verdicts['review'].nunique():,}. "
-            f"{audit.reading.usable_rows - len(offer.seen):,} are new.",
-            width="stretch",
-        )
-        if st.button("Keep those verdicts", type="primary"):
-            carry.carry_over(audit, offer)
-            st.session_state.pop("sitting-triage", None)
+def show_carry(audit: DashboardAudit, carry: Carry) -> None:
+    store = audit.store
+    if carry.undone:
+        st.caption("The earlier audit's verdicts and sample were taken back.")
+        if st.button("Carry them over again", disabled=not store.writable):
+            follow(store, AuditFolder(carry.earlier))
+            top_up_sample(store)
             st.rerun()
-        st.button("Not now", on_click=st.session_state.update, args=({declined: True},))
-
-
-def _matches(audit: AuditFolder, earlier: str) -> pd.Series:
-    return carry.match_reviews(AuditFolder(Path(earlier)).reviews(), audit.reviews())
+        return
+    st.caption(
+        f"This audit follows an earlier one, which had {carry.reviews:,} of these reviews. "
+        f"Verdicts were carried over for {counted(carry.judged, 'review')}."
+    )
+    if st.button(
+        "Undo the carry",
+        disabled=not store.writable,
+        help="Takes back the earlier verdicts and sample. Those given here stay.",
+    ):
+        audit.undo(carry=True)
+        st.rerun()

@@ -17,7 +17,7 @@ FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--after --fail-over --split --device",
+    "--after --id --fail-over --split --device",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
     "report": "--out --authors --cleaned",
@@ -56,7 +56,7 @@ def test_python_names_and_signatures():
         "(path_or_frame, out=None, *, text=None, rating=None, scale=None, product=None, date=None, "
         "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
         "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
-        "after=None, encoding=None, rating_order=None, split=None, device=None)"
+        "after=None, encoding=None, rating_order=None, split=None, device=None, id=None)"
     )
     assert signature(starlint.open_audit) == "(folder)"
     assert signature(starlint.Audit.attack) == (
@@ -69,8 +69,8 @@ def test_python_names_and_signatures():
     )
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
     assert names(public) == (
-        "attack attack_text attacks delete detect findings folder name queue skipped summary "
-        "verdicts"
+        "agreement attack attack_text attacks causes delete detect estimate findings folder judge "
+        "log name queue sample skipped summary undo verdicts"
     )
 
 

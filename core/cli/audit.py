@@ -25,6 +25,11 @@ def add_command(commands: Any) -> None:
     add("--out", required=True, type=Path, metavar="DIR", help="the audit's folder")
     add("--after", type=Path, metavar="DIR", help="an earlier audit whose work is to be kept")
     add("--split", metavar="COLUMN", help="names each review's split: look for leaks between them")
+    add(
+        "--id",
+        metavar="COL",
+        help='the reviews\' own ids, by which --after knows them; "" for none',
+    )
     add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
     add(
         "--model",
@@ -66,7 +71,9 @@ def _run(arguments: argparse.Namespace) -> int:
         arguments.as_is,
         arguments.split,
     )
-    store = prepare_audit(arguments.out, read_files(arguments), settings, arguments.after)
+    store = prepare_audit(
+        arguments.out, read_files(arguments), settings, arguments.after, arguments.id
+    )
     if store.manifest.rerun:
         print(
             f"Warning: {arguments.out} holds results from other settings. They will be replaced "

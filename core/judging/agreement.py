@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .verdicts import DISPUTED, MISMATCH, VERDICTS, outcomes
+from starlint.core.reviews import Scale
+
+from .causes import cause_title
+from .verdicts import CONFIRMED, DISPUTED, MISMATCH, corrections, outcomes, verdict_titles
 
 YIELD_WINDOW = 20
 _DRY = 2
@@ -15,7 +19,7 @@ _DRY = 2
 @dataclass(frozen=True)
 class Yield:
     latest: list[bool]
-    """Whether each of the last few reviews was a mismatch, oldest first."""
+    """Whether each of the last few reviews was confirmed, oldest first."""
 
     @property
     def sentence(self) -> str:
@@ -33,29 +37,43 @@ def running_yield(standing: pd.DataFrame, who: str, copies: pd.Series) -> Yield:
     """From this auditor's work on the queue. Copies count once, and the random sample never."""
     own = standing[(standing["who"] == who) & (standing["source"] == "triage")]
     once = ~copies.reindex(own["review"]).duplicated(keep="last").to_numpy()
-    return Yield((own["verdict"] == MISMATCH).to_numpy()[once][-YIELD_WINDOW:].tolist())
+    real = own["verdict"].isin([MISMATCH, CONFIRMED]).to_numpy()
+    return Yield(real[once][-YIELD_WINDOW:].tolist())
 
 
 def agreement(standing: pd.DataFrame) -> pd.DataFrame:
     """For each pair of auditors: how many reviews `both` judged, `agreed` on, and Cohen's `kappa`.
 
-    Kappa is NaN where both always gave one and the same verdict, as chance then explains it all.
+    Two who correct a review to different ratings do not agree. Kappa is NaN where both always gave
+    one and the same verdict, as chance then explains it all.
     """
-    by_auditor = standing.pivot(index="review", columns="who", values="verdict")
+    verdicts = standing.pivot(index="review", columns="who", values="verdict")
+    ratings = corrections(standing).pivot(index="review", columns="who", values="corrected_rating")
+    ratings = ratings.reindex_like(verdicts)
     pairs = []
-    for first, second in combinations(by_auditor.columns, 2):
-        both = by_auditor[[first, second]].dropna()
+    for first, second in combinations(verdicts.columns, 2):
+        both = verdicts[[first, second]].dropna()
         if len(both):
-            same = both[first] == both[second]
-            chance = sum((both == verdict).mean().prod() for verdict in VERDICTS)
+            apart = (ratings[first] - ratings[second]).abs().loc[both.index] > 0
+            same = (both[first] == both[second]) & ~apart
+            chance = sum((both == verdict).mean().prod() for verdict in both[first].unique())
             kappa = (same.mean() - chance) / (1 - chance) if chance < 1 else np.nan
             pairs.append((first, second, len(both), same.sum(), kappa))
     return pd.DataFrame(pairs, columns=["first", "second", "both", "agreed", "kappa"])
 
 
-def disputes(standing: pd.DataFrame) -> pd.Series:
+def disputes(standing: pd.DataFrame, scale: Scale) -> pd.Series:
     """For each disputed review, who said what."""
     verdicts = outcomes(standing)
     disputed = standing[standing["review"].isin(verdicts.index[verdicts == DISPUTED])]
-    said = disputed["who"] + ": " + disputed["verdict"].replace(VERDICTS)
-    return said.groupby(disputed["review"]).agg("; ".join)
+    said = [f"{line.who}: {in_words(line, scale)}" for line in disputed.itertuples()]
+    return pd.Series(said, disputed["review"], "str").groupby("review").agg("; ".join)
+
+
+def in_words(line: Any, scale: Scale) -> str:
+    """A line of the log, as in "Mismatch, should be 1, about the delivery"."""
+    parts = [verdict_titles(line.kind)[line.verdict]]
+    if line.verdict == MISMATCH:
+        cause = cause_title(line.cause)
+        parts += [f"should be {scale.name(line.corrected_rating)}", cause[:1].lower() + cause[1:]]
+    return ", ".join(filter(None, parts))

@@ -1,109 +1,150 @@
-"""Carries verdicts from the audit of an earlier export to the same reviews in this one."""
+"""Following an earlier audit: its verdicts, causes and sample, carried to the same reviews here."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.reviews.copies import copy_hashes
-from starlint.core.store.database import appending, select
-from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
+from starlint.core.reviews import Scale
+from starlint.core.reviews.ids import find_id_column, match_reviews
+from starlint.core.store.database import STANDING, appending, begin_action, now, select
+from starlint.core.store.folder import AuditFolder
+from starlint.core.wording import scale_ends
 
-from .verdicts import append, standing_verdicts
+from .causes import USUAL_CAUSES, offer_causes, offered_causes
+from .estimate import drawn_sample, estimate_rate, tally
+from .sample import STRATA, EarlierSample, earlier_sample, sample_design
+from .verdicts import append, whole_log
 
-# Two people do not write the same text of this many characters by chance.
-_DISTINCTIVE_LENGTH = 40
-_MOST_CANDIDATES = 6
+_PAIR = ["review", "who", "kind"]
+_UNDO_CARRIES = f"INSERT INTO undos SELECT action, ? FROM carries WHERE {STANDING}"
 
 
 @dataclass(frozen=True)
-class Offer:
-    earlier: AuditFolder
-    seen: pd.Index
-    """The reviews of this audit that the earlier one had too."""
-    verdicts: pd.DataFrame
-    """The earlier verdicts on them that this audit lacks, under this audit's ids."""
+class Carry:
+    earlier: Path
+    undone: bool
+    reviews: int
+    """How many of this audit's reviews an earlier export had too."""
+    judged: int
+    """How many of those brought a verdict."""
 
 
-def candidates(audit: AuditFolder, others: Iterable[AuditFolder]) -> list[AuditFolder]:
-    """The latest earlier audits that have verdicts on the same scale, newest first."""
-
-    def ends(some: AuditFolder) -> tuple[float, float]:
-        return some.reading.scale.low, some.reading.scale.high
-
-    fitting = {
-        other.path: other
-        for other in others
-        if other.created < audit.created
-        and ends(other) == ends(audit)
-        and (other.path / VERDICTS_FILE).exists()
-    }
-    return sorted(fitting.values(), key=lambda a: a.created, reverse=True)[:_MOST_CANDIDATES]
-
-
-def match_reviews(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.Series:
-    """The later id of each earlier review that is still there with the same text and rating.
-
-    Product, author and date must agree too, where both exports have them, so that a new "Great!"
-    is not taken for an old one. A long text is known without them: products get renamed.
-    """
-    details = [c for c in ("product", "author", "date") if _has(earlier[c]) and _has(later[c])]
-    old, new = (
-        reviews[["rating", *details]].assign(
-            text=copy_hashes(reviews["text"]), length=reviews["text"].str.len()
+def check_can_follow(ours: Scale, earlier: AuditFolder) -> None:
+    theirs = earlier.reading.scale
+    if (ours.low, ours.high) != (theirs.low, theirs.high):
+        raise StarlintError(
+            f"This export is rated {scale_ends(ours)}, and the audit in {earlier.path} "
+            f"{scale_ends(theirs)}. Set the same scale, or audit this export by itself."
         )
-        for reviews in (earlier, later)
-    )
-    exact = _pair(old.drop(columns="length"), new.drop(columns="length"))
-    old, new = (
-        left.loc[left["length"] >= _DISTINCTIVE_LENGTH, ["rating", "text"]]
-        for left in (old.drop(exact.index), new.drop(exact.to_numpy()))
-    )
-    return pd.concat([exact, _pair(old, new)])
 
 
-def make_offer(audit: AuditFolder, earlier: AuditFolder, matches: pd.Series) -> Offer | None:
-    """None if the earlier audit has no verdict that this one lacks."""
-    # Another audit's damaged or newer file is no reason to stop work on this one.
-    with suppress(StarlintError):
-        there = standing_verdicts(earlier)
-        there = there[there["review"].isin(matches.index)]
-        lacking = _lacking(audit, there.assign(review=matches.loc[there["review"]].to_numpy()))
-        if len(lacking):
-            return Offer(earlier, pd.Index(matches.to_numpy()), lacking)
-    return None
+def follow(audit: AuditFolder, earlier: AuditFolder) -> None:
+    """Carries over, as one action, what people did in `earlier` and in the audits that it follows.
 
-
-def carry_over(audit: AuditFolder, offer: Offer) -> None:
-    """The verdicts keep their auditor and their time. None given here is ever replaced."""
+    A verdict given here is never replaced. If a carry from `earlier` stands, nothing happens; one
+    from another audit is undone. `sample.top_up_sample` completes the sample once there are scores.
+    """
+    check_can_follow(audit.reading.scale, earlier)
+    last = last_carry(audit)
+    if last and not last.undone and last.earlier == earlier.path:
+        return
+    reviews, verdicts = _gather(audit, earlier)
+    noted = json.dumps(asdict(_note_sample(earlier, shares_reviews=len(reviews) > 0)))
     with appending(audit) as database:
-        append(database, _lacking(audit, offer.verdicts), "carried")
-        seen = ((review,) for review in offer.seen.tolist())
-        database.executemany("INSERT OR IGNORE INTO seen_before VALUES (?)", seen)
+        database.execute(_UNDO_CARRIES, (now(),))
+        action = begin_action(database)
+        assert action
+        here = database.execute(f"SELECT {', '.join(_PAIR)} FROM verdicts WHERE {STANDING}")
+        append(database, action, verdicts[~verdicts.set_index(_PAIR).index.isin(set(here))])
+        carry = (action, str(earlier.path), noted, now())
+        database.execute("INSERT INTO carries VALUES (?, ?, ?, ?)", carry)
+        database.executemany(
+            f"INSERT INTO carried_reviews VALUES ({action}, ?, ?, ?, ?)",
+            reviews.sort_index().itertuples(),  # SQLite stores NaN as NULL.
+        )
+    if offered_causes(audit) == list(USUAL_CAUSES) != offered_causes(earlier):
+        offer_causes(audit, offered_causes(earlier))
+
+
+def undo_carry(audit: AuditFolder) -> int:
+    """Takes back the carried verdicts and the sample built on them, and counts their reviews."""
+    carry = last_carry(audit)
+    if carry is None or carry.undone:
+        return 0
+    with appending(audit) as database:
+        database.execute(_UNDO_CARRIES, (now(),))
+    return carry.judged
+
+
+def last_carry(audit: AuditFolder) -> Carry | None:
+    found = select(
+        audit,
+        f"SELECT earlier, NOT {STANDING}, "
+        "(SELECT count(*) FROM carried_reviews WHERE action = carries.action), "
+        "(SELECT count(DISTINCT review) FROM verdicts WHERE action = carries.action) "
+        "FROM carries ORDER BY action DESC LIMIT 1",
+    )
+    if found.empty:
+        return None
+    earlier, undone, reviews, judged = found.iloc[0]
+    return Carry(Path(earlier), bool(undone), int(reviews), int(judged))
 
 
 def seen_before(audit: AuditFolder) -> pd.Index:
-    """The reviews that an earlier export had too. Empty until verdicts are carried over."""
-    return pd.Index(select(audit, "SELECT review FROM seen_before")["review"], dtype=int)
+    """The reviews that an earlier export had too."""
+    seen = select(audit, f"SELECT DISTINCT review FROM carried_reviews WHERE {STANDING}")
+    return pd.Index(seen["review"], dtype=int)
 
 
-def _lacking(audit: AuditFolder, verdicts: pd.DataFrame) -> pd.DataFrame:
-    here = standing_verdicts(audit).set_index(["review", "who"]).index
-    return verdicts[~verdicts.set_index(["review", "who"]).index.isin(here)]
-
-
-def _has(values: pd.Series) -> bool:
-    return bool((values.notna() & (values != "")).any())
-
-
-def _pair(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
-    """Pairs equal lines one to one: of three copies now and two before, one is new."""
-    keys = list(old.columns)
-    old, new = (
-        side.assign(copy=side.groupby(keys, dropna=False).cumcount(), id=side.index)
-        for side in (old, new)
+def identified_reviews(audit: AuditFolder, some: pd.Index | None = None) -> pd.DataFrame:
+    """The audited reviews, or `some` records, with the export's own `id` for each, or ""."""
+    reviews = audit.reviews() if some is None else audit.records().loc[some]
+    original = audit.original()
+    column = find_id_column(audit.reading, original, audit.id_column)
+    return reviews.assign(
+        id="" if column is None else original[column].loc[reviews.index].str.strip()
     )
-    pairs = old.merge(new, on=[*keys, "copy"], suffixes=("_old", "_new"))
-    return pd.Series(pairs["id_new"].to_numpy(), pairs["id_old"].to_numpy())
+
+
+def _gather(audit: AuditFolder, earlier: AuditFolder) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `sample_design` of the reviews seen before, and their verdicts, under this audit's index.
+
+    Each review is taken from the latest audit that had it.
+    """
+    unseen, designs, logs, strata = identified_reviews(audit), [], [], 0
+    for source in _lineage(earlier, {audit.path}):
+        matches = match_reviews(identified_reviews(source), unseen)
+        unseen = unseen.drop(matches.to_numpy())
+        design = sample_design(source)
+        found = design.reindex(matches.index).set_axis(matches.to_numpy())
+        designs.append(
+            found.assign(stratum=found["stratum"] + strata, planned=found["planned"].eq(1))
+        )
+        if len(design):
+            strata += len(STRATA) * (design["stratum"].max() // len(STRATA) + 1)
+        log = whole_log(source)
+        log = log[log["undone"].isna() & log["review"].isin(matches.index)]
+        logs.append(log.assign(review=matches.loc[log["review"]].to_numpy()))
+    return pd.concat(designs), pd.concat(logs).replace({"source": {"triage": "carried"}})
+
+
+def _lineage(audit: AuditFolder, visited: set[Path]) -> Iterator[AuditFolder]:
+    """The audit, then those that it follows, as far back as they can still be opened."""
+    yield audit
+    carry = last_carry(audit)
+    if carry and not carry.undone and carry.earlier not in visited:
+        with suppress(StarlintError):
+            yield from _lineage(AuditFolder(carry.earlier), visited | {audit.path})
+
+
+def _note_sample(earlier: AuditFolder, shares_reviews: bool) -> EarlierSample:
+    sample, before = drawn_sample(earlier), earlier_sample(earlier)[1]
+    share = len(sample) / earlier.reading.usable_rows or before.share
+    if shares_reviews or estimate_rate(earlier) is None:
+        return EarlierSample(share)
+    return EarlierSample(share, before.tallies + tally(sample).to_numpy(int).tolist())

@@ -1,52 +1,63 @@
 """How big the problem is: the mismatch rate of the whole file, from a sample that people read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from starlint.core.errors import StarlintError
-from starlint.core.store.database import appending, now, select
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.results import SCORES
 
-from .stratified import ROUND, Rate, reading_order, stratified_rate, stratify
-from .verdicts import MISMATCH, RIGHT, outcomes, standing_verdicts
-
-MOST_READINGS = 2000
-STRATA = ["Most suspect", "Next tenth", "The rest"]
+from .sample import STRATA, earlier_sample, planned_sample
+from .stratified import ROUND, Rate, stratified_rate
+from .verdicts import MISMATCH, RIGHT, outcomes, sample_verdicts
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """The share of `reviews` that are mismatches, from the `read` ones of a random sample."""
+
     reviews: int
-    readings: int
+    read: int
     planned: int
-    """The readings that the sample will have when it is finished."""
+    """The size of the sample, read or not."""
     mismatches: int
     unclear: int
-    """Readings that were unclear, or on which auditors disagree."""
+    """Reviews that were unclear, or on which auditors disagree."""
     unclear_as_right: Rate
     unclear_as_mismatch: Rate
+    with_earlier: "Estimate | None" = None
+    """For this export and those that it follows together, if they have no review in common."""
+
+    @property
+    def rate(self) -> float:
+        return self.unclear_as_right.rate
+
+    @property
+    def low(self) -> float:
+        return self.unclear_as_right.low
+
+    @property
+    def high(self) -> float:
+        return self.unclear_as_right.high
 
     @property
     def sentence(self) -> str:
-        least, most = self.unclear_as_right, self.unclear_as_mismatch
-        if self.readings == self.reviews:
+        most = self.unclear_as_mismatch
+        if self.read == self.reviews:
             sentence = (
                 f"All {self.reviews:,} reviews were read, and {self.mismatches:,} "
-                f"({least.rate:.1%}) had a rating that contradicts the text."
+                f"({self.rate:.1%}) had a rating that contradicts the text."
             )
         else:
-            so_far = f" (of {self.planned:,} planned)" if self.readings < self.planned else ""
+            so_far = f" (of {self.planned:,} planned)" if self.read < self.planned else ""
             sentence = (
-                f"An estimated {least.rate:.1%} of the {self.reviews:,} reviews have a rating that "
-                f"contradicts their text (95% interval {least.low:.1%} to {least.high:.1%}), from "
-                f"a random sample of {self.readings:,} readings{so_far}."
+                f"An estimated {self.rate:.1%} of the {self.reviews:,} reviews have a rating that "
+                f"contradicts their text (95% interval {self.low:.1%} to {self.high:.1%}), from "
+                f"a random sample of {self.read:,} reviews{so_far}."
             )
         if not self.unclear:
             return sentence
-        which = "reading is a mismatch" if self.unclear == 1 else "readings are mismatches"
+        which = "review is a mismatch" if self.unclear == 1 else "reviews are mismatches"
         interval = f" ({most.low:.1%} to {most.high:.1%})" if most.low < most.high else ""
         return (
             f"{sentence} If the {self.unclear:,} unclear {which} too, it is "
@@ -54,44 +65,14 @@ class Estimate:
         )
 
 
-def plan_sample(audit: AuditFolder, readings: int) -> None:
-    """Draws the sample, or lengthens the one that there is, to this many readings.
-
-    The order of all possible readings is drawn once and stored with its strata, so the sample
-    stays valid whatever becomes of the scores, and nobody can draw again for a better result.
-    """
-    scores = audit.results.find(SCORES)
-    if scores is None:
-        raise StarlintError("The reviews have no scores yet. Draw the sample once they have.")
-    if not 1 <= readings <= MOST_READINGS:
-        raise StarlintError(f"A sample has 1 to {MOST_READINGS:,} readings, not {readings:,}.")
-    mismatch = scores["mismatch"].to_numpy()
-    strata = stratify(mismatch)
-    order = reading_order(
-        mismatch, strata, MOST_READINGS, np.random.default_rng(audit.settings.seed)
-    )
-    lines = np.column_stack(
-        [scores.index[order], strata[order], np.bincount(strata)[strata[order]]]
-    ).tolist()
-    with appending(audit) as database:
-        if not database.execute("SELECT 1 FROM sample").fetchone():
-            database.executemany("INSERT INTO sample VALUES (NULL, ?, ?, ?)", lines)
-        size = (min(max(readings, ROUND), len(order)), now())
-        database.execute("INSERT OR IGNORE INTO sample_sizes VALUES (?, ?)", size)
-
-
 def drawn_sample(audit: AuditFolder) -> pd.DataFrame:
     """The reviews to read, in order, with `stratum`, `stratum_size` and `verdict` ("" if unread).
 
-    Only readings made without the model's opinion on screen count.
+    A review counts once it was read without the model's opinion on screen. Auditors who call it a
+    mismatch agree here, whichever ratings they propose.
     """
-    sample = select(
-        audit,
-        "SELECT review, stratum, stratum_size FROM sample "
-        "WHERE place <= (SELECT max(readings) FROM sample_sizes) ORDER BY place",
-    )
-    sample = sample.astype(int).set_index("review")
-    read = outcomes(standing_verdicts(audit, "sample"))
+    sample = planned_sample(audit)
+    read = outcomes(sample_verdicts(audit).assign(corrected_rating=np.nan))
     return sample.assign(verdict=read.reindex(sample.index, fill_value=""))
 
 
@@ -105,24 +86,35 @@ def tally(sample: pd.DataFrame) -> pd.DataFrame:
     ).groupby("stratum")
     counts = marks[["read", "mismatches", "unclear"]].sum()
     counts.insert(0, "reviews", marks["stratum_size"].first())
-    return counts.rename(index=dict(enumerate(STRATA)))
+    exports = pd.factorize(counts.index // len(STRATA))[0] + 1
+    names = [
+        STRATA[stratum % len(STRATA)] + (f", export {export}" if exports[-1] > 1 else "")
+        for stratum, export in zip(counts.index, exports, strict=True)
+    ]
+    return counts.set_axis(names)
 
 
-def estimate_from(sample: pd.DataFrame) -> Estimate | None:
-    """None until a first round is read, which reaches every stratum."""
-    sizes, read, mismatches, unclear = tally(sample).to_numpy(int).T
+def estimate_rate(audit: AuditFolder) -> Estimate | None:
+    """None until a first round is read, and a review of every stratum."""
+    sample = drawn_sample(audit)
+    tallies = tally(sample).to_numpy(int)
+    read = tallies[:, 1]
     if sample.empty or read.sum() < min(ROUND, len(sample)) or not read.all():
         return None
+    estimate = replace(_from_tallies(tallies), planned=len(sample))
+    if earlier := earlier_sample(audit)[1].tallies:
+        return replace(estimate, with_earlier=_from_tallies(np.vstack([earlier, tallies])))
+    return estimate
+
+
+def _from_tallies(tallies: np.ndarray) -> Estimate:
+    sizes, read, mismatches, unclear = tallies.T
     return Estimate(
         reviews=int(sizes.sum()),
-        readings=int(read.sum()),
-        planned=len(sample),
+        read=int(read.sum()),
+        planned=int(read.sum()),
         mismatches=int(mismatches.sum()),
         unclear=int(unclear.sum()),
         unclear_as_right=stratified_rate(sizes, read, mismatches),
         unclear_as_mismatch=stratified_rate(sizes, read, mismatches + unclear),
     )
-
-
-def estimate_rate(audit: AuditFolder) -> Estimate | None:
-    return estimate_from(drawn_sample(audit))

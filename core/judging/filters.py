@@ -1,17 +1,14 @@
 """Narrows the queue to the reviews that an auditor wants to see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from .verdicts import DISPUTED, VERDICTS
-
-ABOVE, BELOW = "Rated above the text", "Rated below the text"
-UNREAD, ANY = "Unread", "Any"
-VERDICT_FILTERS = {label: verdict for verdict, label in (VERDICTS | {DISPUTED: "Disputed"}).items()}
+COMPLAINTS, PRAISE = "complaints", "praise"
+"""The two directions: complaints under good ratings, and praise under poor ones."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +25,18 @@ class Filters:
     words: str = ""
     """Each must occur in the text, in any letter case. They are not patterns."""
     suspects_only: bool = False
+    columns: Mapping[str, Sequence[str] | str] = field(default_factory=dict)
+    """For columns of the user's file: the cells that pass, or a text that they must hold."""
 
-    def passed(self, queue: pd.DataFrame) -> np.ndarray:
-        """Whether each review of a worklist passes."""
+    def passed(self, queue: pd.DataFrame, original: pd.DataFrame | None = None) -> np.ndarray:
+        """Whether each review of a worklist passes. `columns` need the user's `original` table."""
         tests = [pd.Series(True, queue.index)]
         if self.products:
             tests.append(queue["product"].isin(self.products))
         if self.ratings:
             tests.append(queue["rating"].isin(self.ratings))
         if self.direction:
-            gap = queue["rating"] - queue["suggested_rating"]
-            tests.append(gap > 0 if self.direction == ABOVE else gap < 0)
+            tests.append(queue["side"] == (1 if self.direction == COMPLAINTS else -1))
         if self.since:
             tests.append(queue["date"] >= pd.Timestamp(self.since))
         if self.until:
@@ -49,8 +47,11 @@ class Filters:
             tests.append(queue["words"] <= self.max_words)
         if self.suspects_only:
             tests.append(queue["suspect"])
-        for word in self.words.split():
-            tests.append(queue["text"].str.contains(word, case=False, regex=False))
+        tests += [_holds(queue["text"], word) for word in self.words.split()]
+        for column, wanted in self.columns.items():
+            assert original is not None
+            cells = original[column].loc[queue.index]
+            tests.append(_holds(cells, wanted) if isinstance(wanted, str) else cells.isin(wanted))
         return np.logical_and.reduce([test.to_numpy(bool) for test in tests])
 
 
@@ -62,10 +63,5 @@ def among(queue: pd.DataFrame, reviews: Sequence[int] | pd.Index) -> np.ndarray:
     return found
 
 
-def with_verdict(queue: pd.DataFrame, verdicts: pd.Series, wanted: str) -> np.ndarray:
-    """`wanted` is `UNREAD`, `ANY` or one of `VERDICT_FILTERS`."""
-    if wanted == ANY:
-        return np.ones(len(queue), bool)
-    if wanted == UNREAD:
-        return ~among(queue, verdicts.index)
-    return among(queue, verdicts.index[verdicts == VERDICT_FILTERS[wanted]])
+def _holds(texts: pd.Series, part: str) -> pd.Series:
+    return texts.str.contains(part, case=False, regex=False)

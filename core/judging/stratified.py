@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.stats import binom
 
 ROUND = 25
-"""Readings are shuffled in rounds of this many, so their order says nothing of their scores."""
+"""The sample is shuffled in rounds of this many, so its order says nothing of the scores."""
 
 # The top stratum is the suspects, but no smaller than this share of the file. The second holds
 # the next tenth, and the third the rest.
@@ -36,24 +36,27 @@ def stratify(scores: np.ndarray) -> np.ndarray:
     return np.digitize(places, [top, top + math.ceil(_DOUBTFUL_SHARE * len(scores))])
 
 
-def reading_order(
-    scores: np.ndarray, strata: np.ndarray, length: int, random: np.random.Generator
-) -> np.ndarray:
-    """Positions to read, in an order of which every beginning is a stratified random sample.
+def sample_turns(scores: np.ndarray, strata: np.ndarray, lots: np.ndarray) -> np.ndarray:
+    """When each review is to be read, lowest first. The first of every stratum gets 0.
 
-    Strata are read in proportion to their size times their expected spread (Neyman's allocation).
+    Within a stratum the random `lots` decide. Strata are read in proportion to their size times
+    their expected spread (Neyman's allocation).
     """
     turns = np.empty(len(scores))
     for stratum in np.unique(strata):
-        members = random.permutation(np.flatnonzero(strata == stratum))
+        members = np.flatnonzero(strata == stratum)
+        members = members[np.argsort(lots[members])]
         expected = np.clip(scores[members].mean(), _LEAST_RATE, 0.5)
         turns[members] = np.arange(len(members)) / len(members) / np.sqrt(expected * (1 - expected))
-    order = np.argsort(turns, kind="stable")[:length]
+    return turns
+
+
+def shuffled_in_rounds(order: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return order[np.lexsort((random.random(len(order)), np.arange(len(order)) // ROUND))]
 
 
 def stratified_rate(sizes: np.ndarray, read: np.ndarray, found: np.ndarray) -> Rate:
-    """The rate in the whole, from each stratum's size, readings (one at least) and finds.
+    """The rate in the whole, from each stratum's size, reviews read (one at least) and finds.
 
     Each stratum gets a mid-P binomial interval, which stays wide where nothing was found and
     shrinks to nothing as the stratum is read to its end. The distances to the limits are then

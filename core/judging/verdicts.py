@@ -1,30 +1,37 @@
 """People's verdicts on reviews: an append-only log, and what it comes to."""
 
+import getpass
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.store.database import appending, now, select
+from starlint.core.findings.kinds import kind_named
+from starlint.core.reviews import Scale
+from starlint.core.store.database import STANDING, appending, begin_action, now, select
 from starlint.core.store.folder import AuditFolder
 
-MISMATCH, RIGHT, UNCLEAR, DISPUTED = "mismatch", "right", "unclear", "disputed"
-VERDICTS = {MISMATCH: "Mismatch", RIGHT: "Rating is right", UNCLEAR: "Unclear"}
-CAUSES = {
-    "backwards": "Scale read backwards",
-    "delivery": "About the delivery",
-    "visibility": "For visibility",
-    "other": "Other",
-}
+from .causes import stored_cause
+
+MISMATCH, CONFIRMED, RIGHT = "mismatch", "confirmed", "right"
+UNCLEAR, DISPUTED = "unclear", "disputed"
 COLUMNS = ["verdict", "corrected_rating", "cause", "note", "who", "when"]
 
 Source = Literal["triage", "sample", "carried"]
 """Where a verdict was given: beside the model's opinion, without it, or in an earlier audit."""
 
-_STANDING = "action NOT IN (SELECT action FROM undos)"
+_LINE = ["review", *COLUMNS, "source", "kind"]
+_QUOTED = ", ".join(f'"{column}"' for column in _LINE)
+
+
+def verdict_titles(kind: str = MISMATCH) -> dict[str, str]:
+    """The three verdicts on a kind of finding, the confirming one first."""
+    if kind == MISMATCH:
+        return {MISMATCH: "Mismatch", RIGHT: "Rating is right", UNCLEAR: "Unclear"}
+    return {CONFIRMED: "Confirmed", RIGHT: "False alarm", UNCLEAR: "Unclear"}
 
 
 def record(
@@ -32,85 +39,144 @@ def record(
     reviews: Iterable[int],
     verdict: str,
     who: str,
-    corrected_rating: float | np.ndarray | None = None,
+    corrected_rating: float | Sequence[float | None] | np.ndarray | None = None,
     cause: str = "",
     note: str = "",
     source: Source = "triage",
+    kind: str = MISMATCH,
+    receipt: str | None = None,
 ) -> None:
-    """Gives the reviews one verdict. A mismatch needs its rating: one for all, or one for each."""
-    entries = pd.DataFrame({"review": list(reviews)}).assign(
+    """Gives the reviews one verdict. A mismatch needs its rating: one for all, or one for each.
+
+    A call that repeats a `receipt` stores nothing.
+    """
+    lines = pd.DataFrame({"review": list(reviews)}).assign(
         verdict=verdict,
         corrected_rating=corrected_rating if verdict == MISMATCH else None,
-        cause=cause if verdict == MISMATCH else "",
+        cause=stored_cause(cause) if verdict == MISMATCH else "",
         note=note.strip(),
-        who=" ".join(who.split()),
+        who=auditor(who),
         when=now(),
+        source=source,
+        kind=kind_named(kind).name,
     )
-    if entries.empty:
+    if verdict not in (allowed := verdict_titles(kind)):
+        raise StarlintError(f"There is no verdict {verdict!r} here. Choose {', '.join(allowed)}.")
+    if lines.empty:
         return
-    _check(audit, entries)
+    if not lines["review"].between(0, audit.reading.rows - 1).all():
+        raise StarlintError("One of these reviews is not in this audit. Choose from its queue.")
+    if verdict == MISMATCH:
+        given = audit.records(["rating"])["rating"].loc[lines["review"]].to_numpy()
+        corrected = lines["corrected_rating"].to_numpy(float)
+        _check_corrections(audit.reading.scale, given, corrected, source)
     with appending(audit) as database:
-        append(database, entries, source)
+        if action := begin_action(database, receipt):
+            append(database, action, lines)
 
 
-def append(database: sqlite3.Connection, entries: pd.DataFrame, source: Source) -> None:
-    """Adds lines with `review` and `COLUMNS` to the log, as one action."""
-    last = database.execute("SELECT action FROM verdicts ORDER BY id DESC LIMIT 1").fetchone()
-    action = last[0] + 1 if last else 1
+def login_name() -> str:
+    """The name of an auditor who gave none."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "Auditor"
+
+
+def auditor(who: str) -> str:
+    """A name as it is stored."""
+    if not who.strip():
+        raise StarlintError("A verdict needs the name of whoever gives it. Enter yours.")
+    return " ".join(who.split())
+
+
+def is_correction(
+    scale: Scale, given: np.ndarray, corrected: np.ndarray, source: Source
+) -> np.ndarray:
+    """Whether each new rating makes a mismatch: on another side or, in the sample, the opposite."""
+    before, after = scale.side(given), scale.side(corrected)
+    return before * after < 0 if source == "sample" else np.abs(before - after) > 0
+
+
+def append(database: sqlite3.Connection, action: int, lines: pd.DataFrame) -> None:
+    """Adds lines with `review`, `COLUMNS`, `source` and `kind` to the log."""
     database.executemany(
-        "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ((action, *line, source) for line in entries[["review", *COLUMNS]].to_numpy(object)),
+        f"INSERT INTO verdicts (action, {_QUOTED}) VALUES ({action}{', ?' * len(_LINE)})",
+        lines[_LINE].to_numpy(object).tolist(),
     )
 
 
-def undo(audit: AuditFolder, who: str, source: Source = "triage") -> list[int]:
-    """Takes back this auditor's last action, and returns its reviews. The log keeps both."""
-    last = select(
-        audit,
-        "SELECT action, review FROM verdicts WHERE action = (SELECT max(action) FROM verdicts "
-        f"WHERE who = ? AND source = ? AND {_STANDING}) ORDER BY id",
-        " ".join(who.split()),
-        source,
-    )
-    if len(last):
-        with appending(audit) as database:
-            undone = (int(last["action"].iloc[0]), now())
-            database.execute("INSERT OR IGNORE INTO undos VALUES (?, ?)", undone)
-    return last["review"].tolist()
+def undo(
+    audit: AuditFolder,
+    who: str,
+    source: Source = "triage",
+    kind: str | None = MISMATCH,
+    of: str | None = None,
+    receipt: str | None = None,
+) -> list[int]:
+    """Takes back this auditor's last action, or the one whose receipt is `of`; gives its reviews.
+
+    The log keeps both. A `kind` of None stands for any.
+    """
+    with appending(audit) as database:
+        if not begin_action(database, receipt):
+            return []
+        last = database.execute(
+            "SELECT action, review FROM verdicts WHERE action = (SELECT max(action) FROM verdicts "
+            "JOIN actions USING (action) WHERE who = ? AND source = ? AND kind = coalesce(?, kind) "
+            f"AND receipt IS coalesce(?, receipt) AND {STANDING} "
+            "AND action NOT IN (SELECT action FROM carries)) ORDER BY id",
+            (auditor(who), source, kind, of),
+        ).fetchall()
+        if last:
+            database.execute("INSERT INTO undos VALUES (?, ?)", (last[0][0], now()))
+    return [review for _, review in last]
 
 
 def whole_log(audit: AuditFolder) -> pd.DataFrame:
     """Every verdict ever given, oldest first, with the time at which it was `undone`, if it was."""
-    return select(
+    log = select(
         audit,
         'SELECT verdicts.*, undos."when" AS undone FROM verdicts LEFT JOIN undos USING (action) '
         "ORDER BY id",
     )
+    return _typed(log)
 
 
 def standing_verdicts(
-    audit: AuditFolder, source: Source | None = None, who: str | None = None
+    audit: AuditFolder, who: str | None = None, kind: str = MISMATCH
 ) -> pd.DataFrame:
-    """Each auditor's last word on each `review`, oldest first. None stands for any."""
-    standing = select(
-        audit,
-        'SELECT review, verdict, corrected_rating, cause, note, who, "when", source FROM verdicts '
-        f"WHERE id IN (SELECT max(id) FROM verdicts WHERE {_STANDING} "
-        "AND source = coalesce(?, source) AND who = coalesce(?, who) GROUP BY review, who) "
-        "ORDER BY id",
-        source,
-        who,
-    )
-    texts = dict.fromkeys(["verdict", "cause", "note", "who", "when", "source"], "str")
-    return standing.astype({"review": int, "corrected_rating": float, **texts})
+    """Each auditor's last word on each `review`, oldest first.
+
+    A verdict in the sample, given without the evidence, never replaces one given with it.
+    """
+    last = "coalesce(max(CASE WHEN source != 'sample' THEN id END), max(id))"
+    return _last_words(audit, last, who, kind)
+
+
+def sample_verdicts(audit: AuditFolder) -> pd.DataFrame:
+    """Each auditor's verdicts in the sample, or what they changed them to afterwards."""
+    return _last_words(audit, "CASE WHEN max(source = 'sample') THEN max(id) END", None, MISMATCH)
 
 
 def outcomes(standing: pd.DataFrame) -> pd.Series:
-    """The verdict on each review: the one that its auditors share, or "disputed"."""
+    """The verdict on each review: the one that its auditors share, or "disputed".
+
+    To correct a review to different ratings is a dispute too.
+    """
     different = standing.drop_duplicates(["review", "verdict"])
-    verdicts = different["verdict"].mask(different["review"].duplicated(keep=False), DISPUTED)
-    verdicts = verdicts.set_axis(different["review"].to_numpy())
+    ratings = corrections(standing).drop_duplicates(["review", "corrected_rating"])["review"]
+    reviews = different["review"]
+    disputed = reviews.duplicated(keep=False) | reviews.isin(ratings[ratings.duplicated()])
+    verdicts = different["verdict"].mask(disputed, DISPUTED).set_axis(reviews.to_numpy())
     return verdicts[~verdicts.index.duplicated()]
+
+
+def corrections(standing: pd.DataFrame) -> pd.DataFrame:
+    """The lines whose corrected rating counts: one from the sample only where there is no other."""
+    lines = standing[standing["corrected_rating"].notna()]
+    sampled = lines["source"] == "sample"
+    return lines[~sampled | ~lines["review"].isin(lines["review"][~sampled])]
 
 
 def combined(standing: pd.DataFrame) -> pd.DataFrame:
@@ -123,35 +189,45 @@ def combined(standing: pd.DataFrame) -> pd.DataFrame:
         verdicts.update(several["note"].agg(lambda notes: " | ".join(filter(None, notes))))
         verdicts.update(several["cause"].agg(lambda causes: next(filter(None, causes[::-1]), "")))
     confirmed = verdicts["verdict"] == MISMATCH
-    verdicts["corrected_rating"] = verdicts["corrected_rating"].where(confirmed)
+    ratings = corrections(standing).groupby("review")["corrected_rating"].last()
+    verdicts["corrected_rating"] = ratings.reindex(verdicts.index).where(confirmed)
     verdicts["cause"] = verdicts["cause"].where(confirmed, "")
     return verdicts.rename_axis(None).sort_index()
 
 
-def current_verdicts(audit: AuditFolder) -> pd.DataFrame:
-    """One line for each judged review, indexed like `audit.records()`.
+def current_verdicts(audit: AuditFolder, kind: str = MISMATCH) -> pd.DataFrame:
+    """One line for each review judged for this kind of finding, indexed like `audit.records()`.
 
-    `verdict` is "mismatch", "right", "unclear" or "disputed". Every mismatch, and nothing else,
-    has a `corrected_rating`. `cause` is a key of `CAUSES` or "". `when` is ISO 8601 text, in UTC.
+    `verdict` is one of `verdict_titles(kind)`, or "disputed". Every mismatch, and nothing else,
+    has a `corrected_rating`. `when` is ISO 8601 text, in UTC.
     """
-    return combined(standing_verdicts(audit))
+    return combined(standing_verdicts(audit, kind=kind))
 
 
-def _check(audit: AuditFolder, entries: pd.DataFrame) -> None:
-    first, scale = entries.iloc[0], audit.reading.scale
-    if not first["who"]:
-        raise StarlintError("A verdict needs the name of whoever gives it. Enter yours.")
-    if first["verdict"] not in VERDICTS:
-        raise StarlintError(
-            f"There is no verdict {first['verdict']!r}. Choose {', '.join(VERDICTS)}."
-        )
-    if first["cause"] not in ("", *CAUSES):
-        raise StarlintError(f"There is no cause {first['cause']!r}. Choose {', '.join(CAUSES)}.")
-    if not entries["review"].between(0, audit.reading.rows - 1).all():
-        raise StarlintError("One of these reviews is not in this audit. Choose from its queue.")
-    on_scale = entries["corrected_rating"].astype(float).between(scale.low, scale.high)
-    if first["verdict"] == MISMATCH and not on_scale.all():
+def _last_words(audit: AuditFolder, last_id: str, who: str | None, kind: str) -> pd.DataFrame:
+    query = (
+        f"SELECT {_QUOTED} FROM verdicts WHERE id IN (SELECT {last_id} FROM verdicts WHERE "
+        f"{STANDING} AND who = coalesce(?, who) AND kind = ? GROUP BY review, who) ORDER BY id"
+    )
+    return _typed(select(audit, query, who, kind))
+
+
+def _typed(lines: pd.DataFrame) -> pd.DataFrame:
+    return lines.astype(dict.fromkeys(_LINE, "str") | {"review": int, "corrected_rating": float})
+
+
+def _check_corrections(
+    scale: Scale, given: np.ndarray, corrected: np.ndarray, source: Source
+) -> None:
+    if not ((corrected >= scale.low) & (corrected <= scale.high)).all():
         raise StarlintError(
             f"A mismatch needs the rating that it should have. Choose one from {scale.low:g} to "
             f"{scale.high:g}."
+        )
+    fitting = is_correction(scale, given, corrected, source)
+    if not fitting.all():
+        old, new = (scale.name(ratings[fitting.argmin()]) for ratings in (given, corrected))
+        raise StarlintError(
+            f"Rated {old}, should be {new} is not a mismatch: a mismatch belongs on the other side "
+            "of the scale. Choose another rating, or say that the rating is right."
         )

@@ -1,8 +1,5 @@
-"""The queue as an auditor works through it: what a card shows, and which review comes next."""
+"""The queue with what its cards and filters need."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import pandas as pd
 
 from starlint.core.reviews import Scale
@@ -15,18 +12,34 @@ SORTS = {"mismatch": "Mismatch score", "dsa": "DSA", "rde": "RDE"}
 def worklist(audit: AuditFolder) -> pd.DataFrame | None:
     """The queue, and for each review what takes a look at all the others to work out.
 
-    `copies` is one number for all reviews with the same text and rating, and `proposal` is the
-    rating that a plain "Mismatch" gives it, NaN if there is none to propose.
+    `side` is 1 for a good rating, -1 for a poor one and 0 between. `copies` is one number for all
+    reviews with the same text and side. `unread` marks those that no reader could read. `proposal`
+    is the rating that a plain "Mismatch" gives, NaN if there is none to propose.
     """
-    queue = audit.queue()
+    queue, scale = audit.queue(), audit.scale
     if queue is None:
         return None
+    side = scale.side(queue["rating"].to_numpy()) * scale.direction
+    unread = queue.get("unread", queue.filter(like="lean_").isna().all(axis=1))
+    suggested = queue["suggested_rating"].mask(unread)
     return queue.assign(
-        copies=queue.groupby([copy_hashes(queue["model_text"]), "rating"], sort=False).ngroup(),
+        side=side,
+        unread=unread,
+        suggested_rating=suggested,
+        copies=queue.groupby([copy_hashes(queue["model_text"]), side], sort=False).ngroup(),
         words=queue["model_text"].str.count(" ") + 1,
         dsa_percentile=percentiles(queue["dsa"]),
         rde_percentile=percentiles(queue["rde"]),
-        proposal=proposals(queue["rating"], queue["suggested_rating"], audit.reading.scale),
+        proposal=proposals(queue["rating"], suggested, scale),
+    )
+
+
+def finding_list(queue: pd.DataFrame, findings: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """The lines of a worklist that have a finding of this kind, with its `reason` and `group`."""
+    found = findings[(findings["kind"] == kind) & findings["review"].isin(queue.index)]
+    found = found.set_index("review").rename_axis(None)
+    return queue.loc[found.index].assign(
+        score=found["score"], reason=found["reason"], group=found["group"]
     )
 
 
@@ -45,20 +58,3 @@ def proposals(ratings: pd.Series, suggested: pd.Series, scale: Scale) -> pd.Seri
     """The suggested rating or, where the model sees nothing wrong, the opposite of the given."""
     given, read = (scale.side(values.to_numpy()) for values in (ratings, suggested))
     return suggested.where(given != read, opposite(ratings, scale))
-
-
-def with_copies(queue: pd.DataFrame, reviews: Sequence[int], judged: pd.Index) -> list[int]:
-    """The reviews, then those with the same text and rating that have no verdict yet."""
-    groups = queue["copies"].to_numpy()
-    same = np.isin(groups, groups[queue.index.get_indexer(reviews)])
-    others = queue.index[same].difference([*reviews], sort=False).difference(judged, sort=False)
-    return [*reviews, *others.tolist()]
-
-
-def first_in_line(priority: np.ndarray, waiting: np.ndarray, count: int) -> np.ndarray:
-    """Positions of the waiting reviews with the highest priority. Those without one come last."""
-    positions = np.flatnonzero(waiting)
-    lateness = np.nan_to_num(-priority[positions], nan=np.inf)
-    if count == 1 and len(positions):  # a card must not wait for a sort of the whole file
-        return positions[[lateness.argmin()]]
-    return positions[np.argsort(lateness, kind="stable")[:count]]

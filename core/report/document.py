@@ -16,7 +16,8 @@ from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.findings.overview import examples, kind_counts
 from starlint.core.findings.personal_data import masked
 from starlint.core.findings.stage import load_findings
-from starlint.core.judging.verdicts import CAUSES, DISPUTED, MISMATCH, UNCLEAR
+from starlint.core.judging.causes import cause_title
+from starlint.core.judging.verdicts import DISPUTED, MISMATCH, UNCLEAR
 from starlint.core.store.folder import AuditFolder
 
 from .charts import summary as charts
@@ -70,7 +71,7 @@ def write_report(audit: AuditFolder, authors: bool = False) -> str:
         kinds=_kinds(audit, records),
         products=found.affected_products.head(_LISTED_PRODUCTS),
         standings=_STANDINGS,
-        causes=CAUSES,
+        cause_title=cause_title,
         readers=[reader for column, reader in _READERS.items() if column in queue],
         scale=wording.scale_ends(found.scale),
         settings=asdict(audit.settings),

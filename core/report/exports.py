@@ -46,10 +46,10 @@ def scored_table(audit: AuditFolder) -> pd.DataFrame:
     verdicts = current_verdicts(audit).rename(columns={"who": "judged_by", "when": "judged_at"})
     scores = scores[_SCORES].astype({"rank": "Int64", "suspect": "boolean"})
     added = records[["file", "row", "skipped"]].join(scores).join(verdicts)
-    return original.join(added.add_prefix(_free_prefix(original.columns)))
+    return original.join(added.add_prefix(free_prefix(original.columns)))
 
 
-def _free_prefix(columns: pd.Index) -> str:
+def free_prefix(columns: pd.Index) -> str:
     """An export that is audited again already has starlint's columns, and keeps them."""
     prefixes = (f"starlint{number if number > 1 else ''}_" for number in itertools.count(1))
     return next(prefix for prefix in prefixes if not columns.str.startswith(prefix).any())

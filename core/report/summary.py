@@ -9,8 +9,9 @@ import pandas as pd
 
 from starlint.core.attacks.rates import attack_title, success_rates
 from starlint.core.judging import impact
+from starlint.core.judging.causes import cause_title
 from starlint.core.judging.estimate import estimate_rate
-from starlint.core.judging.verdicts import CAUSES, RIGHT, current_verdicts
+from starlint.core.judging.verdicts import RIGHT, current_verdicts
 from starlint.core.models.quality import rating_table
 from starlint.core.store.folder import AuditFolder
 from starlint.core.wording import counted, scale_ends, share
@@ -104,8 +105,8 @@ class Findings:
         total, read = len(self.reviews), (self.reviews["verdict"] != "").sum()
         value, detail = "Not yet", "no sample has been read"
         if self.estimate:
-            least, most = self.estimate.unclear_as_right, self.estimate.unclear_as_mismatch
-            value, detail = f"{least.rate:.1%}", f"could be {least.low:.1%} to {most.high:.1%}"
+            value = f"{self.estimate.rate:.1%}"
+            detail = f"could be {self.estimate.low:.1%} to {self.estimate.high:.1%}"
         return [
             Figure(
                 "Suspects",
@@ -130,7 +131,8 @@ class Findings:
     @property
     def causes(self) -> str:
         """Why the confirmed mismatches happened, where auditors said."""
-        counts = self.reviews.loc[self.reviews["confirmed"], "cause"].map(CAUSES).value_counts()
+        given = self.reviews.loc[self.reviews["confirmed"], "cause"]
+        counts = given[given != ""].map(cause_title).value_counts()
         listed = ", ".join(f"{cause.lower()} ({count:,})" for cause, count in counts.items())
         return f"Causes that people gave: {listed}." if listed else ""
 

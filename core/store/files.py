@@ -91,8 +91,8 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         table.to_parquet(draft, write_page_checksum=True)
 
 
-def read_table(path: Path) -> pd.DataFrame:
-    return pd.read_parquet(path, page_checksum_verification=True)
+def read_table(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
+    return pd.read_parquet(path, columns=columns, page_checksum_verification=True)
 
 
 def write_arrays(path: Path, arrays: Arrays) -> None:

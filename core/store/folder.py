@@ -64,9 +64,9 @@ class AuditFolder:
         """The file's scale, with the direction that the ranking found."""
         return replace(self.reading.scale, backwards=(self.summary() or {}).get("backwards", False))
 
-    def records(self) -> pd.DataFrame:
+    def records(self, columns: list[str] | None = None) -> pd.DataFrame:
         """Every record of the export, skipped ones too."""
-        return files.checked(files.read_table, self.table_paths()[1])
+        return files.checked(files.read_table, self.table_paths()[1], columns)
 
     def reviews(self) -> pd.DataFrame:
         """The records that are audited."""

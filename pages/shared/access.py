@@ -14,8 +14,8 @@ from starlint.core.errors import StarlintError
 from starlint.pages.shared.text import literal
 
 _COOKIE = "_streamlit_user"
-# Downloads, uploads and the server's figures. Streamlit asks for no sign-in on these.
-_GUARDED = ("/media/", "/_stcore/upload_file", "/_stcore/metrics")
+# Downloads, uploads, the server's figures and verdicts. Streamlit asks for no sign-in on these.
+_GUARDED = ("/media/", "/_stcore/upload_file", "/_stcore/metrics", "/presses")
 _admitted: dict[str, str] = {}
 """The address behind each sign-in cookie that a page has let in."""
 

@@ -1,78 +1,69 @@
-"""A review as a card. It is one piece of HTML, which draws faster than many elements would."""
+"""A review as the HTML of a card. Its style is in `panel/panel.css`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from html import escape
+from typing import Any
 
+import numpy as np
 import pandas as pd
-import streamlit as st
 
-from starlint.core.judging.verdicts import CAUSES, MISMATCH, VERDICTS
+from starlint.core.judging.agreement import in_words
+from starlint.core.judging.verdicts import Source, is_correction
 from starlint.core.ranking import evidence
 from starlint.core.reviews import Scale
 
-# Greys are translucent and text keeps the theme's colour, so one style serves light and dark.
-_STYLE = """<style>
-.card { border: 1px solid #8884; border-radius: 10px; }
-.card > div { padding: 12px 18px; }
-.card > div + div { border-top: 1px solid #8883; }
-.card .faint { opacity: .72; font-size: .86rem; line-height: 1.35; }
-.card .across { display: flex; gap: 4px 28px; }
-.card .even > * { flex: 1; min-width: 0; }
-.card .figure { font-size: 1.1rem; font-weight: 600; }
-.card .stars { color: #e0a020; letter-spacing: 1px; }
-.card .stars span { color: #8885; }
-.card .review { font-size: 1.13rem; line-height: 1.55; margin: 10px 0 8px; min-height: 5.3rem;
-  max-height: 12.5rem; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere; }
-.card .review.alone { min-height: 14rem; max-height: 26rem; }
-.card mark { color: inherit; background: #f5b94255; border-radius: 3px; }
-.card mark.against { background: none; text-decoration: underline 2px #3b82c4;
-  text-underline-offset: 3px; }
-.card .line { white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
-.card .neighbour { font-size: .9rem; line-height: 1.35; margin-top: 6px; overflow: hidden;
-  display: -webkit-box; -webkit-line-clamp: 3; -webkit-box-orient: vertical;
-  overflow-wrap: anywhere; border-left: 2px solid #8884; padding-left: 8px; }
-</style>"""
-_NEIGHBOUR_CHARACTERS = 600
+Review = Mapping[str, Any]
+_QUOTED_CHARACTERS = 600
 
 
-def style_cards() -> None:
-    st.html(_STYLE)
+@cache
+def rating_choices(scale: Scale, given: float, source: Source) -> list[int]:
+    """The places in `scale.values()` of the ratings that would make this one a mismatch."""
+    fitting = is_correction(scale, np.array([given]), np.array(scale.values()), source)
+    return np.flatnonzero(fitting).tolist()
 
 
-def draw_card(*sections: str) -> None:
-    st.html(f'<div class="card">{"".join(f"<div>{s}</div>" for s in sections if s)}</div>')
-
-
-def plain_review(review: pd.Series, scale: Scale, backwards: bool) -> str:
+def plain_review(review: Review, scale: Scale) -> str:
     """The review as its readers saw it, with nothing that a model thinks."""
-    rating = _figure("Rated", _rating(review["rating"], scale, backwards))
-    return _origin(review) + rating + _text([(review["text"], 0)], 0, "alone")
+    rating = _figure("Rated", _rating(review["rating"], scale))
+    return _section(_origin(review), rating, _text([(review["text"], 0)], 0, "alone"))
 
 
-def scored_review(
-    review: pd.Series, scale: Scale, backwards: bool, measured: pd.Series | None
-) -> str:
-    score = "over 99%" if review["mismatch"] > 0.99 else f"{review['mismatch']:.0%}"
-    figures = [
-        _figure("Rated", _rating(review["rating"], scale, backwards)),
-        _figure("The text suggests", _rating(review["suggested_rating"], scale, backwards)),
-        _figure("Chance of a mismatch", "under 1%" if review["mismatch"] < 0.01 else score),
-    ]
+def scored_review(review: Review, scale: Scale, measured: Review | None) -> str:
+    figures = [_figure("Rated", _rating(review["rating"], scale))]
+    if review["unread"]:
+        figures.append(_figure("The text", "Unread by the models"))
+    else:
+        figures += [
+            _figure("The text suggests", _rating(review["suggested_rating"], scale)),
+            _figure("Chance of a mismatch", _chance(review["mismatch"])),
+        ]
     pieces, legend = [(review["text"], 0.0)], ""
-    if measured is not None:
+    if measured is not None and not review["unread"]:
         pieces = evidence.marked_passages(review["text"], measured["passages"], measured["effects"])
         legend = _legend([effect * review["lean"] for _, effect in pieces])
-    return (
-        _origin(review)
-        + _across(figures)
-        + _text(pieces, review["lean"])
-        + _faint(legend)
-        + _faint(escape(review["reason"]))
-    )
+    text = _text(pieces, review["lean"])
+    reason = _faint(escape(review["reason"]))
+    return _section(_origin(review), _across(figures), text, _faint(legend), reason)
 
 
-def model_facts(review: pd.Series, measured: pd.Series | None) -> str:
-    """Surprise and the typo test, as far as they were measured."""
+def flagged_review(review: Review, scale: Scale, title: str) -> str:
+    """A review with a finding of another kind than a mismatch."""
+    figures = [
+        _figure("Rated", _rating(review["rating"], scale)),
+        _figure("Finding", escape(title)),
+    ]
+    if pd.notna(review["group"]):
+        figures.append(_figure("Group", f"{review['group']:,}"))
+    text = _text([(review["text"], 0)], 0)
+    return _section(_origin(review), _across(figures), text, escape(review["reason"]))
+
+
+def model_facts(review: Review, measured: Review | None) -> str:
+    """Surprise and the typo test as far as they were measured, behind a disclosure."""
+    if review["unread"]:
+        return ""
     meanings = {
         "dsa": "Closer to the other side's reviews than {}% of this file is.",
         "rde": "More unusual for its side of the scale than {}% of this file.",
@@ -88,52 +79,55 @@ def model_facts(review: pd.Series, measured: pd.Series | None) -> str:
         if measured["lean"] * review["lean"] <= 0:
             meaning = "Even without typos, the tuned model disagrees with the others."
         facts.append(_figure("With typos", f"Holds in {kept} of {evidence.TRIES}", meaning))
-    return _across(facts) if facts else ""
+    summary = '<summary class="faint">How out of place the tuned model finds it</summary>'
+    return f"<details>{summary}{_across(facts)}</details>" if facts else ""
 
 
-def nearest_reviews(groups: Iterable[pd.DataFrame], scale: Scale, by_words: bool) -> str:
-    """Each group holds reviews with one rating."""
+def quoted_reviews(groups: Mapping[str, Iterable[str]]) -> str:
+    """Other reviews' texts, in a column under each title."""
     columns = []
-    for reviews in groups:
-        if len(reviews):
-            rated = escape(scale.name(reviews["rating"].iloc[0]))
-            title = _faint(f"{'Closest in wording' if by_words else 'Nearest'}, rated {rated}")
-            starts = reviews["text"].str.slice(0, _NEIGHBOUR_CHARACTERS)
-            texts = map(escape, starts.str.replace("\n", " · "))
-            quotes = "".join(f'<div class="neighbour" title="{t}">{t}</div>' for t in texts)
-            columns.append(f"<div>{title}{quotes}</div>")
-    return _across(columns) if columns else ""
+    for title, texts in groups.items():
+        starts = (escape(text[:_QUOTED_CHARACTERS].replace("\n", " · ")) for text in texts)
+        quotes = "".join(f'<div class="quote" dir="auto" title="{t}">{t}</div>' for t in starts)
+        if quotes:
+            columns.append(_section(_faint(escape(title)), quotes))
+    return _section(_across(columns)) if columns else ""
 
 
-def verdicts_so_far(standing: pd.DataFrame, scale: Scale) -> str:
-    lines = []
-    for entry in standing.itertuples():
-        said = [VERDICTS[entry.verdict], CAUSES.get(entry.cause, "").lower()]
-        if entry.verdict == MISMATCH:
-            said.insert(1, f"should be {scale.name(entry.corrected_rating)}")
-        note = f" “{entry.note}”" if entry.note else ""
-        words = escape(f"{', '.join(filter(None, said))}.{note}")
-        lines.append(f"<div><b>{escape(entry.who)}</b>, {entry.when[:10]}: {words}</div>")
-    return "".join(lines)
+def verdicts_so_far(lines: Iterable[Any], scale: Scale) -> str:
+    said = []
+    for line in lines:
+        note = f" “{line.note}”" if line.note else ""
+        words = escape(f"{line.when[:10]}: {in_words(line, scale)}.{note}")
+        said.append(f"<div><b>{escape(line.who)}</b>, {words}</div>")
+    return _section(*said)
 
 
-def _origin(review: pd.Series) -> str:
+def _section(*parts: str) -> str:
+    return f"<div>{''.join(parts)}</div>" if any(parts) else ""
+
+
+def _origin(review: Review) -> str:
     day = "" if pd.isna(review["date"]) else f"{review['date']:%Y-%m-%d}"
     parts = [f"Row {review['row']}", review["product"], day]
     origin = escape(" · ".join(part for part in parts if isinstance(part, str) and part))
     hint = escape(f"{review['file']}: ") + origin
-    return f'<div class="faint line" style="margin-bottom:8px" title="{hint}">{origin}</div>'
+    return f'<div class="faint line" title="{hint}">{origin}</div>'
 
 
-def _rating(rating: float, scale: Scale, backwards: bool) -> str:
+def _chance(chance: float) -> str:
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def _rating(rating: float, scale: Scale) -> str:
     name = escape(scale.name(rating))
     if scale.labels:
         return name
-    if (scale.low, scale.high, scale.step) == (1, 5, 1) and not backwards:
+    if (scale.low, scale.high, scale.step) == (1, 5, 1) and not scale.backwards:
         full = round(rating)
         stars = f"{'★' * full}<span>{'★' * (5 - full)}</span>"
         return f'{name} <span class="stars" aria-hidden="true">{stars}</span>'
-    best = scale.low if backwards else scale.high
+    best = scale.low if scale.backwards else scale.high
     return f'{name} <span class="faint">({best:g} is best)</span>'
 
 
@@ -161,7 +155,7 @@ def _figure(label: str, value: str, meaning: str = "") -> str:
 
 
 def _across(cells: list[str]) -> str:
-    return f'<div class="across even">{"".join(cells)}</div>'
+    return f'<div class="across">{"".join(cells)}</div>'
 
 
 def _faint(markup: str) -> str:

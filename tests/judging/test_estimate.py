@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
-from starlint.core.judging.estimate import drawn_sample, estimate_rate, plan_sample
-from starlint.core.judging.stratified import reading_order, stratified_rate, stratify
-from starlint.core.judging.verdicts import record
+import starlint
+from starlint.core.errors import StarlintError
+from starlint.core.judging.estimate import drawn_sample, estimate_rate
+from starlint.core.judging.sample import new_design, plan_sample
+from starlint.core.judging.stratified import stratified_rate, stratify
+from starlint.core.judging.verdicts import current_verdicts, record
 
 
 def test_two_strata_by_hand():
@@ -29,7 +32,7 @@ def test_the_interval_holds_the_truth_whether_or_not_the_scores_are_any_good(use
     truth = random.random(2000) < (scores if useful else 0.03)
     strata, covered = stratify(scores), 0
     for _ in range(200):
-        read = reading_order(scores, strata, 100, random)
+        read = new_design(scores, random)[1][:100]
         counts = np.bincount(strata[read]), np.bincount(strata[read], truth[read])
         rate = stratified_rate(np.bincount(strata), *counts)
         covered += rate.low <= truth.mean() <= rate.high
@@ -50,3 +53,30 @@ def test_a_sample_is_drawn_once_and_counts_only_blind_readings(make_audit):
     assert estimate.unclear_as_right.high < estimate.unclear_as_mismatch.high
     plan_sample(audit, 50)
     assert drawn_sample(audit).index[:25].equals(first)
+
+
+def test_a_verdict_in_the_sample_leaves_the_careful_one_in_place(shop):
+    plan_sample(shop, 6)
+    record(shop, [1], "mismatch", "A", 2, "delivery", "Asked the carrier")
+    record(shop, [1], "mismatch", "A", 1, source="sample")
+    kept = current_verdicts(shop).loc[1, ["corrected_rating", "cause", "note"]]
+    assert kept.tolist() == [2, "delivery", "Asked the carrier"]
+    assert drawn_sample(shop).loc[1, "verdict"] == "mismatch"
+
+
+def test_the_estimate_follows_a_dispute_that_is_settled_in_triage(shop):
+    audit = starlint.open_audit(shop.path)
+    audit.judge(audit.sample(6)["row"], "right", who="A", in_sample=True)
+    audit.judge(2, "mismatch", who="B", in_sample=True)
+    assert (audit.estimate.mismatches, audit.estimate.unclear) == (0, 1)
+    audit.judge(2, "mismatch", rating=2, who="A")
+    assert (audit.estimate.mismatches, audit.estimate.unclear) == (1, 0)
+    assert audit.estimate.rate == pytest.approx(1 / 6)
+    assert audit.verdicts.set_index("row").loc[2, "corrected_rating"] == 2
+    assert audit.undo(who="A") == 1 and audit.estimate.unclear == 1
+
+
+@pytest.mark.parametrize("rating", [5, 3])
+def test_in_the_sample_only_the_opposite_side_is_a_mismatch(shop, rating):
+    with pytest.raises(StarlintError, match=f"Rated 4, should be {rating} is not a mismatch"):
+        record(shop, [4], "mismatch", "A", rating, source="sample")

@@ -15,17 +15,17 @@ from starlint.core.judging.verdicts import (
     undo,
     whole_log,
 )
-from starlint.core.judging.worklist import with_copies, worklist
+from starlint.core.judging.worklist import worklist
 from starlint.core.store.folder import VERDICTS_FILE
 
 
 def test_the_last_word_stands_and_undo_brings_back_the_one_before(shop):
     record(shop, [1], "right", "A")
-    record(shop, [1, 3], "mismatch", "A", 2, "delivery", "'); DROP TABLE verdicts; --")
+    record(shop, [1, 3], "mismatch", "A", 3, "delivery", "'); DROP TABLE verdicts; --")
     opened = api.open_audit(shop.path).verdicts
     assert opened[["row", "verdict", "corrected_rating"]].values.tolist() == [
-        [2, "mismatch", 2],
-        [4, "mismatch", 2],
+        [2, "mismatch", 3],
+        [4, "mismatch", 3],
     ]
     assert opened["note"][0] == "'); DROP TABLE verdicts; --"
     assert (undo(shop, "B"), undo(shop, "A")) == ([], [1, 3])
@@ -48,6 +48,9 @@ def test_the_log_is_append_only(shop, change):
         (([99], "right", "A"), "not in this audit"),
         (([1], "mismatch", "A"), "rating that it should have"),
         (([1], "mismatch", "A", 7), "from 1 to 5"),
+        (([1, 3], "mismatch", "A", 1), "Rated 1, should be 1 is not a mismatch"),
+        (([1], "mismatch", "A", 1, "", "", "triage", "duplicate"), "Choose confirmed"),
+        (([1], "right", "A", None, "", "", "triage", "fake"), "no kind of finding"),
     ],
 )
 def test_a_bad_verdict_is_refused_whole(shop, given, cause):
@@ -74,15 +77,16 @@ def test_agreement_and_disputes_by_hand(shop):
     standing = standing_verdicts(shop)
     # They agree on 3 of 4, and chance gives 1/2 × 1/4 + 1/2 × 3/4 = 1/2.
     assert agreement(standing).values.tolist() == [["A", "B", 4, 3, 0.5]]
-    assert disputes(standing).to_dict() == {1: "A: Mismatch; B: Rating is right"}
+    assert disputes(standing, shop.scale).to_dict() == {
+        1: "A: Mismatch, should be 3; B: Rating is right"
+    }
     assert current_verdicts(shop).loc[1, "verdict"] == verdicts.DISPUTED
     assert pd.isna(current_verdicts(shop).loc[1, "corrected_rating"])
     assert set(standing_verdicts(shop, who="A")["who"]) == {"A"}
 
 
-def test_copies_are_judged_together_and_count_once_in_the_yield(shop):
+def test_copies_count_once_in_the_yield(shop):
     queue = worklist(shop)
-    assert with_copies(queue, [5], pd.Index([])) == [5, 4]
     record(shop, [5, 4], "right", "A")
     record(shop, [1], "mismatch", "A", 1)
     record(shop, [3], "mismatch", "A", 5, source="sample")
@@ -99,3 +103,39 @@ def test_damaged_or_newer_verdicts_are_explained_and_left_alone(shop):
     with pytest.raises(StarlintError, match="restore it"):
         record(shop, [1], "right", "A")
     assert path.read_bytes() == b"not a database" * 100
+
+
+def test_different_corrections_are_a_dispute(shop):
+    audit = api.open_audit(shop.path)
+    audit.judge(4, "mismatch", rating=5, who="A")
+    audit.judge(4, "mismatch", rating=3, who="B")
+    (line,) = audit.verdicts.itertuples()
+    assert line.verdict == "disputed" and pd.isna(line.corrected_rating)
+    assert audit.agreement[["both", "agreed"]].values.tolist() == [[1, 0]]
+
+
+def test_a_press_that_is_sent_twice_is_stored_once(shop):
+    for _ in range(2):
+        undo(shop, "A", receipt="0")  # There is nothing to undo yet, and it must stay so.
+        record(shop, [0], "right", "A", receipt="1")
+        record(shop, [1], "right", "A", receipt="2")
+        undo(shop, "A", of="1", receipt="3")
+    assert whole_log(shop)["undone"].notna().tolist() == [True, False]
+
+
+def test_python_judges_any_kind_by_row(shop):
+    audit = api.open_audit(shop.path)
+    audit.causes = ["Scale read backwards", "App crashes"]
+    audit.judge([2, 4], "mismatch", cause=audit.causes[0], who="A")
+    audit.judge(2, "confirmed", kind="duplicate", who="A")
+    assert audit.log[["row", "kind", "verdict", "cause"]].values.tolist() == [
+        [2, "duplicate", "confirmed", ""],
+        [4, "mismatch", "mismatch", "backwards"],
+        [2, "mismatch", "mismatch", "backwards"],
+    ]
+    assert audit.verdicts["corrected_rating"].tolist() == [1, 5]
+    assert audit.undo(who="A") == 1 and len(audit.verdicts) == 2
+    with pytest.raises(StarlintError, match="Row 0 is not in the queue"):
+        audit.judge(0, "right")
+    with pytest.raises(StarlintError, match="Row 1 is not in the sample"):
+        audit.judge(1, "right", in_sample=True)

@@ -1,15 +1,18 @@
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from starlint.core.judging.filters import ABOVE, Filters
+from starlint.core.judging.filters import COMPLAINTS, PRAISE, Filters
+from starlint.core.judging.neighbours import nearest_reviews
+from starlint.core.judging.verdicts import record
+from starlint.core.judging.view import QueueView, in_order
 from starlint.core.judging.worklist import worklist
 from starlint.core.models.victim import Predictions
 from starlint.core.ranking import evidence
-from starlint.core.ranking.neighbours import find_neighbours
-from starlint.core.store import results
 from starlint.core.store.selections import find_selection, save_selection
+from starlint.pages.shared.card import scored_review
 
 
 @pytest.mark.parametrize(
@@ -17,7 +20,10 @@ from starlint.core.store.selections import find_selection, save_selection
     [
         (Filters(products=["Lamp"]), {0, 1}),
         (Filters(ratings=[1]), {2}),
-        (Filters(direction=ABOVE), {1}),
+        (Filters(direction=COMPLAINTS), {0, 1}),
+        (Filters(direction=PRAISE), {2}),
+        (Filters(columns={"product": ["Pan"]}), {2}),
+        (Filters(columns={"date": "-02-"}), {1}),
         (Filters(since=date(2024, 2, 20), until=date(2024, 2, 20)), {1}),
         (Filters(min_words=2, max_words=2), {0}),
         (Filters(words="(SIC) broke"), {1}),
@@ -31,16 +37,37 @@ def test_each_filter(make_audit, chosen, reviews):
         date=["2024-01-20 10:00", "2024-02-20 18:30", "2024-03-20 10:00"],
     )
     queue = worklist(audit)
-    assert set(queue.index[chosen.passed(queue)]) == reviews
+    assert set(queue.index[chosen.passed(queue, audit.original())]) == reviews
 
 
 def test_neighbours_have_the_rating_and_are_neither_suspects_nor_copies(shop):
     activations = np.array([[1, 0], [1, 0.1], [-1, 0], [1, 0.1], [0, 1], [0, 1]], dtype=float)
-    shop.results.write(results.ACTIVATIONS, {"frozen-9": activations[:1], "frozen-12": activations})
-    neighbours = find_neighbours(shop, worklist(shop))
-    assert neighbours.nearest(1, 5, 2) == [0]
-    assert neighbours.nearest(1, 1, 2) == [2]
-    assert neighbours.nearest(4, 4, 2) == []
+    found = nearest_reviews(worklist(shop), pd.Index([1, 4]), activations)
+    assert found["as_given"].tolist() == [[0], []]
+    assert found.at[1, "as_proposed"] == [2]
+
+
+def test_copies_share_a_card_within_the_list_only(make_audit):
+    audit = make_audit([(5, "Junk!", -1), (4, "junk", -1), (5, "JUNK", -1), (1, "Junk", -1)])
+    queue = worklist(audit)
+
+    def cards(passed, **behind):
+        view = QueueView(audit, queue, in_order(queue["mismatch"], passed), "A")
+        return [set(card) for card in view.next_cards(9, **behind)]
+
+    assert cards(queue.index >= 0) == [{0, 1, 2}, {3}]
+    assert cards(queue.index != 2) == [{0, 1}, {3}]
+    assert cards(queue.index >= 0, with_copies=[1]) == [{3}]
+    record(audit, [0], "right", "B")
+    assert cards(queue.index >= 0, behind=[1]) == [{2}, {3}]
+
+
+def test_a_review_that_nothing_could_read_gets_no_suggestion(make_audit):
+    audit = make_audit([(5, "Lovely", 1), (1, "Bagus sekali", np.nan)])
+    review = worklist(audit).loc[1]
+    assert review[["suggested_rating", "proposal"]].isna().all()
+    shown = scored_review(review, audit.scale, None)
+    assert "Unread" in shown and "suggests" not in shown and "Chance" not in shown
 
 
 def test_the_sentence_that_drives_the_reading_is_marked():

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from starlint.core.judging.estimate import estimate_rate
-from starlint.core.judging.verdicts import current_verdicts, standing_verdicts, whole_log
+from starlint.core.judging.verdicts import current_verdicts, sample_verdicts, whole_log
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import audits_folder
@@ -77,11 +77,9 @@ def test_an_attack_is_cancelled_resumed_and_met_by_the_detectors(tab, audit, set
 
 
 def press(tab, key, acknowledged):
-    before = tab.locator("[class*=st-key-right-]").get_attribute("class")
+    expect(tab.locator(".card")).to_be_visible()
     tab.keyboard.press(key)
     expect(tab.get_by_text(acknowledged)).to_be_visible()
-    expect(tab.locator(f'[class="{before}"]')).to_have_count(0)
-    tab.wait_for_selector('[data-test-script-state="notRunning"]')
 
 
 def activate(tab, role, name, **options):
@@ -97,7 +95,7 @@ def activate(tab, role, name, **options):
 
 @pytest.mark.slow
 def test_the_whole_job_is_done_by_keyboard(tab, audit, settle):
-    tab.goto(f"/triage?audit={audit.path.name}&who=Reader")
+    tab.goto(f"/triage?audit={audit.path.name}")
     expect(tab.get_by_role("button", name="Rating is right")).to_be_visible()
     settle(tab)
     for key in "mmm" + "k" * 15 + "uu":
@@ -118,7 +116,7 @@ def test_the_whole_job_is_done_by_keyboard(tab, audit, settle):
         press(tab, "k", f"{read} of 50 read")
     tab.keyboard.press("u")
     expect(tab.get_by_text("Estimated mismatches")).to_be_visible()
-    assert (len(standing_verdicts(audit, "sample")), estimate_rate(audit).unclear) == (50, 1)
+    assert (len(sample_verdicts(audit)), estimate_rate(audit).unclear) == (50, 1)
 
     activate(tab, "link", "Map")
     expect(tab.get_by_role("heading", name="Selected reviews")).to_be_visible()

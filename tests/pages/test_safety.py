@@ -79,11 +79,13 @@ def test_ten_browsers_at_once_lose_no_verdict(browser, dashboard, make_audit, se
     with ExitStack() as contexts:
         tabs = [contexts.enter_context(browser.new_context()).new_page() for _ in range(10)]
         for number, tab in enumerate(tabs):
-            tab.goto(f"{dashboard}/triage?audit={audit.path.name}&who=R{number}&blind=true")
-            expect(tab.get_by_role("button", name="Rating is right")).to_be_visible()
+            tab.goto(f"{dashboard}/triage?audit={audit.path.name}&blind=true")
+            tab.get_by_label("Your name", exact=True).fill(f"R{number}")
+            tab.keyboard.press("Escape")
         for judged in range(1, 4):
             for tab in tabs:
                 settle(tab)
+                expect(tab.locator(".card")).to_be_visible()
             for tab in tabs:
                 tab.keyboard.press("k")
             for tab in tabs:
