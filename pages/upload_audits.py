@@ -1,32 +1,78 @@
-"""The audits that were started earlier."""
+"""The audits that were started earlier: open, rename or delete them."""
 
 import streamlit as st
 
 from starlint.core.errors import StarlintError
-from starlint.core.wording import counted
+from starlint.core.judging.verdicts import standing_verdicts
+from starlint.core.store.manifest import MANIFEST
+from starlint.core.wording import counted, without_flags
 from starlint.pages.shared.audit import DashboardAudit
-from starlint.pages.shared.current import known_audits, open_page
+from starlint.pages.shared.current import damaged_audits, known_audits, open_page
 from starlint.pages.shared.text import literal
 
 
 def list_earlier_audits() -> None:
-    audits = known_audits()
-    if audits:
+    audits, damaged = known_audits(), damaged_audits()
+    if audits or damaged:
         st.header("Earlier audits")
     for audit_id, audit in audits.items():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            with st.container(gap=None):
-                st.text(audit.name)
-                st.caption(_facts(audit))
+            _show_name_and_facts(audit)
             if st.button("Open", key=f"open-{audit_id}"):
                 open_page("summary", audit_id)
-            if st.button("Delete", key=f"delete-{audit_id}", type="tertiary"):
-                _confirm_deletion(audit)
+            fixed = not audit.store.writable
+            if st.button("Rename", key=f"rename-{audit_id}", type="tertiary", disabled=fixed):
+                _rename(audit)
+            if st.button("Delete", key=f"delete-{audit_id}", type="tertiary", disabled=fixed):
+                _confirm_deletion(audit_id, audit)
+    for audit_id, why in damaged.items():
+        st.error(f"**The audit {literal(audit_id)} does not open.** {literal(why)}")
+
+
+def describe(audit: DashboardAudit) -> str:
+    """When the audit was made, and what it holds."""
+    summary, state = audit.store.summary(), audit.store.status().state
+    try:
+        verdicts = counted(len(standing_verdicts(audit.store)), "verdict")
+    except StarlintError:
+        verdicts = "verdicts that can't be read"
+    facts = [
+        f"{audit.store.created.astimezone():%d %b %Y, %H:%M}",
+        counted(audit.reading.usable_rows, "review"),
+        summary and counted(summary["suspects"], "suspect"),
+        verdicts,
+        f"{audit.settings.effort} effort",
+        state != "done" and state,
+    ]
+    return " · ".join(fact for fact in facts if fact)
+
+
+def _show_name_and_facts(audit: DashboardAudit) -> None:
+    with st.container(gap=None):
+        st.text(audit.name)
+        st.caption(describe(audit))
+        if (status := audit.store.status()).state == "failed":
+            st.caption(literal(without_flags(status.message)))
+
+
+@st.dialog("Rename this audit")
+def _rename(audit: DashboardAudit) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("Name", audit.name, placeholder=", ".join(audit.reading.files))
+        if st.form_submit_button("Save", type="primary"):
+            try:
+                audit.name = name
+            except (StarlintError, OSError) as error:
+                st.error(literal(str(error)))
+                return
+            st.rerun()
 
 
 @st.dialog("Delete this audit?")
-def _confirm_deletion(audit: DashboardAudit) -> None:
-    st.text(audit.name)
+def _confirm_deletion(audit_id: str, audit: DashboardAudit) -> None:
+    if not (audit.folder / MANIFEST).exists():  # A second click, or a colleague was quicker.
+        st.rerun()
+    _show_name_and_facts(audit)
     st.write(
         "Its reviews, results and **verdicts** are removed from this machine, and so is what the "
         "cache holds for it alone. This can't be undone. Your own export is not touched."
@@ -37,19 +83,8 @@ def _confirm_deletion(audit: DashboardAudit) -> None:
         except (StarlintError, OSError) as error:
             st.error(literal(str(error)))
             return
-        st.cache_resource.clear()
-        st.session_state.clear()
-        st.query_params.clear()
+        st.cache_resource.clear()  # It holds only what can be read again, this audit's reviews too.
+        for chosen in (st.session_state, st.query_params):
+            if chosen.get("audit") == audit_id:
+                del chosen["audit"]
         st.rerun()
-
-
-def _facts(audit: DashboardAudit) -> str:
-    summary, status = audit.store.summary(), audit.store.status()
-    facts = [
-        f"{audit.store.created.astimezone():%d %b %Y, %H:%M}",
-        f"{audit.reading.usable_rows:,} reviews",
-        summary and counted(summary["suspects"], "suspect"),
-        f"{audit.settings.effort} effort",
-        status.state != "done" and status.state,
-    ]
-    return " · ".join(fact for fact in facts if fact)

@@ -1,0 +1,68 @@
+import pytest
+from playwright.sync_api import expect
+
+from starlint.core.judging.verdicts import record
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import SUMMARY
+
+LINES = [(5, "Lovely lamp", 0.9), (5, "It broke at once", -0.9), (1, "Useless", -0.9)]
+
+
+@pytest.fixture
+def two_audits(make_audit):
+    """Of one file. The first has a verdict."""
+    judged, other = make_audit(LINES), make_audit(LINES)
+    record(judged, [1], "right", "Auditor")
+    return judged, other
+
+
+@pytest.mark.slow
+def test_an_audit_is_renamed_and_deleted_by_its_name_and_verdicts(tab, two_audits, settle):
+    judged, other = two_audits
+    tab.goto(f"/?audit={other.path.name}")
+    tab.locator(f".st-key-rename-{judged.path.name} button").click()
+    tab.get_by_role("dialog").get_by_label("Name", exact=True).fill("March, *checked*")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_text("March, *checked*")).to_be_visible()
+    assert AuditFolder(judged.path).name == "March, *checked*"
+
+    settle(tab)
+    tab.locator(f".st-key-delete-{judged.path.name} button").click()
+    expect(tab.get_by_role("dialog")).to_contain_text("March, *checked*")
+    expect(tab.get_by_role("dialog")).to_contain_text("1 verdict ·")
+    tab.get_by_role("button", name="Delete for good").dblclick(delay=30)
+    expect(tab.get_by_text("March, *checked*")).to_have_count(0)
+    settle(tab)
+    assert not judged.path.exists()
+    assert tab.url.endswith(f"audit={other.path.name}")
+
+
+def test_deleting_another_audit_keeps_the_session(draw, two_audits):
+    judged, other = two_audits
+    page = draw("upload", other)
+    page.session_state["chosen elsewhere"] = "kept"
+    page.button(f"delete-{judged.path.name}").click().run()
+    # AppTest draws the whole page again, so the dialog must be opened in the same run.
+    next(button for button in page.button if button.label == "Delete for good").click()
+    page.button(f"delete-{judged.path.name}").click().run()
+    assert not judged.path.exists()
+    assert page.session_state["audit"] == other.path.name
+    assert page.session_state["chosen elsewhere"] == "kept"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "said"),
+    [
+        ("audit.json", "audit.json is damaged"),
+        (f"results/*/{SUMMARY.name}.json", "does not open"),
+        ("status.json", "status.json is damaged"),
+        ("verdicts.sqlite", "verdicts that can't be read"),
+    ],
+)
+def test_a_damaged_audit_says_so_beside_the_others(draw, two_audits, pattern, said):
+    judged, other = two_audits
+    (path,) = judged.path.glob(pattern)
+    path.write_text('{"cut short' * 20)
+    page = draw("upload")
+    assert any(said in each.value.replace("\\", "") for each in [*page.error, *page.caption])
+    assert page.button(f"open-{other.path.name}")
