@@ -6,7 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from starlint.core.errors import explain
-from starlint.pages.shared.access import Doorkeeper, refuse_open_door, require_sign_in
+from starlint.pages.shared.access import AuthMiddleware, require_allow_list, require_sign_in
 from starlint.pages.shared.current import keep_audit_in_url, served_audit
 from starlint.pages.shared.presses import presses_route
 from starlint.pages.shared.text import literal
@@ -46,5 +46,8 @@ def main() -> None:
 
 
 app = st.App(
-    main, lifespan=refuse_open_door, routes=[presses_route()], middleware=[Middleware(Doorkeeper)]
+    main,
+    lifespan=require_allow_list,
+    routes=[presses_route()],
+    middleware=[Middleware(AuthMiddleware)],
 )

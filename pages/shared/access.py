@@ -15,9 +15,9 @@ from starlint.pages.shared.text import literal
 
 _COOKIE = "_streamlit_user"
 # Downloads, uploads, the server's figures and verdicts. Streamlit asks for no sign-in on these.
-_GUARDED = ("/media/", "/_stcore/upload_file", "/_stcore/metrics", "/presses")
-_admitted: dict[str, str] = {}
-"""The address behind each sign-in cookie that a page has let in."""
+_PROTECTED = ("/media/", "/_stcore/upload_file", "/_stcore/metrics", "/presses")
+_address_by_cookie: dict[str, str] = {}
+"""The email address of each sign-in cookie that a page has accepted."""
 
 
 def is_shared() -> bool:
@@ -32,7 +32,7 @@ def _is_loopback(name: str | None) -> bool:
     return False
 
 
-def _allowed() -> set[str]:
+def _allow_list() -> set[str]:
     listed = []
     if st.secrets.load_if_toml_exists() and "auth" in st.secrets:
         listed = st.secrets.get("starlint", {}).get("allowed", [])
@@ -45,9 +45,9 @@ def _allowed() -> set[str]:
 
 
 def signed_in() -> str | None:
-    """The address that the provider vouches for."""
-    vouched = st.user.get("is_logged_in") and st.user.get("email_verified") not in (False, "false")
-    return str(st.user.get("email") or "").casefold() or None if vouched else None
+    """The signed-in user's email address, if the provider has verified it."""
+    verified = st.user.get("is_logged_in") and st.user.get("email_verified") not in (False, "false")
+    return str(st.user.get("email") or "").casefold() or None if verified else None
 
 
 def require_sign_in() -> None:
@@ -55,8 +55,8 @@ def require_sign_in() -> None:
     if not is_shared():
         return
     address = signed_in()
-    if address in _allowed():
-        _admitted[st.context.cookies.get(_COOKIE, "")] = address
+    if address in _allow_list():
+        _address_by_cookie[st.context.cookies.get(_COOKIE, "")] = address
         st.sidebar.button(f"Sign out {literal(address)}", on_click=_sign_out, type="tertiary")
         return
     st.title("starlint")
@@ -69,19 +69,19 @@ def require_sign_in() -> None:
 
 
 def _sign_out() -> None:
-    _admitted.pop(st.context.cookies.get(_COOKIE, ""), None)
+    _address_by_cookie.pop(st.context.cookies.get(_COOKIE, ""), None)
     st.logout()
 
 
 @asynccontextmanager
-async def refuse_open_door(app: object) -> AsyncIterator[None]:
-    """A server that others can reach does not start without its list."""
+async def require_allow_list(app: object) -> AsyncIterator[None]:
+    """Refuses to start a server that others can reach, unless it has an allow list."""
     if is_shared():
-        _allowed()
+        _allow_list()
     yield
 
 
-class Doorkeeper:
+class AuthMiddleware:
     """Checks `Host` on every request, and the sign-in on those that carry reviews."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -89,16 +89,16 @@ class Doorkeeper:
         self._app = TrustedHostMiddleware(app, hosts, www_redirect=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        guarded = scope["type"] == "http" and any(part in scope["path"] for part in _GUARDED)
+        protected = scope["type"] == "http" and any(part in scope["path"] for part in _PROTECTED)
         # The frontend's own fonts lie under /static/media/.
-        if guarded and is_shared() and not scope["path"].startswith(_static()):
+        if protected and is_shared() and not scope["path"].startswith(_static_prefix()):
             cookie = HTTPConnection(scope).cookies.get(_COOKIE)
-            if not cookie or _admitted.get(cookie) not in _allowed():
+            if not cookie or _address_by_cookie.get(cookie) not in _allow_list():
                 await PlainTextResponse("Sign in first.", 403)(scope, receive, send)
                 return
         await self._app(scope, receive, send)
 
 
-def _static() -> str:
+def _static_prefix() -> str:
     base = st.get_option("server.baseUrlPath").strip("/")
     return f"/{base}/static/" if base else "/static/"
