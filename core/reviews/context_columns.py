@@ -27,9 +27,7 @@ def author_score(p: Profile, others: list[Profile]) -> int:
         return 0
     if p.inherited:  # a review that lists its own comments
         return int(p.says("author") and p.variety > 0.3)
-    if p.name == {"author"} and any(
-        q.name == {"title"} and q.capitalised and p.is_fixed_by(q) for q in others
-    ):
+    if p.name <= {"author"} and any(_lists_works(q) and p.is_fixed_by(q) for q in others):
         return 0  # of the book, and not of the review
     if p.says("author") and p.says_only("author name title id review text created"):
         return 4 if p.says("id") else 6
@@ -68,9 +66,17 @@ def product_score(p: Profile, others: list[Profile]) -> int:
         return 3
     if p.name == {"unknown", "id"} and p.variety <= 0.8:
         return 2
+    if _lists_works(p):
+        return 2
     if isinstance(p.column, int) and repeats and p.filled.nunique() > 1:
         return int(p.share(r"[A-Za-z][\w -]{3,60}") > 0.8 and p.rated < 0.5)
     return 0
+
+
+def _lists_works(p: Profile) -> bool:
+    """Whether it holds titles of books or films, with no other name than "title"."""
+    titles = p.name == {"title"} or (isinstance(p.column, int) and _names_works(p, []))
+    return titles and p.written and p.capitalised
 
 
 def _names_works(p: Profile, others: list[Profile]) -> bool:

@@ -69,8 +69,8 @@ _IDEAS = {
     "asin <sku> <ean> <gtin> <isbn> hotel restaurante? ristorante <place> business <apps?> "
     "application package <game> movie <film> <book> <buch> <livre> <libro> listing property "
     "destination company <firma?> unternehmen entreprise empresa azienda etablissement <store> "
-    "<shop> filiale branch <venue> <course> <post> airline <drug> attraction <tuote> <urun> товар "
-    "san.pham منتج สินค้า 商品 产品 產品 店铺 酒店 电影 製品 店舗 상품 제품 영화",
+    "<shop> filiale branch <venue> <course> <post> air(line|port) <drug> attraction <tuote> <urun> "
+    "товар san.pham منتج สินค้า 商品 产品 產品 店铺 酒店 电影 製品 店舗 상품 제품 영화",
     "site": "location standort <brand> <marke> <marque> <model> <parent> <query> seller",
     "author": "authors? auteur autor[e]? reviewer <users? customers? client[e]? kunden? "
     "buyer kaufer guest <gast> utilisateur usuario utente (be)?nutzer gebruiker klant klient "

@@ -173,5 +173,6 @@ def sample_rows(count: int) -> np.ndarray:
 
 
 def profile_columns(table: Table) -> list[Profile]:
-    sample = table.cells.iloc[sample_rows(len(table.cells))]
+    # Rows that a scraper wrote twice would make every column seem to repeat.
+    sample = table.cells.iloc[sample_rows(len(table.cells))].drop_duplicates()
     return [Profile(column, sample[column], table) for column in sample]

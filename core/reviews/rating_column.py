@@ -77,7 +77,10 @@ def _unnamed_score(p: Profile, values: np.ndarray, others: list[Profile]) -> int
     top = p.ratings.scale.high if p.ratings.scale else 0
     usual = top <= 10 or bool(np.all(values % 10 == 0))
     serial = len(values) > 2 and values[0] <= 1 and bool(np.all(np.diff(values) == 1))
-    if not p.says_only("unknown") or not usual or serial or np.mean(values == 0) >= 0.4:
+    # Counts thin out after 0, while the ratings beside a 0 for "not rated" lean high.
+    counted = np.mean(values == 0) >= 0.4 and 2 * values.sum() <= top * np.count_nonzero(values)
+    averaged = np.mean(np.round(values * 100) % 10 > 0) > 0.5
+    if not p.says_only("unknown") or not usual or serial or counted or averaged:
         return 0
     # Stars beat a yes or no, but numbers that have nothing to do with it are not stars.
     verdicts = [q for q in others if q.says("verdict rating liked") and _is_verdict(q)]

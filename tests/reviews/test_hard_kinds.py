@@ -71,6 +71,22 @@ def test_a_title_on_every_row_of_a_shelf_makes_no_reviews_of_them():
     assert read_export(frame).reading.usable_rows == 10
 
 
+def test_a_shelf_without_a_header(read):
+    frame = reviews()
+    frame.loc[20:] = [0, ""]
+    frame.insert(0, "book", [f"{book}, Part {n}" for n, book in enumerate(cycle(BOOKS))])
+    frame = frame.assign(
+        average=np.linspace(3.01, 4.57, 40).round(2), copies=cycle([0, 0, 0, 1, 2])
+    )
+    reading = read(frame.to_csv(index=False, header=False)).reading
+    assert (reading.product_column, reading.rating_column, reading.scale.low) == (0, 1, 1)
+
+
+def test_rows_that_were_written_twice_make_no_product_of_the_author():
+    frame = reviews(10).assign(Name=[name.title() for name in PLAIN])
+    assert roles(pd.concat([frame] * 4))[1:] == (None, "Name")
+
+
 def test_a_name_beside_years_of_release_is_the_film():
     frame = reviews().assign(Name=[f"Film{chr(97 + n % 26)}{'x' * (n // 26)}" for n in range(40)])
     assert roles(frame.assign(Year=range(1970, 2010)))[1:] == ("Name", None)
