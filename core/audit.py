@@ -1,6 +1,7 @@
 """The one object through which Python, the commands and the dashboard use an audit."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -241,6 +242,22 @@ class Audit:
             detection = cast(Detection, read_detection(self._store))
         return detection.at(false_positive_rate)
 
+    def report(
+        self, out: AnyPath, *, cleaned: bool = False, exact: bool = False, authors: bool = False
+    ) -> Path:
+        """Writes the report (`.html`), or the export with scores and verdicts added.
+
+        A `cleaned` copy has the confirmed mismatches corrected instead, and an `exact` one is the
+        export's own bytes but for them.
+        """
+        # Plotly and the statistics take a second to import.
+        from starlint.core.report.saving import save
+
+        path = Path(out).expanduser()
+        for note in save(self._store, path, cleaned, exact, authors):
+            self._tell(note)
+        return path
+
     def delete(self, *, verdicts: bool = False) -> None:
         """Deletes the audit. One that holds verdicts or a drawn sample needs `verdicts`."""
         if not verdicts and (self.folder / VERDICTS_FILE).exists():
@@ -265,6 +282,9 @@ class Audit:
 
     def _watch(self, status: Status) -> None:
         """Is told how far a job has come."""
+
+    def _tell(self, note: str) -> None:
+        warnings.warn(note, stacklevel=3)
 
     def _run(self, task: str = AUDIT, **options: Any) -> None:
         jobs.run(self._store, task, self._watch, **options)

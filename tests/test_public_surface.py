@@ -20,7 +20,7 @@ FLAGS = {
     "--after --id --fail-over --split --device",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
-    "report": "--out --authors --cleaned",
+    "report": "--out --authors --cleaned --exact",
     "delete": "--verdicts",
 }
 CHOICES = {
@@ -70,7 +70,7 @@ def test_python_names_and_signatures():
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
     assert names(public) == (
         "agreement attack attack_text attacks causes delete detect estimate findings folder judge "
-        "log name queue sample skipped summary undo verdicts"
+        "log name queue report sample skipped summary undo verdicts"
     )
 
 

@@ -21,6 +21,9 @@ class ConsoleAudit(Audit):
     def store(self) -> AuditFolder:
         return self._store
 
+    def _tell(self, note: str) -> None:
+        print(f"Note: {note}", file=sys.stderr)
+
     def _watch(self, status: Status) -> None:
         wait = 5 if sys.stderr.isatty() else _LOG_EVERY_SECONDS
         if status.message != self._stage or time.monotonic() - self._printed > wait:

@@ -1,5 +1,6 @@
 """Writes tables that a spreadsheet opens without running any of their text."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,11 @@ import pandas as pd
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _NUMBER = r"[+-]?\d+([.,]\d+)?"
 _ROWS_AT_ONCE = 50_000
+_RISKY = re.compile(rf"(?!{_NUMBER}\Z)(?:{_FORMULA})")
+
+
+def looks_like_formula(cell: str) -> bool:
+    return bool(_RISKY.match(cell))
 
 
 def as_text(cells: pd.Series) -> pd.Series:

@@ -9,6 +9,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
+from python_calamine import CalamineWorkbook
 
 from starlint.core.errors import StarlintError
 
@@ -47,12 +48,36 @@ def to_xlsx(table: pd.DataFrame, header: bool = True) -> bytes:
     return file.getvalue()
 
 
+def values_as_xlsx(content: bytes) -> bytes:
+    """Any workbook that starlint reads, with the typed values of all its sheets."""
+    old, book = CalamineWorkbook.from_filelike(io.BytesIO(content)), Workbook(write_only=True)
+    for name in old.sheet_names:
+        sheet = book.create_sheet(re.sub(r"[\\*?:/\[\]]", "_", name))
+        for row in old.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            values = (_fitted(cell) or None if isinstance(cell, str) else cell for cell in row)
+            sheet.append(
+                [_text_cell(sheet, cell) if _mistakable(cell) else cell for cell in values]
+            )
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def with_numbers(cells: pd.Series) -> pd.Series:
+    """A column of texts as numbers, if none of them loses anything by that."""
+    if not pd.api.types.is_string_dtype(cells.dtype):
+        return cells
+    cells = cells.fillna("").astype("str")
+    if (cells != "").any() and cells.str.fullmatch(_NUMBER).all():
+        return pd.to_numeric(cells.mask(cells == ""), dtype_backend="numpy_nullable")
+    return cells
+
+
 def _values(cells: pd.Series) -> list[Any]:
     """A column for the sheet, with None for an empty cell."""
+    cells = with_numbers(cells)
     if pd.api.types.is_string_dtype(cells.dtype):
-        cells = cells.fillna("").astype("str")
-        numeric = cells.str.fullmatch(_NUMBER).all()
-        cells = (pd.to_numeric(cells) if numeric else _storable(cells)).mask(cells == "")
+        cells = _storable(cells).mask(cells == "")
     return cells.astype(object).where(cells.notna(), None).tolist()
 
 
@@ -76,7 +101,7 @@ def _mistakable(value: Any) -> bool:
     return isinstance(value, str) and value[0] in "=+-@#"
 
 
-def _text_cell(sheet: Any, text: str) -> Any:
+def _text_cell(sheet: Any, text: Any) -> Any:
     cell = WriteOnlyCell(sheet, text)
     cell.data_type, cell.quotePrefix = "s", True
     return cell

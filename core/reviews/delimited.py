@@ -70,9 +70,9 @@ def _fitness(head: str, separator: str) -> tuple[float, int]:
 
 
 def records(
-    stream: Iterable[str], file: str, dialect: Dialect
+    stream: Iterable[str], file: str, dialect: Dialect, width: int = 2
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """Each record's cells, and the lines that it was written in."""
+    """Each record's cells, and the lines that it was written in. `width` grows with the rows."""
     separator, quoting, spaced = dialect
     options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
     if quoting == "bare":
@@ -83,7 +83,6 @@ def records(
 
     lines: list[str] = []  # those of the record being read
     reader = csv.reader(plain(_noting(stream, lines)), strict=True, **options)
-    width = 2
     while True:
         lines.clear()
         first_line = reader.line_num + 1

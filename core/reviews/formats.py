@@ -5,20 +5,17 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from importlib import import_module
 
 import chardet
-import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
 from starlint.core.errors import StarlintError
 
 from . import limits
 from .delimited import read_delimited
 from .nested import read_json
-from .table import Table, as_text, from_frame, from_rows
-from .unpacking import BLOCK, Source, damaged
+from .table import Table
+from .unpacking import BLOCK, Source, foreign
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -40,6 +37,12 @@ ENCODINGS = {
 # Latin-1 is what the library calls Windows-1252 with bytes that it leaves undefined.
 _SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252", "utf-8-sig": "utf-8"}
 _LONE_BYTE = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])")
+# A format's first bytes, and the module whose `read` gives its tables.
+_BINARY = {
+    b"PAR1": "parquet",
+    b"PK\x03\x04": "workbooks",
+    b"\xd0\xcf\x11\xe0": "workbooks",
+}
 _FOREIGN = {
     rb"%PDF": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
@@ -54,23 +57,15 @@ _FOREIGN = {
 def read_tables(file: Source, encoding: str | None = None) -> list[Table]:
     """A file's tables: one, or one for each sheet or list of records."""
     start = file.content[: 1 << 16]
+    for magic, module in _BINARY.items():
+        if start.startswith(magic):
+            return import_module(f"{__package__}.{module}").read(file)
     for signature, kind in _FOREIGN.items():
         if re.match(signature, start):
-            raise _foreign(file.name, kind)
-    if start.startswith(b"PAR1"):
-        return [_read_parquet(file)]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _read_workbook(file)
+            raise foreign(file.name, kind)
     if not encoding and re.match(rb"(?!\xff\xfe|\xfe\xff)(?:[^\0]{0,8}\0){4}", start):
-        raise _foreign(file.name, "binary or oddly encoded (--encoding NAME)")
+        raise foreign(file.name, "binary or oddly encoded (--encoding NAME)")
     return _read_text(file, start, encoding)
-
-
-def _foreign(name: str, kind: str) -> StarlintError:
-    return StarlintError(
-        f"{name} is {kind}, which starlint cannot read. "
-        "Export or save the reviews as CSV, Excel (.xlsx), JSON or Parquet."
-    )
 
 
 def _read_text(file: Source, start: bytes, chosen: str | None) -> list[Table]:
@@ -157,52 +152,3 @@ def _measure_lines(file: Source, quotes: bool) -> None:
         if unbroken > 8 * limits.CELL.most:
             crowded = max(map(block.count, b",;\t|")) > len(block) / 20
             raise (limits.COLUMNS if crowded else limits.CELL).refusal(file.name)
-
-
-def _read_parquet(file: Source) -> Table:
-    import pyarrow.parquet as pq
-
-    try:
-        parquet = pq.ParquetFile(pa.BufferReader(file.content))
-        limits.ROWS.check(parquet.metadata.num_rows, file.name)
-        limits.COLUMNS.check(parquet.metadata.num_columns, file.name)
-        groups = map(parquet.metadata.row_group, range(parquet.metadata.num_row_groups))
-        limits.UNPACKED_BYTES.check(sum(g.total_byte_size for g in groups), file.name)
-        batches, size = [], 0
-        for batch in parquet.iter_batches(batch_size=256):  # repeated values unpack unannounced
-            size += batch.nbytes
-            limits.UNPACKED_BYTES.check(size, file.name)
-            batches.append(batch)
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(file.name) from error
-    arrow = pa.Table.from_batches(batches, parquet.schema_arrow)
-    while any(pa.types.is_struct(column.type) for column in arrow.schema):
-        arrow = arrow.flatten()
-    kept = [i for i, name in enumerate(arrow.column_names) if not name.startswith("__index")]
-    frame = arrow.select(kept).to_pandas(ignore_metadata=True, integer_object_nulls=True)
-    return replace(from_frame(frame, file.name), format="parquet", positions=kept)
-
-
-def _read_workbook(file: Source) -> list[Table]:
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        sheets = map(book.get_sheet_by_name, book.sheet_names)
-        return [
-            replace(from_rows(sheet_rows(sheet), file.name), format="workbook", part=sheet.name)
-            for sheet in sheets
-        ]
-    except PasswordError as error:
-        raise _foreign(file.name, "protected by a password") from error
-    except CalamineError as error:
-        if "limit" in str(error):
-            raise limits.SHEET.refusal(file.name) from error
-        raise _foreign(file.name, "damaged, or a document other than a workbook") from error
-
-
-def sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    """Every row from the sheet's first, with its cells from the first column."""
-    for values in sheet.iter_rows():
-        row = [""] * sheet.start[1] + [as_text(value) for value in values]
-        while row and not row[-1]:
-            row.pop()
-        yield row

@@ -24,12 +24,13 @@ from .unpacking import Source, load, unpack
 
 @dataclass(frozen=True)
 class Gathered:
-    """`sizes` gives the rows that each file or sheet adds to `table`, in order."""
+    """`sizes` gives the rows that each of the `parts`, a file or a sheet, adds to `table`."""
 
     table: Table
     sizes: dict[str, int]
     digest: str
     sources: tuple[Source, ...] = ()
+    parts: tuple[Table, ...] = ()
 
 
 def gather_frame(frame: pd.DataFrame) -> Gathered:
@@ -71,7 +72,7 @@ def gather_files(files: Sequence[Path | Source], choices: Choices) -> Gathered:
         ]
     sizes = dict(zip(_labels(tables), (len(table.cells) for table in tables), strict=True))
     digest = hashlib.sha256(b"".join(digests.values())).hexdigest()
-    return Gathered(_stacked(tables, choices, notes), sizes, digest, tuple(sources))
+    return Gathered(_stacked(tables, choices, notes), sizes, digest, (*sources,), (*tables,))
 
 
 def _named_apart(files: Sequence[Path | Source]) -> list[Source]:

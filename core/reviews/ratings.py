@@ -11,14 +11,16 @@ import pandas as pd
 from .names import Column, fold, ideas
 from .scale import Floats, Scale, infer_scale, stated_scale
 
-_COUNTING = [
-    "one un une uno una um uma ein eins een en",
-    "two deux dos due dois duas zwei twee",
-    "three trois tres tre drei drie",
-    "four quatre cuatro quattro quatro vier",
-    "five cinq cinco cinque funf vijf",
-]
-_NUMBER_WORDS = {word: str(n) for n, words in enumerate(_COUNTING, 1) for word in words.split()}
+COUNTING = [
+    words.split()
+    for words in (
+        "one two three four five", "un deux trois quatre cinq", "une deux trois quatre cinq",
+        "eins zwei drei vier funf", "ein zwei drei vier funf", "uno dos tres cuatro cinco",
+        "una due tre quattro cinque", "um dois tres quatro cinco", "uma duas tres quatro cinco",
+        "een twee drie vier vijf", "en twee drie vier vijf",
+    )
+]  # fmt: skip
+_NUMBER_WORDS = {word: str(n) for words in COUNTING for n, word in enumerate(words, 1)}
 _LEANS = {
     -2: "terrible|awful|horrible|pesimo|pessimo|ужасно|很差",
     -1: "negative|neg|negatif|negativ|negativo|negativa|negatief|negatywna|bad|poor|no|n|false|"

@@ -53,6 +53,13 @@ def damaged(name: str) -> StarlintError:
     )
 
 
+def foreign(name: str, kind: str) -> StarlintError:
+    return StarlintError(
+        f"{name} is {kind}, which starlint cannot read. "
+        "Export or save the reviews as CSV, Excel (.xlsx), JSON or Parquet."
+    )
+
+
 def load(path: Path, name: str) -> Source:
     if path.is_dir():
         raise StarlintError(f"{name} is a folder. Choose the files in it, or zip it.")

@@ -17,6 +17,7 @@ from .cache import ENTRIES_FILE
 from .folder import OUTPUT_FILES, RESULTS, SELECTIONS, VERDICTS_FILE, AuditFolder
 from .manifest import MANIFEST, DamagedAudit, Manifest, Run, write_manifest
 from .results import SUMMARY
+from .sources import write_sources
 from .status import JOB_FILES, RERUN
 
 OWN_FILES = (*OUTPUT_FILES, VERDICTS_FILE, f"{VERDICTS_FILE}-journal", ENTRIES_FILE)
@@ -50,6 +51,8 @@ def prepare(
             "folder, or delete that one."
         )
     with audit.tasks.claim():
+        if export.sources:
+            write_sources(audit, export.sources)
         given = {"after": followed, "id_column": id_column}
         audit = audit.update(**{name: value for name, value in given.items() if value is not None})
         if _is_read_alike(audit, export):

@@ -13,6 +13,7 @@ from .home import cache_folder
 from .manifest import MANIFEST
 from .selections import remove_selections
 from .setup import OWN_FILES
+from .sources import sources_path
 from .status import JOB_FILES
 
 LIMIT_VARIABLE, DEFAULT_GIGABYTES = "STARLINT_CACHE_GB", 10
@@ -29,6 +30,7 @@ def delete_audit(audit: AuditFolder) -> None:
         for run in filter(None, (audit.manifest.run, audit.manifest.rerun)):
             audit.remove_run(run, tables=True)
         remove_selections(audit)
+        sources_path(audit).unlink(missing_ok=True)
         # The manifest goes last, so a deletion that is cut short can be done again.
         for name in (*OWN_FILES, MANIFEST):
             (audit.path / name).unlink(missing_ok=True)

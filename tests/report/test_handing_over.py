@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 from starlint.core.cli import main
 from starlint.core.judging.verdicts import record
+from starlint.core.report.cleaned import cleaned_copy, respelled
 from starlint.core.report.document import write_report
-from starlint.core.report.exports import export_file, respelled
+from starlint.core.report.exports import scored_file
 from starlint.core.reviews import Scale
 
 MARKUP = '</script><img src=x onerror="window.ran=1"> {{ 7*7 }} **bold**'
@@ -31,7 +32,7 @@ def table(content):
 
 
 def test_the_export_has_every_row_and_column_with_scores_and_verdicts(judged):
-    found = table(export_file(judged, ".csv"))
+    found = table(scored_file(judged, ".csv"))
     assert found.columns[:5].tolist() == judged.original().columns.tolist()
     assert found["order"].tolist() == ["007", "008", "009", "010"]
     assert found["starlint_verdict"].tolist() == ["mismatch", "", "", ""]
@@ -39,8 +40,20 @@ def test_the_export_has_every_row_and_column_with_scores_and_verdicts(judged):
     assert (found["text"][1], found["starlint_note"][0]) == ("'=1+1 broke", "'@note")
 
 
+@pytest.mark.parametrize("suffix", [".parquet", ".jsonl"])
+def test_formats_for_programs_have_typed_scores_and_unguarded_text(judged, suffix):
+    stream = io.BytesIO(scored_file(judged, suffix))
+    found = (
+        pd.read_parquet(stream)
+        if suffix == ".parquet"
+        else pd.read_json(stream, lines=True, dtype=False)
+    )
+    assert found.loc[1, ["text", "order", "starlint_row"]].tolist() == ["=1+1 broke", "008", 2]
+    assert found["starlint_corrected_rating"][0] == 2
+
+
 def test_a_cleaned_copy_changes_confirmed_ratings_and_nothing_else(judged):
-    sheet = openpyxl.load_workbook(io.BytesIO(export_file(judged, ".xlsx", cleaned=True))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(cleaned_copy(judged, ".xlsx").content)).active
     expected = judged.original().assign(rating=["2/5", "5/5", "2/5", "4/5"])
     assert [[cell or "" for cell in row] for row in sheet.values][1:] == expected.values.tolist()
     assert not [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
@@ -53,6 +66,8 @@ def test_a_cleaned_copy_changes_confirmed_ratings_and_nothing_else(judged):
         ("★★★★★", "★★☆☆☆"),
         ("5.0 out of 5 stars", "2.0 out of 5 stars"),
         ("5 - Great", "2"),
+        ("FIVE", "TWO"),
+        ("One Star", "Two Stars"),
     ],
 )
 def test_a_corrected_rating_is_spelled_as_the_file_spells(cell, new):
