@@ -1,24 +1,43 @@
 """The benchmark sets: reviews as `text` and `rating`, with the truth in `is_mismatch`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .app_store import app_store
-from .languages import LANGUAGES, reviews_in
-
 PLANTED_SHARE = 0.02
 _TEST_ROWS, _MUSICAL_ROWS = 4000, 2000
 
 
 def cebab(data: Path) -> pd.DataFrame:
-    """Real mismatches: the diner's rating and the crowd's reading lie on opposite sides of 3."""
+    """Real mismatches: three or more of five crowd votes lie on the other side of 3 stars."""
     table = pd.read_csv(data / "cebab.csv.gz", keep_default_na=False)
-    crowd = pd.to_numeric(table["crowd_majority"], errors="coerce")
-    return table[["text", "rating"]].assign(is_mismatch=(table["rating"] - 3) * (crowd - 3) < 0)
+    low, high = table["votes_1"] + table["votes_2"], table["votes_4"] + table["votes_5"]
+    is_mismatch = ((table["rating"] > 3) & (low >= 3)) | ((table["rating"] < 3) & (high >= 3))
+    return table[["text", "rating"]].assign(is_mismatch=is_mismatch)
+
+
+def labelled(name: str, data: Path) -> pd.DataFrame:
+    """Real mismatches by a model's blind `label`: N (a complaint), P (praise) or M (neither)."""
+    table = pd.read_csv(data / f"{name}.csv.gz", keep_default_na=False)
+    renamed = {"content": "text", "score": "rating", "model_label": "label"}
+    table = table.rename(columns=renamed).filter(["title", "text", "rating", "label"])
+    return with_truth(table)
+
+
+def with_truth(table: pd.DataFrame) -> pd.DataFrame:
+    side = table["label"].map({"N": -1, "M": 0, "P": 1})
+    return table.assign(is_mismatch=side * (table["rating"] - 3) < 0).reset_index(drop=True)
+
+
+def sample(data: Path | None = None) -> pd.DataFrame:
+    """The model-written sample, whose mismatches are planted among sarcastic reviews."""
+    folder = Path(__file__).parent.parent / "sample_data"
+    table = pd.read_csv(folder / "reviews.csv", keep_default_na=False)
+    is_mismatch = table["review_id"].isin(pd.read_csv(folder / "key.csv")["review_id"])
+    return table[["title", "text", "rating"]].assign(is_mismatch=is_mismatch)
 
 
 def imdb(data: Path) -> pd.DataFrame:
@@ -77,15 +96,12 @@ def all_clothing(data: Path) -> pd.DataFrame:
     return pd.DataFrame({"text": text, "rating": table["Rating"]})
 
 
-def foreign(languages: Sequence[str], data: Path) -> pd.DataFrame:
-    return plant(reviews_in(*languages), seed=0)
-
-
+ENGLISH = ("apps_english", "app_reviews", "hotels")
+FOREIGN = ("apps_turkish", "shop_portuguese")
 FIXED: dict[str, Callable[..., pd.DataFrame]] = {
     "cebab": cebab,
+    **{name: partial(labelled, name) for name in ENGLISH + FOREIGN},
+    "sample": sample,
     "imdb": imdb,
-    "apps": app_store,
-    **{language: partial(foreign, [language]) for language in LANGUAGES[1:]},
-    "mixed": partial(foreign, LANGUAGES),
 }
 PLANTED: dict[str, Callable[..., pd.DataFrame]] = {"clothing": clothing, "musical": musical}

@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from starlint.core.attacks.perturbations import build_perturbations, perturb
 from starlint.core.attacks.rates import success_rates
 from starlint.core.models.checkpoint import find_checkpoint
-from starlint.core.models.zero_shot import LocalJudge
+from starlint.core.models.judge import InstructionJudge
 from starlint.core.settings import INSTRUCTION_MODEL
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
@@ -68,11 +68,11 @@ def redo(data: Path, size: Size) -> None:
     training, test, study = split(data, size)
     model = PaperModel(find_checkpoint(size.model), size.recipe, training, balanced(test, _WATCHED))
     model.read(training["text"].tolist())  # While the trunk's output for them is still held.
-    texts, asked = test["text"].tolist(), LocalJudge(find_checkpoint(size.instruction_model))
+    texts, asked = test["text"].tolist(), InstructionJudge(find_checkpoint(size.instruction_model))
     print(f"Table I. {size.model}, tuned on {len(training):,} reviews")
     print(model.curves.round(3).to_string(index=False))
     print("fine-tuned:", share(model.read(texts).side == test["side"]))
-    print(f"zero-shot, {size.instruction_model}:", share(asked.sides(texts) == test["side"]))
+    print(f"zero-shot, {size.instruction_model}:", share((asked.read(texts) > 0) == test["side"]))
 
     right = model.rightly_read(study)
     clean = right[: round(_CLEAN_SHARE * len(right))]

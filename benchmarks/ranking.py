@@ -1,155 +1,205 @@
-"""How well starlint's queue finds mismatches, beside its peers and its own parts.
+"""How well starlint ranks and counts mismatches, with curves that were fitted on the other sets.
 
-python -m benchmarks.ranking --data FOLDER --out FOLDER [--seeds N] [--star-alone] [--fp32] [SET...]
+python -m benchmarks.ranking --data FOLDER --out FOLDER [--effort NAME] [--peers] [SET...]
+
+An audit that is already in `--out` is kept, and its readers' leans are scored again.
 """
 
 import argparse
 from pathlib import Path
+from pprint import pformat
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from starlint.core import jobs
 from starlint.core.audit import prepare_audit
-from starlint.core.models.checkpoint import find_checkpoint
-from starlint.core.models.pretrained import PretrainedModel
-from starlint.core.progress import unwatched
-from starlint.core.ranking import score as ranking
-from starlint.core.ranking.stage import pretrained_leans
-from starlint.core.reviews import read_export
-from starlint.core.reviews.usable import Reviews
-from starlint.core.settings import STAR_MODEL, Settings
+from starlint.core.models.languages import sampled_languages
+from starlint.core.ranking import score
+from starlint.core.ranking.count import expected_count
+from starlint.core.ranking.curves import CURVES, KINDS, Curves
+from starlint.core.ranking.judges import find_judges, model_reader
+from starlint.core.reviews import Choices, Scale, read_export
+from starlint.core.settings import EFFORTS, STAR_MODEL, Settings
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.manifest import MANIFEST
 
-from . import cleanlab_recipe, datasets
+from . import datasets
 
-_RESAMPLES = 500
-
-
-def figures(truth: np.ndarray, scores: np.ndarray) -> dict[str, str]:
-    """Each with its 95% bootstrap interval."""
-
-    def measure(rows: np.ndarray) -> list[float]:
-        ranked = truth[rows][np.argsort(-scores[rows], kind="stable")]
-        recall = ranked[: len(rows) // 20].sum() / ranked.sum()
-        return [average_precision_score(truth[rows], scores[rows]), ranked[:50].mean(), recall]
-
-    draws = np.random.default_rng(0).integers(len(truth), size=(_RESAMPLES, len(truth)))
-    lows, highs = np.quantile([measure(rows) for rows in draws], [0.025, 0.975], axis=0)
-    cells = map("{:.3f} ({:.2f}–{:.2f})".format, measure(np.arange(len(truth))), lows, highs)
-    return dict(
-        zip(["average precision", "precision, top 50", "recall, top 5%"], cells, strict=True)
-    )
+POOLED = ("cebab", *datasets.ENGLISH)
+REAL = (*POOLED, *datasets.FOREIGN)
+SETS = datasets.FIXED | datasets.PLANTED
+_RESAMPLES, _BEYOND_HEAD = 500, 200
+_BANDS = [0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 
 
-def ranked_by_starlint(export: Path, folder: Path, settings: Settings) -> AuditFolder:
-    audit = prepare_audit(folder, read_export([export]), settings)
-    jobs.run(audit, "queue")
-    return audit
-
-
-def scores_of(audit: AuditFolder) -> pd.DataFrame:
+def audited(reviews: pd.DataFrame, folder: Path, effort: str = "quick") -> pd.DataFrame:
+    """The queue in the file's order, with the truth. Rows labelled M are not `counted`."""
+    if not (folder / MANIFEST).exists() or not AuditFolder(folder).summary():
+        export = reviews.filter(["title", "text", "rating"])
+        choices = Choices(tuple(export.columns[:-1]), "rating", _ends(reviews))
+        jobs.run(prepare_audit(folder, read_export(export, choices), Settings(effort)), "queue")
+    audit = AuditFolder(folder)
     queue = audit.queue()
     assert queue is not None
-    return queue.sort_index().assign(given=lambda q: audit.reading.scale.lean(q["rating"].values))
+    truth = reviews.assign(counted=reviews.get("label", "") != "M")[["is_mismatch", "counted"]]
+    queue = queue.sort_index().join(truth)
+    return queue.assign(given=audit.scale.lean(queue["rating"].to_numpy()))
 
 
-def peers(queue: pd.DataFrame, embeddings: np.ndarray) -> dict[str, np.ndarray]:
-    """On two classes, reviews at the middle are left out, and so come last."""
-    sided, high = (queue["given"] != 0).to_numpy(), (queue["given"] > 0).to_numpy()
-    two, fed = np.zeros((2, len(queue)))
-    two[sided] = cleanlab_recipe.suspicion(embeddings[sided], high[sided])
-    ours = expit(np.outer(queue["lean"][sided], [-5, 5]))
-    fed[sided] = cleanlab_recipe.doubt(high[sided].astype(int), ours)
-    return {
-        "cleanlab's recipe": cleanlab_recipe.suspicion(embeddings, queue["rating"].to_numpy()),
-        "the same on two classes": two,
-        "cleanlab fed our probabilities": fed,
-    }
+def _ends(reviews: pd.DataFrame) -> tuple[int, int]:
+    return 1, 10 if reviews["rating"].max() > 5 else 5
 
 
-def readers(queue: pd.DataFrame) -> pd.DataFrame:
+def opinions(queue: pd.DataFrame) -> pd.DataFrame:
     return queue.filter(like="lean_").rename(columns=lambda name: name.removeprefix("lean_"))
 
 
-def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
-    """Each signal alone, and the blend without it."""
-    leans = readers(queue)
-    whole = leans.columns[leans.notna().mean() > 0.95]  # All but a few in other languages.
-    read = {f"{name} alone": leans[name].values for name in whole}
-    read |= {f"without {name}": ranking.blend(leans.drop(columns=name)) for name in leans}
-    found = {
-        name: ranking.contradiction(queue["given"].values, each) for name, each in read.items()
+def examples(queue: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """Contradiction by kind of reader, to fit curves on.
+
+    The head alone would make a judge look surer than it is. So it also reads a sample of the
+    rest, whose `stands_for` is the number of reviews that each stands for.
+    """
+    queue = queue[queue["counted"] & (queue["given"] != 0)]
+    leans = pd.DataFrame(score.leans_by_kind(opinions(queue)), queue.index, KINDS)
+    rest = queue[leans["judge"].isna() & ~queue["unread"]]
+    texts = rest["model_text"].sample(min(len(rest), _BEYOND_HEAD), random_state=0)
+    stored = folder.with_suffix(".beyond-head.parquet")
+    if not stored.exists():
+        with jobs.runtime_for(audit := AuditFolder(folder)) as runtime:
+            judges = find_judges(runtime, audit.settings, sampled_languages(queue["model_text"]))
+            read = {name: judge.read(texts.tolist()) for name, judge in judges.items()}
+        pd.DataFrame(read, texts.index).to_parquet(stored)
+    leans.loc[texts.index, "judge"] = pd.read_parquet(stored).mean(axis=1)
+    stands_for = np.where(queue.index.isin(texts.index), len(rest) / max(len(texts), 1), 1)
+    against = leans.mul(-np.sign(queue["given"]), axis=0)
+    return against.assign(truth=queue["is_mismatch"], stands_for=stands_for)
+
+
+def fit_curves(sets: list[pd.DataFrame]) -> Curves:
+    """A set weighs as the root of its number of mismatches, so that no one set decides."""
+    weighted = [own.assign(weight=(20 / max(own["truth"].sum(), 20)) ** 0.5) for own in sets]
+    pooled, curves = pd.concat(weighted), {}
+    for kinds in CURVES:
+        rows = pooled.dropna(subset=list(kinds))
+        weights = rows["weight"] * (rows["stands_for"] if "judge" in kinds else 1)
+        model = LogisticRegression(C=30).fit(rows[list(kinds)], rows["truth"], weights)
+        curves[kinds] = tuple(np.append(model.intercept_, model.coef_).round(2).tolist())
+    return curves
+
+
+def curves_without(data: Path, out: Path) -> dict[str | None, Curves]:
+    """By the real set that was left out of the fit; None for the curves that starlint ships."""
+    folders = {name: out / f"{name}-quick" for name in REAL}
+    sets = {name: examples(audited(SETS[name](data), at), at) for name, at in folders.items()}
+    return {
+        left_out: fit_curves([own for name, own in sets.items() if name != left_out])
+        for left_out in (*REAL, None)
     }
-    return found | {"DSA3 alone": queue["dsa"].values, "RDE alone": queue["rde"].values}
 
 
-def star_model_alone(audit: AuditFolder) -> np.ndarray:
-    reviews = Reviews(audit.reviews(), audit.scale)
-    with jobs.runtime_for(audit) as runtime:
-        leans = pretrained_leans(runtime, runtime.find(STAR_MODEL), reviews.texts, unwatched)
-    return ranking.contradiction(reviews.given, leans)
+def rescored(queue: pd.DataFrame, curves: Curves) -> pd.DataFrame:
+    mismatch = score.mismatch(queue["given"].to_numpy(), opinions(queue), curves)
+    return queue.assign(mismatch=mismatch, suspect=mismatch > 0.5)
 
 
-def second_opinion_in_fp32(queue: pd.DataFrame) -> np.ndarray:
-    """The same blend, without the star model's int8 or bf16."""
-    leans, read = readers(queue), queue["lean_pretrained"].notna()
-    exact = PretrainedModel(find_checkpoint(STAR_MODEL)).read(queue["model_text"][read].tolist())
-    leans.loc[read, "pretrained"] = exact.lean
-    return ranking.contradiction(queue["given"].values, ranking.blend(leans))
+def average_precision(queue: pd.DataFrame, scores: np.ndarray | pd.Series) -> str:
+    """With its 95% bootstrap interval."""
+    counted = queue["counted"].to_numpy()
+    truth = queue["is_mismatch"].to_numpy()[counted]
+    scores = np.nan_to_num(np.asarray(scores, float), nan=-9)[counted]
+    draws = np.random.default_rng(0).integers(len(truth), size=(_RESAMPLES, len(truth)))
+    again = [average_precision_score(truth[at], scores[at]) for at in draws if truth[at].any()]
+    low, high = np.quantile(again, [0.025, 0.975])
+    return f"{average_precision_score(truth, scores):.3f} ({low:.2f}–{high:.2f})"
 
 
-def compare(
-    name: str,
-    reviews: pd.DataFrame,
-    out: Path,
-    embeddings: np.ndarray,
-    star: bool = False,
-    fp32: bool = False,
-) -> None:
-    export, truth = out / f"{name}.csv", reviews["is_mismatch"].to_numpy()
-    reviews[["text", "rating"]].to_csv(export, index=False)
-    audit = ranked_by_starlint(export, out / name, Settings())
-    quick = ranked_by_starlint(export, out / f"{name}-quick", Settings("quick"))
-    queue, summary = scores_of(audit), audit.summary() or {}
-    methods = {"starlint": queue["mismatch"].values, "quick": scores_of(quick)["mismatch"].values}
-    methods |= peers(queue, embeddings) | parts(queue)
-    if star:
-        methods["star model alone"] = star_model_alone(audit)
-    if fp32:
-        methods["star model in fp32"] = second_opinion_in_fp32(queue)
-    table = {method: figures(truth, np.nan_to_num(s, nan=-2)) for method, s in methods.items()}
-    print(f"\n{name}: {truth.sum()} mismatches in {len(truth):,} reviews")
-    print(pd.DataFrame(table).T.to_string())
-    print(f"suspects: {summary['suspects']}, of which true: {truth[queue['suspect']].sum()}")
-    print("held out:", {figure: round(value, 3) for figure, value in summary["held_out"].items()})
-    print(f"seconds: {summary['seconds']}", flush=True)
+def counts(queue: pd.DataFrame) -> dict[str, object]:
+    scale, counted = Scale(*_ends(queue)), queue[queue["counted"]]
+    expected = expected_count(counted, scale)
+    return {
+        "reviews": len(queue),
+        "true": counted["is_mismatch"].sum(),
+        "expected": f"{expected.mismatches:.0f} ({expected.low}–{expected.high})",
+        "expected with M": round(expected_count(queue, scale).mismatches),
+        "suspects": counted["suspect"].sum(),
+        "of them true": (counted["suspect"] & counted["is_mismatch"]).sum(),
+        "M flagged": f"{queue['suspect'][~queue['counted']].sum()} of {len(queue) - len(counted)}",
+    }
+
+
+def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The readers of every review alone, and the two surprise scores."""
+    leans, given = opinions(queue), queue["given"].to_numpy()
+    whole = leans.columns[leans.notna().mean() > 0.9]
+    alone = {name: score.contradiction(given, leans[name].to_numpy()) for name in whole}
+    return alone | {name: queue[name] for name in ("dsa", "rde") if queue[name].notna().any()}
+
+
+def peers(queue: pd.DataFrame, folder: Path) -> dict[str, np.ndarray]:
+    """On two classes, reviews at the middle are left out, and so come last."""
+    stored = folder.with_name(f"{folder.name.rpartition('-')[0]}.peers.parquet")
+    if not stored.exists():
+        from . import cleanlab_recipe
+
+        queue[["text", "rating"]].to_csv(export := stored.with_suffix(".csv"), index=False)
+        embeddings, given = cleanlab_recipe.timed(export)[0], queue["given"].to_numpy()
+        sided, two = given != 0, np.zeros(len(queue))
+        two[sided] = cleanlab_recipe.suspicion(embeddings[sided], given[sided] > 0)
+        with jobs.runtime_for(AuditFolder(folder)) as runtime:
+            star = model_reader(runtime, runtime.find(STAR_MODEL))
+            by_length = queue["model_text"].sort_values(key=lambda texts: texts.str.len())
+            leans = pd.Series(star.read(by_length.tolist()), by_length.index)[queue.index]
+        scores = {
+            "star model": score.contradiction(given, leans.to_numpy()),
+            "cleanlab": cleanlab_recipe.suspicion(embeddings, queue["rating"].to_numpy()),
+            "cleanlab, two classes": two,
+        }
+        pd.DataFrame(scores).to_parquet(stored)
+    return dict(pd.read_parquet(stored))
+
+
+def describe_pooled(queue: pd.DataFrame) -> None:
+    counted = queue[queue["counted"]]
+    for name, side in (("rated high", 1), ("rated low", -1)):
+        own = counted[counted["given"] * side > 0]
+        found = own["suspect"] & own["is_mismatch"]
+        mixed = queue[~queue["counted"] & (queue["given"] * side > 0)]
+        print(
+            f"{name}: precision {found.sum() / own['suspect'].sum():.3f} of "
+            f"{own['suspect'].sum()}, recall {found.sum() / own['is_mismatch'].sum():.3f} of "
+            f"{own['is_mismatch'].sum()}, M flagged {mixed['suspect'].sum()}"
+        )
+    bands = counted.groupby(pd.cut(counted["mismatch"], _BANDS, include_lowest=True))
+    columns = {"score": ("mismatch", "mean"), "true": ("is_mismatch", "mean")}
+    print(bands.agg(reviews=("mismatch", "size"), **columns).round(3).to_string())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add, sets = parser.add_argument, datasets.FIXED | datasets.PLANTED
-    add("sets", nargs="*", metavar="SET", help=f"of {', '.join(sets)}; default: all")
+    add = parser.add_argument
+    add("sets", nargs="*", metavar="SET", help=f"of {', '.join(SETS)}; default: the real ones")
     add("--data", type=Path, required=True, help="where the public sets are")
     add("--out", type=Path, required=True, help="a folder for the audits")
-    add("--seeds", type=int, default=3, help="plantings of each planted set")
-    add("--star-alone", action="store_true", help="let the star model read every review too")
-    add("--fp32", action="store_true", help="give the second opinion again in full precision")
+    add("--effort", choices=EFFORTS, default="quick")
+    add("--peers", action="store_true", help="score cleanlab and the star model alone too")
     arguments = parser.parse_args()
-    data, out = arguments.data, arguments.out
-    out.mkdir(parents=True, exist_ok=True)
-    for name in arguments.sets or sets:
-        versions = {name: sets[name](data)}
-        if name in datasets.PLANTED:
-            planted = datasets.PLANTED[name]
-            versions |= {f"{name}-{n}": planted(data, n) for n in range(1, arguments.seeds)}
-        versions[name][["text", "rating"]].to_csv(out / f"{name}.csv", index=False)
-        embeddings, seconds = cleanlab_recipe.timed(out / f"{name}.csv")
-        print(f"\n{name}: cleanlab's recipe took {seconds:.0f} s", flush=True)
-        for version, reviews in versions.items():
-            compare(version, reviews, out, embeddings, arguments.star_alone, arguments.fp32)
+    curves, queues, precisions = curves_without(arguments.data, arguments.out), {}, {}
+    for name in arguments.sets or REAL:
+        folder = arguments.out / f"{name}-{arguments.effort}"
+        queue = audited(SETS[name](arguments.data), folder, arguments.effort)
+        queue = queues[name] = rescored(queue, curves.get(name, curves[None]))
+        methods = {"starlint": queue["mismatch"]} | parts(queue)
+        methods |= peers(queue, folder) if arguments.peers else {}
+        precisions[name] = {way: average_precision(queue, own) for way, own in methods.items()}
+    print(pd.DataFrame(precisions).T.fillna("").to_string())
+    print(pd.DataFrame({name: counts(queue) for name, queue in queues.items()}).T.to_string())
+    if set(POOLED) <= set(queues):
+        describe_pooled(pd.concat([queues[name] for name in POOLED]))
+    print(f"CURVES = {pformat(curves[None], sort_dicts=False)}")
 
 
 if __name__ == "__main__":

@@ -50,7 +50,9 @@ from starlint.core.judging.verdicts import (
 )
 from starlint.core.models.devices import check_device
 from starlint.core.models.languages import encoder_for
+from starlint.core.ranking.readers import OwnReader, name_of_judge
 from starlint.core.report.downloads import readable_log
+from starlint.core.report.publish import current_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
 from starlint.core.reviews import Choices, Column, Export, read_export
 from starlint.core.reviews.ids import find_id_column
@@ -93,8 +95,8 @@ class Audit:
 
     @property
     def summary(self) -> dict[str, Any]:
-        """What `summary.json` holds."""
-        return self._ranked.summary() or {}
+        """What `summary.json` holds, with `expected` as the verdicts so far have corrected it."""
+        return current_summary(self._ranked)
 
     @property
     def queue(self) -> pd.DataFrame:
@@ -386,16 +388,22 @@ def audit(
     split: Column | None = None,
     device: str | None = None,
     id: Column | None = None,
+    judge: AnyPath | OwnReader = AUTOMATIC,
+    predictions: str | None = None,
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
     Without `out`, the audit goes among the dashboard's. Columns and the scale are found by
     themselves unless given. `after` is the folder of an earlier audit that this one follows.
     `split` is the column that says which reviews are for training and which for testing.
-    Raises `StarlintError` for anything that the caller can mend.
+    `judge` is a name, a folder, a server's address or a reader of your own, and `predictions` the
+    column with your own model's ratings. Raises `StarlintError` for anything that the caller can
+    mend.
     """
     check_device(device)
-    settings = Settings(effort, os.fspath(model), os.fspath(star_model), layer, seed, as_is, split)
+    name, own_reader = name_of_judge(judge)
+    models = os.fspath(model), os.fspath(star_model)
+    settings = Settings(effort, *models, layer, seed, as_is, split, name, predictions)
     columns = {"text": text, "rating": rating, "product": product, "date": date, "author": author}
     choices = Choices.of(
         **columns, scale=scale, day_first=day_first, encoding=encoding, rating_order=rating_order
@@ -411,7 +419,7 @@ def audit(
     store = prepare_audit(
         Path(out) if out else None, export, settings, Path(after) if after else None, id
     )
-    jobs.run(store, device=device)
+    jobs.run(store, own_reader=own_reader, device=device)
     return Audit(store.path)
 
 

@@ -34,15 +34,19 @@ class Cancelled(StarlintError):
 
 
 def run(
-    audit: AuditFolder, task: str = AUDIT, watcher: Watcher | None = None, **options: Any
+    audit: AuditFolder,
+    task: str = AUDIT,
+    watcher: Watcher | None = None,
+    own_reader: object = None,
+    **options: Any,
 ) -> None:
-    """Runs one of `pipeline.TASKS` in this process."""
+    """Runs one of `pipeline.TASKS` in this process, where the judge may be the caller's object."""
     audit.require_writable()
     with audit.tasks.claim():
         audit = AuditFolder(audit.path)
         job = Status("running", _planned(audit, task), options, "Starting")
         audit.tasks.begin(job)
-        _perform(audit, job, watcher)
+        _perform(audit, job, watcher, own_reader)
 
 
 def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
@@ -87,7 +91,9 @@ def _planned(audit: AuditFolder, task: str) -> str:
     return RERUN if task == AUDIT and audit.manifest.rerun else task
 
 
-def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) -> None:
+def _perform(
+    audit: AuditFolder, job: Status, watcher: Watcher | None = None, own_reader: object = None
+) -> None:
     def report(message: str, share: float, seconds_left: float | None) -> None:
         if audit.tasks.cancel_asked:
             raise Cancelled
@@ -107,7 +113,7 @@ def _perform(audit: AuditFolder, job: Status, watcher: Watcher | None = None) ->
         ray, device = options.pop("ray", None), options.pop("device", None)
         with turn, runtime_for(audit, report, ray, device) as runtime:
             trim_cache()
-            TASKS[job.task](runtime, audit, **options)
+            TASKS[job.task](replace(runtime, own_reader=own_reader), audit, **options)
             trim_cache()
     except (Cancelled, KeyboardInterrupt):
         audit.tasks.write(replace(job, state="cancelled"))

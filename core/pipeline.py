@@ -1,26 +1,18 @@
 """An audit's stages in order, and the other tasks that a job can run."""
 
 from collections.abc import Callable
-from contextlib import suppress
-
-import pandas as pd
 
 from starlint.core.attacks.detection import run_detection
 from starlint.core.attacks.probe import run_probe
 from starlint.core.attacks.stage import attack_with_typos, run_attack
-from starlint.core.errors import StarlintError
 from starlint.core.findings.map import draw_map, sketch_map
 from starlint.core.findings.stage import find_all
 from starlint.core.judging.stage import find_neighbours, prepare_judging
-from starlint.core.models import stage as models
-from starlint.core.models.audited import Tuning
-from starlint.core.models.folds import assign_folds, why_untrainable
 from starlint.core.models.runtime import Runtime
-from starlint.core.ranking import stage as ranking
 from starlint.core.ranking.evidence_stage import gather_evidence
 from starlint.core.ranking.label_noise import run_label_noise
-from starlint.core.ranking.plan import Workload, plan_findings, plan_queue
-from starlint.core.ranking.reasons import score_reviews
+from starlint.core.ranking.plan import Workload, plan_findings
+from starlint.core.ranking.stage import rank_audit
 from starlint.core.ranking.surprise import score_surprise
 from starlint.core.ranking.zero_shot import run_zero_shot
 from starlint.core.report.publish import publish, summarise
@@ -45,58 +37,15 @@ def run_audit(runtime: Runtime, audit: AuditFolder) -> None:
 
 def rank_reviews(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> bool:
     """As far as the finished queue. Returns whether the scale runs backwards."""
-    settings, ratings, scale = audit.settings, reviews.table["rating"], reviews.scale
-    runtime.tracker.plan(plan_queue(Workload.of(reviews), settings))
-    folds = assign_folds(reviews.copy_groups, reviews.given, settings.seed)
-    leans, outputs, surprise = pd.DataFrame(index=reviews.index), None, None
-
-    if left_out := why_untrainable(reviews):
-        runtime.notes.append(left_out)
-    else:
-        leans["words"] = ranking.read_words(runtime, reviews, folds)
-        if not audit.results.has(SCORES):
-            audit.results.write(SCORES, score_reviews(ratings, scale, leans))
-
-    # A model that can't be had should stop the audit now, not after the fine-tuning.
-    star_model = ranking.find_star_model(runtime, settings)
-
-    if settings.budget.training_tokens and not left_out:
-        if settings.as_is:
-            outputs = models.read_as_is(runtime, reviews, folds, settings)
-        else:
-            reused = _earlier_tuning(runtime, audit)
-            outputs = models.tune_and_read(runtime, reviews, folds, settings, reused)
-        models.save_outputs(runtime, audit, reviews, outputs)
-        leans = leans.join(ranking.read_outputs(runtime, reviews, folds, settings, outputs))
-
-    second = ranking.second_opinion(runtime, reviews, settings, star_model, leans)
-    leans["pretrained"] = second.leans
-    audit.results.write(SCORES, score_reviews(ratings, scale, leans, None, second.backwards))
-    if outputs:  # The order is final. RDE's fit is slow, and only adds to it.
+    ranking = rank_audit(runtime, audit, reviews)
+    if ranking.outputs:  # The order is final. RDE's fit is slow, and only adds to it.
         sketch_map(audit)
-        surprise = score_surprise(runtime, reviews, outputs.halves, settings.seed)
-        audit.results.write(
-            SCORES, score_reviews(ratings, scale, leans, surprise, second.backwards)
-        )
+        surprise = score_surprise(runtime, reviews, ranking.outputs.halves, audit.settings.seed)
+        audit.results.write(SCORES, ranking.scores(surprise))
     find_all(runtime, audit, reviews)
-    summarise(runtime, audit, second.backwards, left_out)
+    summarise(runtime, audit, ranking.opinions.backwards, ranking.left_out)
     publish(audit)
-    return second.backwards
-
-
-def _earlier_tuning(runtime: Runtime, audit: AuditFolder) -> Tuning | None:
-    """The audit's own models, if it has them, or else those of the audit that it follows."""
-    if (tuning := models.reusable_tuning(runtime, audit, audit)) or not audit.after:
-        return tuning
-    with suppress(StarlintError):  # That audit may have been deleted since.
-        tuning = models.reusable_tuning(runtime, audit, AuditFolder(audit.after))
-    runtime.notes.append(
-        "The tuned models of the earlier audit were kept."
-        if tuning
-        else "The earlier audit has no tuned models for this scale, model and effort, so new ones "
-        "were tuned."
-    )
-    return tuning
+    return ranking.opinions.backwards
 
 
 def run_again(runtime: Runtime, audit: AuditFolder) -> None:

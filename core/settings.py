@@ -1,6 +1,7 @@
 """What a user chooses for an audit, and what each effort spends."""
 
 import math
+import re
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -8,21 +9,27 @@ from pathlib import Path
 from starlint.core.errors import StarlintError
 
 AUTOMATIC = "auto"
-"""In place of an encoder's name: one of the next two, by the reviews' languages."""
+"""In place of an encoder's or a judge's name: a default one, by the reviews' languages."""
+OWN_READER = "python:"
+"""Begins the name of a judge that is an object in the caller's program."""
 ENCODER = "intfloat/e5-small-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 STAR_MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
 STAR_MODEL_STAND_IN = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-INSTRUCTION_MODEL = "google/flan-t5-base"
+JUDGE = INSTRUCTION_MODEL = "google/flan-t5-base"
+LARGE_JUDGE = "google/flan-t5-large"
+MULTILINGUAL_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+# An address is stored with the audit, so it may hold no key.
+_ADDRESS = r"https?://[^\s@?#]+(?:#\S+)?"
 
 
 @dataclass(frozen=True)
 class Effort:
     description: str
-    second_opinion_share: float
-    """The share of reviews, most suspect first, that the pretrained model reads."""
-    second_opinion_tokens: float = math.inf
-    """The most that it reads, however large the file."""
+    judge_seconds: float
+    """The most processor time that a judge gets for the suspects, by its own `cost`."""
+    judge: str = JUDGE
+    """The default judge of English reviews."""
     most_reviews: float = 100_000
     """Activations are held in memory for every review, which sets this limit."""
     training_tokens: int = 0
@@ -35,19 +42,19 @@ class Effort:
 
 EFFORTS = {
     "quick": Effort(
-        "A queue only: a word model, and a second opinion on its suspects.",
-        second_opinion_share=0.05,
-        second_opinion_tokens=60_000,
+        "A queue only: cheap models read every review, and a judge reads their suspects.",
+        judge_seconds=80,
         most_reviews=math.inf,
     ),
     "standard": Effort(
         "Fine-tunes a transformer, scores surprise, attacks it and draws the map.",
-        second_opinion_share=0.1,
+        judge_seconds=160,
         training_tokens=250_000,
     ),
     "thorough": Effort(
-        "Tunes every layer and reads every review twice. For a GPU or a night.",
-        second_opinion_share=1,
+        "Tunes every layer, and has a larger judge read much more. For a GPU or a night.",
+        judge_seconds=16_000,
+        judge=LARGE_JUDGE,
         training_tokens=3_000_000,
         tuned_layers=None,
         attacked_tokens=200_000,
@@ -67,6 +74,10 @@ class Settings:
     """Whether `model` is a classifier to audit as it is, rather than an encoder to fine-tune."""
     split: str | int | None = None
     """The column that names each review's split, such as train or test."""
+    judge: str = AUTOMATIC
+    """A model's name or folder, or a server's address with `#MODEL` after it if it has several."""
+    predictions: str | None = None
+    """The export's column with the ratings that the user's own model predicts."""
 
     def __post_init__(self) -> None:
         if self.effort not in EFFORTS:
@@ -82,13 +93,19 @@ class Settings:
             raise StarlintError(f"The seed must lie between 0 and {2**32 - 1}, not {self.seed}.")
         if self.layer is not None and self.layer < 1:
             raise StarlintError(f"Layers are counted from 1, so there is no layer {self.layer}.")
-        if not self.model.strip() or not self.star_model.strip():
+        if not all(name.strip() for name in (self.model, self.star_model, self.judge)):
             raise StarlintError("A model's name is empty. Give a name or a folder.")
         if self.as_is and self.model == AUTOMATIC:
             raise StarlintError("To audit your own classifier as it is, name it as the model.")
-        for field in ("model", "star_model"):
+        if "://" in self.judge and not re.fullmatch(_ADDRESS, self.judge):
+            raise StarlintError(
+                "A judge's address looks like http://localhost:11434/v1#MODEL, with no name, "
+                "password or query in it. A key goes into the variable OPENAI_API_KEY."
+            )
+        for field in ("model", "star_model", "judge"):
             # A later job on the audit may be started from another folder.
-            if (folder := Path(getattr(self, field)).expanduser()).is_dir():
+            name = getattr(self, field)
+            if name != AUTOMATIC and (folder := Path(name).expanduser()).is_dir():
                 object.__setattr__(self, field, str(folder.resolve()))
 
     def check_size(self, reviews: int) -> None:
@@ -97,6 +114,11 @@ class Settings:
                 f"{self.effort.title()} effort takes up to {self.budget.most_reviews:,} reviews, "
                 f"and this file has {reviews:,}. Choose quick effort, or audit it in parts."
             )
+
+    @property
+    def server(self) -> str | None:
+        """The address that reviews are sent to, if the judge is a server."""
+        return self.judge.partition("#")[0] if "://" in self.judge else None
 
     @property
     def budget(self) -> Effort:

@@ -1,11 +1,13 @@
 """Upload: drop an export, see how it was read, and start its audit."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from starlint.core import jobs
 from starlint.core.audit import prepare_audit
 from starlint.core.errors import StarlintError
-from starlint.core.ranking.plan import Workload, expected_seconds
+from starlint.core.ranking.plan import Workload, downloads, expected_seconds
 from starlint.core.reviews import Choices, Export, remember
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import EFFORTS, Settings
@@ -17,6 +19,7 @@ from starlint.pages.shared.current import open_page
 from starlint.pages.shared.text import literal
 from starlint.pages.upload_audits import list_earlier_audits
 from starlint.pages.upload_corrections import offer_corrections
+from starlint.pages.upload_models import ask_judge, describe_downloads
 from starlint.pages.upload_reading import choose_source, read_dropped, show_reading
 
 state = st.session_state
@@ -39,10 +42,7 @@ def offer_start(export: Export) -> None:
             for effort, seconds in zip(efforts, times, strict=True)
         ],
     )
-    st.caption(
-        "You can start on a first queue within seconds. Times are for this machine's processor, "
-        "and leave out the first audit's download of about 0.8 GB of models."
-    )
+    costs = st.empty()
     with st.expander("Models"):
         st.caption(
             "A name on Hugging Face, downloaded on first use, or the name of a folder in "
@@ -52,15 +52,29 @@ def offer_start(export: Export) -> None:
             "Encoder to fine-tune", default.model, help="“auto” chooses by the reviews' languages."
         )
         as_is = st.checkbox("It is my own classifier: audit it as it is, without fine-tuning")
-        star_model = st.text_input("Classifier for the second opinion", default.star_model)
+        judge, may_start = ask_judge()
+        star_model = st.text_input(
+            "Classifier beside the judge",
+            default.star_model,
+            help="This one is used only for languages other than English. Any other always is.",
+        )
         layer = st.number_input("Layer to score and map", 1, value=None, placeholder="The last")
-    if st.button("Start audit", type="primary", icon=":material/play_arrow:"):
-        try:
-            names = model_named(model), model_named(star_model)
-            settings = Settings(effort, *names, layer, as_is=as_is)
-        except StarlintError as error:
-            st.error(literal(str(error)))
-            return
+    try:
+        names = model_named(model), model_named(star_model)
+        named_judge = judge if "://" in judge else model_named(judge)
+        settings = Settings(effort, *names, layer, as_is=as_is, judge=named_judge)
+    except StarlintError as error:
+        st.error(literal(str(error)))
+        settings, may_start = default, False
+    costs.caption(
+        "You can start on a first queue within seconds. Times are for this machine's processor. "
+        + describe_downloads(
+            downloads(work, replace(settings, effort=effort), usable["model_text"])
+        )
+    )
+    if st.button(
+        "Start audit", type="primary", icon=":material/play_arrow:", disabled=not may_start
+    ):
         audit = prepare_audit(None, export, settings)
         if state["choices"] != Choices():
             reading = export.reading

@@ -76,7 +76,11 @@ def tiny_models(homes):
 @pytest.fixture(scope="session")
 def tiny_options(tiny_models):
     """Keywords for `starlint.audit` or `Settings` that choose the tiny models."""
-    return {"model": str(tiny_models.encoder), "star_model": str(tiny_models.classifier)}
+    return {
+        "model": str(tiny_models.encoder),
+        "star_model": str(tiny_models.classifier),
+        "judge": str(tiny_models.judge),
+    }
 
 
 @pytest.fixture(scope="session")

@@ -67,7 +67,7 @@ def test_running_out_of_memory_is_named(short_export, tmp_path, monkeypatch, cap
 def test_a_damaged_cache_entry_is_mended_and_said(
     finished_audit, short_export, tiny_options, own_home, tmp_path
 ):
-    (entry,) = (own_home / "cache" / "word_leans").iterdir()
+    (entry,) = (own_home / "cache" / "word_model_leans").iterdir()
     entry.write_bytes(random.Random(0).randbytes(500))
     audit = api.audit(short_export, tmp_path / "audit", **tiny_options)
     assert any("cache was damaged" in note for note in audit.summary["notes"])
@@ -114,7 +114,9 @@ assert main(["report", out, "--out", f"{out}/report.html"]) == 0
 def test_with_the_models_in_place_an_audit_and_its_report_use_no_network(
     real_audit, short_export, home, tmp_path, monkeypatch
 ):
-    shutil.copytree(home / "cache", tmp_path / "cache", ignore=shutil.ignore_patterns("skimmer"))
+    shutil.copytree(
+        home / "cache", tmp_path / "cache", ignore=shutil.ignore_patterns("local_leans")
+    )
     monkeypatch.setenv("STARLINT_HOME", str(tmp_path))
     command = [sys.executable, "-c", WITHOUT_A_NETWORK, short_export, tmp_path / "audit"]
     assert subprocess.run(command, cwd=ROOT).returncode == 0

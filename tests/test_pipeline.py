@@ -9,11 +9,8 @@ import pytest
 from starlint.core import audit as api
 from starlint.core import jobs
 from starlint.core.errors import StarlintError
-from starlint.core.models import runtime
 from starlint.core.models.audited import audited_model, stored_tuning
-from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.reviews.copies import copy_hashes
-from starlint.core.settings import STAR_MODEL, STAR_MODEL_STAND_IN
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
 
@@ -59,7 +56,9 @@ def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(
     finished_audit, short_export, tiny_options, monkeypatch
 ):
     judged = finished_audit.results.read(results.PREDICTIONS)["held_out"]
-    monkeypatch.setattr("starlint.core.pipeline.assign_folds", lambda *_: (~judged).to_numpy(int))
+    monkeypatch.setattr(
+        "starlint.core.ranking.stage.assign_folds", lambda *_: (~judged).to_numpy(int)
+    )
     table = pd.read_csv(short_export, keep_default_na=False)
     mirrored = table.assign(rating=table["rating"].mask(judged, 6 - table["rating"]))
     before = stored_tuning(finished_audit).weights
@@ -122,7 +121,7 @@ def test_a_quick_audit_of_a_frame_ranks_without_tuning(reviews, tiny_options):
     audit = api.audit(reviews[["rating", "title", "text"]], effort="quick", **tiny_options)
     assert reviews["is_mismatch"][audit.queue["row"][:10] - 1].any()
     assert audit.queue[["dsa", "rde"]].isna().all(axis=None)
-    assert set(audit.summary["seconds"]) == {"words", "second_opinion"}
+    assert set(audit.summary["seconds"]) == {"words", "activations", "second_opinion", "findings"}
     assert audit.attacks.empty
 
 
@@ -138,19 +137,6 @@ def test_a_file_that_runs_backwards_is_said_to_once_and_not_flagged_row_by_row(
 
 
 @pytest.mark.slow
-def test_sst2_stands_in_for_a_star_model_that_cannot_be_had(monkeypatch):
-    def find(name):
-        if name == STAR_MODEL:
-            raise ModelUnavailable(name)
-        return find_checkpoint(name)
-
-    monkeypatch.setattr(runtime, "find_checkpoint", find)
-    audit = api.audit(pd.DataFrame({"rating": [5, 5], "text": ["Lovely.", "Awful junk."]}))
-    assert audit.queue["suspect"].tolist() == [True, False]
-    assert list(audit.summary["models"]) == [STAR_MODEL_STAND_IN]
-    assert any("in its place" in note for note in audit.summary["notes"])
-
-
 def test_a_layer_that_the_model_lacks_is_refused(short_export, tiny_options):
     with pytest.raises(StarlintError, match="has 4 layers"):
         api.audit(short_export, layer=5, **tiny_options)

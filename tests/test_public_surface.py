@@ -17,7 +17,7 @@ FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--after --id --fail-over --split --device",
+    "--after --id --fail-over --split --device --judge --predictions",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
     "report": "--out --authors --cleaned --exact",
@@ -51,12 +51,16 @@ def names(fields):
 
 
 def test_python_names_and_signatures():
-    assert starlint.__all__ == ["Audit", "StarlintError", "audit", "open_audit"]
+    assert starlint.__all__ == ["Audit", "Reader", "StarlintError", "audit", "open_audit", "rank"]
+    assert signature(starlint.rank) == (
+        "(texts, ratings, *, scale=(1, 5), judge='auto', predictions=None, model='auto', seed=0)"
+    )
     assert signature(starlint.audit) == (
         "(path_or_frame, out=None, *, text=None, rating=None, scale=None, product=None, date=None, "
         "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
         "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
-        "after=None, encoding=None, rating_order=None, split=None, device=None, id=None)"
+        "after=None, encoding=None, rating_order=None, split=None, device=None, id=None, "
+        "judge='auto', predictions=None)"
     )
     assert signature(starlint.open_audit) == "(folder)"
     assert signature(starlint.Audit.attack) == (
@@ -94,7 +98,8 @@ def test_the_columns_of_files_and_frames(finished_audit):
     assert names(audit.verdicts) == "file row verdict corrected_rating cause note who when"
     assert names(audit.attacks) == RATES
     assert names(audit.summary) == (
-        f"{READING} files digest suspects backwards left_out settings models held_out seconds"
+        f"{READING} files digest suspects backwards left_out settings models held_out seconds "
+        "expected"
     )
 
 

@@ -12,7 +12,7 @@ from starlint.core.models.audited import (
 )
 from starlint.core.models.quality import rightly_classified
 from starlint.core.models.runtime import Runtime
-from starlint.core.ranking.stage import find_star_model
+from starlint.core.ranking.judges import find_star_model
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import AuditFolder
 

@@ -39,10 +39,18 @@ def add_command(commands: Any) -> None:
     )
     add("--as-is", action="store_true", help="--model is your own classifier: audit it untuned")
     add(
+        "--judge",
+        default=default.judge,
+        metavar="NAME_OR_URL",
+        help="the model that reads the suspects, or an OpenAI-compatible server as URL#MODEL, to "
+        "which reviews are then sent (default: by the reviews' languages)",
+    )
+    add("--predictions", metavar="COL", help="the column with your own model's predicted ratings")
+    add(
         "--star-model",
         default=default.star_model,
         metavar="NAME",
-        help="the classifier that gives the second opinion, or its folder",
+        help="a classifier that reads the suspects beside the judge, or its folder",
     )
     add("--layer", type=int, metavar="N", help="the layer to score and map (default: the last)")
     add("--seed", type=int, default=default.seed, metavar="N")
@@ -70,6 +78,8 @@ def _run(arguments: argparse.Namespace) -> int:
         arguments.seed,
         arguments.as_is,
         arguments.split,
+        arguments.judge,
+        arguments.predictions,
     )
     store = prepare_audit(
         arguments.out, read_files(arguments), settings, arguments.after, arguments.id
@@ -80,11 +90,19 @@ def _run(arguments: argparse.Namespace) -> int:
             "once the new ones are whole; the verdicts stay.",
             file=sys.stderr,
         )
+    if settings.server:
+        print(f"The suspects' texts will be sent to {settings.server}.", file=sys.stderr)
     audit = ConsoleAudit(store.path)
     audit._run(ray=arguments.ray, device=arguments.device)
     summary = audit.summary
     suspects, usable = summary["suspects"], summary["usable_rows"]
     print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
+    expected = summary["expected"]
+    print(
+        f"Expected mismatches: {expected['mismatches']:,.0f} ({expected['low']:,} to "
+        f"{expected['high']:,}); {expected['rated_high']:,.0f} rated high, "
+        f"{expected['rated_low']:,.0f} rated low"
+    )
     kinds = audit.findings["kind"]
     for kind, count in kinds[kinds != "mismatch"].value_counts(sort=False).items():
         print(f"Found {kind}: {count:,}")

@@ -73,7 +73,8 @@ class AuditedModel:
 
         if self.weights is None:
             return PretrainedModel(self.checkpoint, self.layer, self.backwards)
-        return TunedModel(Encoder(self.checkpoint, self.tuned_layers), self.weights, self.layer)
+        encoder = Encoder(self.checkpoint, self.tuned_layers, bare="prefixed" not in self.weights)
+        return TunedModel(encoder, self.weights, self.layer)
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,9 @@ def audited_predictions(audit: AuditFolder) -> pd.DataFrame:
 def audited_model(runtime: Runtime, audit: AuditFolder, half: int = 0) -> AuditedModel:
     """With `half` 1, its twin, which judges the reviews that the audited model trained on."""
     audited_predictions(audit)  # Says why, if there is no tuned model.
-    settings, checkpoint = audit.settings, runtime.find(audit.settings.model)
-    if (recorded := recorded_revision(audit)) not in (None, checkpoint.revision):
+    settings, recorded = audit.settings, recorded_revision(audit)
+    checkpoint = runtime.find(settings.model, recorded)
+    if recorded not in (None, checkpoint.revision):
         raise ModelUnavailable(
             f"This audit was made with revision {recorded} of {settings.model}, and the model here "
             f"has {checkpoint.revision}. Put that revision back, or run the audit again."

@@ -1,18 +1,34 @@
 """Finds a model's files by name or folder, without loading torch."""
 
 import hashlib
-from contextlib import suppress
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import snapshot_download
 
+from starlint.core import settings
 from starlint.core.errors import StarlintError
 
-# Configuration, vocabulary and safetensors weights at the top of the repository.
+# Configuration, vocabulary, chat template and safetensors weights at the top of the repository.
 # Pickled weights and Python files are never fetched.
-_WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
 _UNWANTED = ["*/*"]
+# The default models' commits, on which the ranking was fitted, and their sizes in megabytes.
+_PINNED = {
+    settings.ENCODER: ("ffb93f3bd4047442299a41ebb6fa998a38507c52", 134),
+    settings.MULTILINGUAL_ENCODER: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 485),
+    settings.STAR_MODEL: ("8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d", 670),
+    settings.STAR_MODEL_STAND_IN: ("714eb0fa89d2f80546fda750413ed43d93601a13", 268),
+    settings.JUDGE: ("7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 994),
+    settings.LARGE_JUDGE: ("0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", 3136),
+    settings.MULTILINGUAL_JUDGE: ("8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", 574),
+}
 
 
 class ModelUnavailable(StarlintError):
@@ -26,9 +42,30 @@ class Checkpoint:
     revision: str
     """The hub's commit, or a digest of a local folder's files."""
 
+    @property
+    def config(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / "config.json").read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise ModelUnavailable(
+                f"The model {self.name} has a damaged config.json. Delete {self.folder} and fetch "
+                "it again, or choose another model."
+            ) from error
+
+    @property
+    def labels(self) -> list[str]:
+        """A classifier's classes by name, in small letters and in the order of its outputs."""
+        names = self.config.get("id2label") or {"0": "label_0", "1": "label_1"}
+        return [str(names[number]).lower() for number in sorted(names, key=int)]
+
+    @property
+    def classifies(self) -> bool:
+        kinds = self.config.get("architectures") or []
+        return any(kind.endswith("SequenceClassification") for kind in kinds)
+
     def here(self) -> "Checkpoint":
         """The same model on the machine that asks, which may be another one of a cluster."""
-        found = find_checkpoint(self.name)
+        found = find_checkpoint(self.name, self.revision)
         if found.revision != self.revision:
             raise ModelUnavailable(
                 f"The model {self.name} has revision {found.revision} here, and the audit uses "
@@ -37,12 +74,18 @@ class Checkpoint:
         return found
 
 
-def find_checkpoint(name: str) -> Checkpoint:
-    """The model in folder `name`, or the hub's model of that name, downloaded on first use."""
+def find_checkpoint(
+    name: str, revision: str | None = None, announce: Callable[[str], None] | None = None
+) -> Checkpoint:
+    """The model in folder `name`, or the hub's model of that name, downloaded on first use.
+
+    `revision` is the commit to take from the hub. A download and its size are named before it
+    starts, on standard error and to `announce`.
+    """
     folder = Path(name).expanduser()
     is_local = folder.is_dir()
     if not is_local:
-        folder = _snapshot(name)
+        folder = _in_place(name, revision) or _download(name, revision, announce)
     if not _holds_model(folder):
         raise ModelUnavailable(
             f"The model {name} has no config.json with .safetensors weights. Pickled weights "
@@ -57,21 +100,47 @@ def find_checkpoint(name: str) -> Checkpoint:
     return Checkpoint(name, folder, _digest(folder) if is_local else folder.name)
 
 
-def _snapshot(name: str) -> Path:
-    def fetch(offline: bool) -> Path:
-        return Path(
-            snapshot_download(
-                name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=offline
-            )
-        )
+def megabytes_to_download(name: str) -> int:
+    """What a default model still costs to download; 0 for any other."""
+    return _PINNED[name][1] if name in _PINNED and not _in_place(name, None) else 0
 
-    # A model that is in place is used without asking the hub anything. A download that was cut
-    # short lacks a file, and goes on.
+
+def _fetcher(name: str, revision: str | None) -> Callable[..., Any]:
+    revision = revision or _PINNED.get(name, [None])[0]
+    return partial(
+        snapshot_download,
+        name,
+        revision=revision,
+        allow_patterns=_WANTED,
+        ignore_patterns=_UNWANTED,
+    )
+
+
+def _in_place(name: str, revision: str | None) -> Path | None:
+    """The downloaded copy, without asking the hub. One that was cut short lacks a file."""
     with suppress(OSError, ValueError):
-        if _holds_model(folder := fetch(offline=True)) and _holds_vocabulary(folder):
+        folder = Path(_fetcher(name, revision)(local_files_only=True))
+        if _holds_model(folder) and _holds_vocabulary(folder):
             return folder
+    return None
+
+
+def _download(name: str, revision: str | None, announce: Callable[[str], None] | None) -> Path:
+    fetch = _fetcher(name, revision)
+    with _explained(name):
+        size = sum(file.file_size for file in fetch(dry_run=True) if file.will_download)
+    label = f"Downloading {name} ({size / 1e6:,.0f} MB, once)"
+    print(label, file=sys.stderr)
+    if announce:
+        announce(label)
+    with _explained(name):
+        return Path(fetch())
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        return fetch(offline=False)
+        yield
     except Exception as error:  # The hub client passes on its HTTP library's errors too.
         raise ModelUnavailable(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name "

@@ -4,6 +4,7 @@ The trunk is most of the cost, so it reads a text once for every epoch, fold and
 """
 
 import copy
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -22,12 +23,20 @@ from .pooling import pooling
 from .precision import half_precision
 from .tokens import MAX_TOKENS, Tokens, in_batches, padded, tokenize
 
+_E5 = r"(?i)\be5-(?:small|base|large)"
+
 
 class Encoder:
     """Layers are numbered from 1; a layer's activation is one pooled vector for the text."""
 
-    def __init__(self, checkpoint: Checkpoint, tuned_layers: int | None) -> None:
-        """`tuned_layers` is how many layers the top has; None puts them all there."""
+    def __init__(
+        self, checkpoint: Checkpoint, tuned_layers: int | None, bare: bool = False
+    ) -> None:
+        """`tuned_layers` is how many layers the top has; None puts them all there.
+
+        `bare` leaves out the prefix that the model was trained with, for weights tuned without it.
+        """
+        self.prefix = "query: " if re.search(_E5, checkpoint.name) and not bare else ""
         self._model, self._tokenizer = load(checkpoint, AutoModel)
         config = self._model.config
         if config.is_encoder_decoder or self._model.main_input_name != "input_ids":
@@ -55,7 +64,7 @@ class Encoder:
             self._in_bulk = False
 
     def tokenize(self, texts: Sequence[str], limit: int = MAX_TOKENS) -> list[Tokens]:
-        return tokenize(self._tokenizer, texts, limit)
+        return tokenize(self._tokenizer, [self.prefix + text for text in texts], limit)
 
     def new_top(self) -> nn.ModuleList:
         return copy.deepcopy(self.frozen_top).requires_grad_(True)

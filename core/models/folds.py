@@ -27,6 +27,6 @@ def why_untrainable(reviews: Reviews) -> str | None:
     return (
         f"Training needs {MIN_TEXTS} different texts, with {MIN_TEXTS_PER_SIDE} on each side "
         f"of the scale; this file has {groups.max() + 1:,}, with {low:,} rated low and "
-        f"{high:,} rated high. The pretrained model ranked it alone: fine-tuning, DSA, RDE, "
+        f"{high:,} rated high. The judge ranked it alone: fine-tuning, DSA, RDE, "
         "detectors and the map were left out, and attacks run only when asked for."
     )

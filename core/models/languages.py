@@ -1,32 +1,52 @@
-"""Which languages each of the default models reads."""
+"""Which languages each of the default models reads, and which of them a file needs."""
 
 import pandas as pd
 
+from starlint.core import settings
 from starlint.core.reviews.languages import UNKNOWN, languages_of
-from starlint.core.settings import ENCODER, MULTILINGUAL_ENCODER, STAR_MODEL, STAR_MODEL_STAND_IN
 
+ENGLISH = "en"
 # From the models' cards, in ISO 639 codes. A model that is not listed is trusted with every text.
 _READS = {
-    ENCODER: "en",
-    STAR_MODEL_STAND_IN: "en",
-    STAR_MODEL: "en nl de fr es it",
-    MULTILINGUAL_ENCODER: "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka "
-    "ko ku lt lv mk mn mr ms my no nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh",
+    settings.ENCODER: ENGLISH,
+    settings.STAR_MODEL_STAND_IN: ENGLISH,
+    # Its card has the first six. On real reviews in the others it helped the multilingual judge.
+    settings.STAR_MODEL: "en nl de fr es it pt tr id ms",
+    settings.JUDGE: "en de fr es it pt ro",
+    settings.LARGE_JUDGE: "en de fr es it pt ro",
+    settings.MULTILINGUAL_ENCODER: "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy "
+    "id it ja ka ko ku lt lv mk mn mr ms my no nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh",
 }
-_FOREIGN_SHARE, _SAMPLE = 0.1, 2000
+FOREIGN_SHARE, _SAMPLE = 0.1, 2000
+
+
+def languages_read_by(model: str) -> frozenset[str] | None:
+    """None stands for all."""
+    return frozenset(_READS[model].split()) if model in _READS else None
 
 
 def reads(model: str, languages: pd.Series) -> pd.Series:
-    if model not in _READS:
-        return pd.Series(True, languages.index)
-    return languages.isin([UNKNOWN, *_READS[model].split()])
+    known = languages_read_by(model)
+    return languages.isin([UNKNOWN, *known]) if known else pd.Series(True, languages.index)
+
+
+def likely_languages(texts: pd.Series, languages: pd.Series) -> pd.Series:
+    """`languages`, with the file's commonest for the texts that are too short to tell."""
+    told = languages[languages != UNKNOWN]
+    if told.empty:  # All are short. Together they tell their language.
+        told = languages_of(pd.Series([" ".join(texts[:_SAMPLE].drop_duplicates())]))
+    return languages.replace(UNKNOWN, told.mode()[0] or ENGLISH)
+
+
+def sampled_languages(texts: pd.Series) -> pd.Series:
+    """The `likely_languages` of enough of the texts to choose models by."""
+    sample = texts.sample(min(len(texts), _SAMPLE), random_state=0)
+    languages = languages_of(sample)
+    told = languages != UNKNOWN
+    return languages[told] if told.any() else likely_languages(sample, languages)
 
 
 def encoder_for(texts: pd.Series) -> str:
     """The English encoder is the better one, so the other is for files that need it."""
-    sample = texts.sample(min(len(texts), _SAMPLE), random_state=0)
-    found = languages_of(sample)
-    found = found[found != UNKNOWN]
-    if found.empty:  # All are short. Together they tell their language.
-        found = languages_of(pd.Series([" ".join(sample.drop_duplicates())]))
-    return MULTILINGUAL_ENCODER if (~reads(ENCODER, found)).mean() >= _FOREIGN_SHARE else ENCODER
+    is_foreign = (sampled_languages(texts) != ENGLISH).mean() >= FOREIGN_SHARE
+    return settings.MULTILINGUAL_ENCODER if is_foreign else settings.ENCODER

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import FeatureUnion
 
 from starlint.core.progress import Progress, unwatched
+from starlint.core.reviews.scale import Scale
 from starlint.core.store.cache import TextFunction
 
 from .cluster import Cluster
@@ -19,6 +20,9 @@ _TOKEN = r"\w+|[^\w\s.,]"
 # The word model learns from a sample of a larger file, so its memory does not grow with it.
 _MOST_TRAINING_TEXTS = 50_000
 _TEXTS_AT_ONCE = 20_000
+# Runs of letters make up for misspelt and inflected words in a small file. They take five times
+# as long, and a large file has seen those words.
+_MOST_CHARACTERS_FOR_LETTERS = 1_000_000
 
 
 def ridge() -> RidgeCV:
@@ -26,14 +30,31 @@ def ridge() -> RidgeCV:
     return RidgeCV(alphas=np.logspace(-2, 4, 13))
 
 
+def side_weights(leans: np.ndarray) -> np.ndarray:
+    """Weights that halve, in logarithms, the gap between the sides' numbers of reviews.
+
+    Without them, a text that a model can't place is read as lying on the commoner side.
+    """
+    sides = Scale.side_of_lean(leans).astype(int)
+    counts = np.bincount(sides + 1, minlength=3)
+    return np.where(sides == 0, 1, np.sqrt((counts[0] + counts[2]) / 2 / counts[sides + 1]))
+
+
 class WordModel:
-    """Ridge on TF-IDF of words and pairs: a model for each fold, fitted on the other folds."""
+    """Ridge on TF-IDF of words and pairs: a model for each fold, fitted on the other folds.
+
+    It learns from the texts whose lean is not NaN.
+    """
 
     def __init__(self, texts: pd.Series, leans: np.ndarray, folds: np.ndarray) -> None:
-        self._words = TfidfVectorizer(
-            token_pattern=_TOKEN, ngram_range=(1, 2), min_df=2, sublinear_tf=True
-        )
-        sample = np.sort(np.random.default_rng(0).permutation(len(texts))[:_MOST_TRAINING_TEXTS])
+        tfidf = partial(TfidfVectorizer, min_df=2, sublinear_tf=True)
+        kinds = [("words", tfidf(token_pattern=_TOKEN, ngram_range=(1, 2)))]
+        if texts.str.len().sum() <= _MOST_CHARACTERS_FOR_LETTERS:
+            kinds.append(("letters", tfidf(analyzer="char_wb", ngram_range=(2, 5))))
+        self._words = FeatureUnion(kinds)
+        known = np.flatnonzero(~np.isnan(leans))
+        sample = np.sort(np.random.default_rng(0).permutation(known)[:_MOST_TRAINING_TEXTS])
+        weights = side_weights(leans[sample])
         self._offsets, self._weights = np.zeros(FOLDS), np.zeros((0, FOLDS))
         try:
             features = self._words.fit_transform(texts.iloc[sample])
@@ -42,8 +63,10 @@ class WordModel:
         self._weights = np.zeros((features.shape[1], FOLDS))
         for fold in np.unique(folds):
             others = folds[sample] != fold
-            model = Ridge(alpha=1.0, solver="sparse_cg")
-            model.fit(features[others], leans[sample][others])
+            if not others.any():
+                continue
+            model = Ridge(alpha=2.0 * len(kinds), solver="sparse_cg")
+            model.fit(features[others], leans[sample][others], weights[others])
             self._offsets[fold], self._weights[:, fold] = model.intercept_, model.coef_
 
     def read(self, texts: list[str], progress: Progress = unwatched) -> dict[str, np.ndarray]:
@@ -69,4 +92,17 @@ def word_leans(
 
 def activation_leans(activations: np.ndarray, leans: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each text's lean by its activations, from a ridge head fitted on the other folds."""
-    return cross_val_predict(ridge(), activations.astype(float), leans, cv=PredefinedSplit(folds))
+    points, weights, read = activations.astype(float), side_weights(leans), np.empty(len(leans))
+    penalty = ridge().fit(points, leans, sample_weight=weights).alpha_
+    for fold in np.unique(folds):
+        own = folds == fold
+        head = Ridge(penalty).fit(points[~own], leans[~own], weights[~own])
+        read[own] = head.predict(points[own])
+    return read
+
+
+def word_model_leans(
+    texts: pd.Series, leans: np.ndarray, folds: np.ndarray, cluster: Cluster | None
+) -> dict[str, np.ndarray]:
+    """`word_leans`, as the cache stores them."""
+    return {"leans": word_leans(texts, leans, folds, cluster)}

@@ -9,6 +9,7 @@ from transformers import AutoModelForSequenceClassification
 from starlint.core.progress import Progress, unwatched
 
 from .checkpoint import Checkpoint, ModelUnavailable
+from .labels import class_leans
 from .loading import load
 from .pooling import pooling
 from .precision import Int8Layers, half_precision, has_bf16
@@ -17,7 +18,7 @@ from .victim import Predictions
 
 
 class PretrainedModel:
-    """Its classes must be in order, as 1 to 5 stars and negative, positive are.
+    """Its classes are ordered by their names, or else taken to run from worst to best.
 
     `backwards` turns that order round. Its activations are those of `layer`, or of the last.
     """
@@ -27,10 +28,7 @@ class PretrainedModel:
     ) -> None:
         self._model, self._tokenizer = load(checkpoint, AutoModelForSequenceClassification)
         config = self._model.config
-        classifies = any(
-            name.endswith("SequenceClassification") for name in config.architectures or []
-        )
-        if not classifies or config.num_labels < 2:
+        if not checkpoint.classifies or config.num_labels < 2:
             raise ModelUnavailable(
                 f"The model {checkpoint.name} is not a sentiment classifier. Choose one with two "
                 "or more classes that run from worst to best."
@@ -40,9 +38,7 @@ class PretrainedModel:
         self.depth: int = config.num_hidden_layers
         self._layer, self._pool = layer, pooling(self._model)
         self._int8 = Int8Layers()
-        self._class_leans = np.linspace(-1, 1, config.num_labels).round(6) * (
-            -1 if backwards else 1
-        )
+        self._class_leans = class_leans(checkpoint.labels) * (-1 if backwards else 1)
 
     def read(self, texts: Sequence[str]) -> Predictions:
         return self.read_layers(texts).at_layer(self._layer)

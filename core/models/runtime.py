@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import Any
 
 import pandas as pd
 
@@ -23,9 +24,11 @@ class Runtime:
     """What the user should know: steps left out, stand-ins, a scale that runs backwards."""
     revisions: dict[str, str] = field(default_factory=dict)
     """The revision of each model that was used."""
+    own_reader: Any = None
+    """The caller's own judge, which is an object that no folder can hold."""
 
-    def find(self, model: str) -> Checkpoint:
-        checkpoint = find_checkpoint(model)
+    def find(self, model: str, revision: str | None = None) -> Checkpoint:
+        checkpoint = find_checkpoint(model, revision, self.tracker.announce)
         self.revisions[model] = checkpoint.revision
         return checkpoint
 

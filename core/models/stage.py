@@ -221,10 +221,12 @@ def _quarter_layers(depth: int) -> list[int]:
     return sorted({math.ceil(depth * quarter / 4) for quarter in (1, 2, 3, 4)})
 
 
-def _load_encoder(checkpoint: Checkpoint, tuned_layers: int | None, layer: int | None) -> "Encoder":
+def _load_encoder(
+    checkpoint: Checkpoint, tuned_layers: int | None, layer: int | None, bare: bool = False
+) -> "Encoder":
     from .encoder import Encoder
 
-    encoder = Encoder(checkpoint.here(), tuned_layers)
+    encoder = Encoder(checkpoint.here(), tuned_layers, bare)
     _check_layer(checkpoint, layer, encoder.depth)
     return encoder
 
@@ -246,7 +248,8 @@ def _tuned_outputs(
 ) -> TextFunction:
     from .tuning import RatingModel
 
-    encoder = loaded() if loaded else _load_encoder(checkpoint, tuned_layers, layer)
+    bare = "prefixed" not in weights[0]
+    encoder = loaded() if loaded else _load_encoder(checkpoint, tuned_layers, layer, bare)
     models = [RatingModel(encoder).with_weights(own) for own in weights]
     quarters = _quarter_layers(encoder.depth)
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
 from starlint.core.progress import Progress, part, unwatched
+from starlint.core.reviews.scale import Scale
 
 from .encoder import Encoder
 from .linear import ridge
@@ -60,7 +61,7 @@ class Head(nn.Module):
 
     @torch.no_grad()
     def start_from_ridge(self, activations: np.ndarray, leans: np.ndarray) -> None:
-        """A random head would wreck the layers under it before a short run could recover."""
+        """Initialises the head from a ridge fit, as a random one would damage the layers below."""
         centre = activations.mean(axis=0)
         fitted = ridge().fit(activations - centre, leans)
         self.centre.copy_(torch.as_tensor(centre))
@@ -80,7 +81,7 @@ class Centres:
     def __init__(self, activations: np.ndarray, leans: np.ndarray, device: torch.device) -> None:
         """The points lie on the line through the sides' means, as far out as a text usually is."""
         points = torch.as_tensor(activations, device=device)
-        sides = torch.as_tensor(np.stack([leans < 0, leans > 0]), device=device)
+        sides = torch.as_tensor(Scale.side_of_lean(leans) == [[-1], [1]], device=device)
         low, high = ((points[side] if side.any() else points).mean(dim=0) for side in sides)
         self._spread = points.var(dim=0, correction=0).sum().sqrt().clamp(min=1e-6)
         self._middle = (low + high) / 2
@@ -91,7 +92,9 @@ class Centres:
 
         A review at the middle of the scale is left where it is.
         """
-        sides = torch.as_tensor(np.sign(leans), dtype=torch.float32, device=activations.device)
+        sides = torch.as_tensor(
+            Scale.side_of_lean(leans), dtype=torch.float32, device=activations.device
+        )
         distances = (activations - self._middle - sides[:, None] * self._reach).norm(dim=1)
         return (sides.abs() * distances).mean() / self._spread
 
@@ -103,6 +106,7 @@ class RatingModel(nn.Module):
         super().__init__()
         self.top = encoder.new_top()
         self.head = Head(encoder.width).to(encoder.device)
+        self._prefix = encoder.prefix
 
     @torch.no_grad()
     def predict(self, activations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +115,8 @@ class RatingModel(nn.Module):
         return lean.cpu().numpy(), logit.sigmoid().cpu().numpy()
 
     def weights(self) -> dict[str, np.ndarray]:
-        return {name: value.cpu().numpy() for name, value in self.state_dict().items()}
+        weights = {name: value.cpu().numpy() for name, value in self.state_dict().items()}
+        return weights | {"prefixed": np.array(True)} if self._prefix else weights
 
     def with_weights(self, weights: dict[str, np.ndarray]) -> "RatingModel":
         self.load_state_dict({name: torch.as_tensor(weights[name]) for name in self.state_dict()})
@@ -182,7 +187,8 @@ def _batches(training: Examples, budget: int, random: np.random.Generator) -> It
 def _loss(lean: Tensor, logit: Tensor, leans: np.ndarray) -> Tensor:
     """The rating's error, plus the side's for the reviews that have one."""
     given = torch.as_tensor(leans, dtype=torch.float32, device=lean.device)
-    side = functional.binary_cross_entropy_with_logits(logit, (given > 0).float(), given.ne(0))
+    sided = torch.as_tensor(Scale.side_of_lean(leans) != 0, device=lean.device)
+    side = functional.binary_cross_entropy_with_logits(logit, (given > 0).float(), sided)
     return functional.huber_loss(lean, given, delta=HUBER_DELTA) + SIDE_WEIGHT * side
 
 
@@ -191,5 +197,5 @@ def _evaluate(encoder: Encoder, model: RatingModel, examples: Examples) -> tuple
     activations = encoder.activations(examples.tokens, [model.top])[0, :, 0]
     lean, logit = model.head(torch.as_tensor(activations, device=encoder.device))
     right = (logit.cpu().numpy() > 0) == (examples.leans > 0)
-    sided = right[examples.leans != 0]
+    sided = right[Scale.side_of_lean(examples.leans) != 0]
     return float(_loss(lean, logit, examples.leans)), float(sided.mean()) if len(sided) else np.nan

@@ -4,16 +4,16 @@ import numpy as np
 
 from starlint.core.reviews import Scale
 
-_WITNESSES_PER_SIDE = 20
-_LEAST_WITNESSES = 10
+_SAMPLE_PER_SIDE = 20
+_LEAST_SAMPLE = 10
 _CONTRADICTED_SHARE = 0.75
 
 
-def witnesses(leans: np.ndarray, seed: int) -> np.ndarray:
+def direction_sample(sides: np.ndarray, seed: int) -> np.ndarray:
     """Positions of a few reviews from each side of the scale, drawn at random."""
     random = np.random.default_rng(seed)
-    sides = (np.flatnonzero(leans < 0), np.flatnonzero(leans > 0))
-    return np.concatenate([random.permutation(side)[:_WITNESSES_PER_SIDE] for side in sides])
+    rows = (np.flatnonzero(sides == side) for side in (-1, 1))
+    return np.concatenate([random.permutation(own)[:_SAMPLE_PER_SIDE] for own in rows])
 
 
 def runs_backwards(given: np.ndarray, read: np.ndarray) -> bool:
@@ -25,7 +25,7 @@ def runs_backwards(given: np.ndarray, read: np.ndarray) -> bool:
     contradicted = given * read < 0
     sides = [contradicted[given < 0], contradicted[given > 0]]
     return bool(
-        len(given) >= _LEAST_WITNESSES
+        len(given) >= _LEAST_SAMPLE
         and contradicted.mean() >= _CONTRADICTED_SHARE
         and all(len(side) and side.mean() > 0.5 for side in sides)
     )

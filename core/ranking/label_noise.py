@@ -92,9 +92,8 @@ def _trial(
     planted = order < round(share * len(training))
     leans = np.where(planted, -run.leans[training], run.leans[training])
     # Flagged as an audit would: by a reader that never saw the rating that it judges.
-    flagged = (
-        ranking.mismatch(leans, linear.activation_leans(frozen, leans, run.folds[training])) > 0.5
-    )
+    read = linear.activation_leans(frozen, leans, run.folds[training])
+    flagged = ranking.mismatch(leans, pd.DataFrame({"frozen": read})) > 0.5
     lines = [
         {
             "share": share,

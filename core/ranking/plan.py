@@ -1,18 +1,26 @@
 """Which stages an audit will run, and about how long each takes."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import pandas as pd
+
+from starlint.core.models.checkpoint import megabytes_to_download
 from starlint.core.models.folds import why_untrainable
+from starlint.core.models.languages import encoder_for, sampled_languages
 from starlint.core.reviews.usable import Reviews
-from starlint.core.settings import Settings
+from starlint.core.settings import AUTOMATIC, MULTILINGUAL_ENCODER, Settings
 from starlint.core.store.tracker import Step
 
+from .head import ALONE, PROMPT_TOKENS
+from .judges import cost_of, judge_names
+
 # Tokens a second for the default models, on a machine whose `tracker.machine_pace` is 1.
-_TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE = 3400, 9500, 3400, 700
-# However small its share, the second opinion reads this much: models trained on a small file
-# are weak, and reading all of it is cheap.
-_LEAST_TOKENS_READ_TWICE = 25_000
+_TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE, _JUDGE_RATE = 3400, 9500, 3400, 700, 700
+# A quick audit has the encoder read a file up to this size. A larger one teaches the word model
+# more, and would not be quick.
+_MOST_FROZEN_TOKENS = 150_000
+# Of its time, a judge uses about this much on a file with the usual few mismatches.
+_USUAL_JUDGE_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -25,23 +33,37 @@ class Workload:
     def of(cls, reviews: Reviews) -> "Workload":
         return cls(len(reviews), reviews.tokens.sum(), not why_untrainable(reviews))
 
-    def read_twice(self, settings: Settings) -> int:
-        """How many reviews the pretrained model reads: all of them, if no other model does."""
-        budget = settings.budget
-        tokens = min(budget.second_opinion_share * self.tokens, budget.second_opinion_tokens)
-        share = max(tokens, _LEAST_TOKENS_READ_TWICE) / self.tokens if self.trainable else 1
-        return min(self.reviews, math.ceil(share * self.reviews - 1e-9))
+    def reads_frozen(self, settings: Settings) -> bool:
+        """Whether a quick audit uses the encoder. The multilingual one added nothing there."""
+        is_useful = self.trainable and settings.model != MULTILINGUAL_ENCODER
+        return is_useful and self.tokens <= _MOST_FROZEN_TOKENS
 
 
-def plan_queue(work: Workload, settings: Settings) -> dict[str, Step]:
+def downloads(work: Workload, settings: Settings, texts: pd.Series) -> dict[str, int]:
+    """The default models that this audit would have to download, with their megabytes."""
+    settings = (
+        replace(settings, model=encoder_for(texts)) if settings.model == AUTOMATIC else settings
+    )
+    names = list(judge_names(settings, sampled_languages(texts)).values())
+    if work.reads_frozen(settings) or (work.trainable and settings.budget.training_tokens):
+        names.append(settings.model)
+    return {name: size for name in names if (size := megabytes_to_download(name))}
+
+
+def plan_queue(work: Workload, settings: Settings, reuses: bool = False) -> dict[str, Step]:
+    """`reuses` says that the audit keeps tuned models from an earlier one."""
     reviews, tokens, budget = work.reviews, work.tokens, settings.budget
-    seconds = 8 + tokens * work.read_twice(settings) / reviews / _STAR_RATE
-    steps = {"second_opinion": Step("Getting a second opinion from the pretrained model", seconds)}
+    allowed = budget.judge_seconds * (_USUAL_JUDGE_SHARE if work.trainable else ALONE)
+    whole = (tokens + PROMPT_TOKENS * reviews) * cost_of(budget.judge) / 1000
+    seconds = 8 + min(allowed, whole) * 1000 / _JUDGE_RATE
+    steps = {"second_opinion": Step("Having the judge read the suspects", seconds)}
+    reading = Step("Reading every review with the encoder", 4 + tokens / _TRUNK_RATE)
     if not work.trainable:
-        return steps
+        return steps | {"activations": reading} if reuses else steps
     steps["words"] = Step("Reading the words", 1 + reviews / 6000)
     if not budget.training_tokens:
-        return steps
+        is_read = work.reads_frozen(settings) and not settings.as_is
+        return steps | {"activations": reading} if is_read else steps
     trained_on = min(tokens, 2 * budget.training_tokens)
     trained = min(3 * tokens, 2 * budget.training_tokens)
     # With all layers tuned there is no trunk, and the top is four times as deep.

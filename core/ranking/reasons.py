@@ -23,10 +23,9 @@ def score_reviews(
     `lean` is the blended reading, and `lean_NAME` each model's own.
     """
     given, read = scale.lean(ratings.to_numpy()), ranking.blend(opinions)
-    # A review that no model could read keeps its rating, and ends the queue.
-    judged, mismatch = ~np.isnan(read), np.zeros(len(read))
-    mismatch[judged] = ranking.mismatch(given[judged], read[judged])
-    read = np.where(judged, read, given)
+    mismatch, unread = ranking.mismatch(given, opinions), np.isnan(read)
+    # A review that nobody could read keeps its rating, and ends the queue.
+    read = np.where(unread, given, read)
     scores = pd.DataFrame(
         {
             "mismatch": mismatch,
@@ -35,6 +34,7 @@ def score_reviews(
             "dsa": np.nan if surprise is None else surprise["dsa"],
             "rde": np.nan if surprise is None else surprise["rde"],
             "lean": read,
+            "unread": unread,
         },
         index=ratings.index,
     )
@@ -67,7 +67,11 @@ def _reasons(
     marked = pd.Series("", like.index).mask(alone, " Only the word model read it.")
     reasons = (rated + ", and the text agrees.").case_when(
         [
-            (readers == 0, rated + ", and not judged: no model here reads its language."),
+            (readers == 0, rated + ", and not judged: no model here could read it."),
+            (
+                (side * read_side < 0) & ~scores["suspect"],
+                rated + ", and the text may be " + tone + ", but the models are unsure." + votes,
+            ),
             (
                 side * read_side < 0,
                 rated

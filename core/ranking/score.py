@@ -1,30 +1,40 @@
-"""From several models' readings of each text to one mismatch score.
+"""From the readers' leans to the probability that each rating contradicts its text.
 
-A reading is a lean: the rating that the text suggests, from -1 (lowest) to 1 (highest).
+A lean is the rating that a text suggests, from -1 (lowest) to 1 (highest). `opinions` has a column
+of them for each reader, with NaN for the reviews that it did not read.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
 from starlint.core.reviews import Scale
 
-# Chosen on planted mismatches in the clothing reviews that the benchmarks set aside for tuning.
-WEIGHTS = {"words": 1.0, "frozen": 1.0, "tuned": 1.0, "pretrained": 2.0}
+from .curves import CURVES, KINDS, Curves
 
-# What is believed before a file is seen, and how firmly: the slope that turns a lean into the
-# log-odds that a text belongs on the high side, and the log-odds of a wrong rating.
-_PRIOR = np.array([10, logit(0.02)])
-_PRIOR_SPREAD = np.array([2, 0.5])
+# Readers that learn from this file's ratings. Any other is a judge.
+_KIND_OF = {"words": "words", "frozen": "encoder", "tuned": "encoder"}
+_BLEND_WEIGHTS = np.array([1, 3, 4])
+# The curves held on real files with up to this share of a side wrong. Past it, the readers that
+# learn from the ratings learn the wrong ones too, and that side's odds are raised.
+_USUAL_SHARE, _PRIOR_REVIEWS, _MOST_RAISED = 0.12, 50, 3
+# How far the judged reviews may move the curve of the others: its offset, and its slope.
+_SPREADS = np.array([1, 0.25])
+
+
+def leans_by_kind(opinions: pd.DataFrame) -> np.ndarray:
+    """Reviews × `KINDS`: the mean lean of the readers of each kind."""
+    kinds = np.array([_KIND_OF.get(reader, "judge") for reader in opinions], dtype=str)
+    means = [opinions.loc[:, kinds == kind].astype(float).mean(axis=1) for kind in KINDS]
+    return np.column_stack(means).astype(float)
 
 
 def blend(opinions: pd.DataFrame) -> np.ndarray:
-    """The weighted mean of the leans, over the models that read each review; NaN if none did."""
-    leans = opinions.to_numpy(float)
-    weights = ~np.isnan(leans) * np.array([WEIGHTS[model] for model in opinions])
+    """The weighted mean of the leans, over the readers that read each review; NaN if none did."""
+    leans = leans_by_kind(opinions)
     with np.errstate(invalid="ignore"):
-        return np.nansum(leans * weights, axis=1) / weights.sum(axis=1)
+        return np.nan_to_num(leans) @ _BLEND_WEIGHTS / (~np.isnan(leans) @ _BLEND_WEIGHTS)
 
 
 def contradiction(given: np.ndarray, read: np.ndarray) -> np.ndarray:
@@ -37,24 +47,54 @@ def contradiction(given: np.ndarray, read: np.ndarray) -> np.ndarray:
     return np.where(side == 0, np.minimum(np.abs(read), 1) - 1, -side * read)
 
 
-def mismatch(given: np.ndarray, read: np.ndarray) -> np.ndarray:
-    """The probability that each rating is on the wrong side of the scale for its text."""
-    slope, wrong = _calibrate(Scale.side_of_lean(given), read)
-    return expit(slope * contradiction(given, read) + wrong)
+def mismatch(given: np.ndarray, opinions: pd.DataFrame, curves: Curves = CURVES) -> np.ndarray:
+    """The probability that each rating is on the wrong side of the scale; 0 if nobody read it."""
+    against = contradiction(given[:, np.newaxis], leans_by_kind(opinions))
+    odds, sides = log_odds(against, curves), Scale.side_of_lean(given)
+    for side in (-1, 1):
+        rows = (sides == side) & np.isfinite(odds)
+        odds[rows] = _adapted(against[rows], curves)
+    return expit(odds)
 
 
-def _calibrate(side: np.ndarray, read: np.ndarray) -> np.ndarray:
-    """Fits a logistic curve from lean to side, in which a share of ratings is simply wrong.
+def log_odds(against: np.ndarray, curves: Curves) -> np.ndarray:
+    """From contradiction by kind of reader, through the curve for the kinds that read each text."""
+    read, odds = ~np.isnan(against), np.full(len(against), -np.inf)
+    for kinds, (offset, *slopes) in curves.items():
+        columns = np.isin(KINDS, kinds)
+        rows = (read == columns).all(axis=1)
+        odds[rows] = offset + against[rows][:, columns] @ np.array(slopes)
+    return odds
 
-    So the file itself says how sharp its readings are and how common mismatches are. The curve
-    has no offset: a mismatch is a text past the scale's middle, however harshly people rate.
+
+def _adapted(against: np.ndarray, curves: Curves) -> np.ndarray:
+    """One side's log-odds, after what the side as a whole says."""
+    fixed, judged = log_odds(against, curves), ~np.isnan(against[:, -1])
+    cheap = log_odds(np.where(np.array(KINDS) == "judge", np.nan, against), curves)
+    both = judged & np.isfinite(cheap)
+    odds, raised = fixed, 0.0
+    for _ in range(20):
+        odds = fixed + raised
+        if both.any() and not judged.all():
+            offset, slope = _follow_judge(cheap[both], expit(odds[both]))
+            odds[~judged] = offset + slope * cheap[~judged]
+        share = (expit(odds).sum() + 1) / (len(odds) + _PRIOR_REVIEWS)
+        before, raised = raised, np.clip(logit(share) - logit(_USUAL_SHARE), 0, _MOST_RAISED)
+        if abs(raised - before) < 0.01:
+            break
+    return odds
+
+
+def _follow_judge(cheap: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """The offset and slope that turn log-odds without a judge into the probabilities with one.
+
+    The judge's reviews were chosen by the other readers alone, so this holds for the rest too.
     """
-    side, read = side[side != 0], read[side != 0]
+    inputs, unchanged = np.column_stack([np.ones(len(cheap)), cheap]), np.array([0, 1])
 
-    def cost(parameters: np.ndarray) -> float:
-        slope, wrong = parameters
-        fits = expit(side * slope * read)
-        likelihood = fits * expit(-wrong) + (1 - fits) * expit(wrong)
-        return -np.log(likelihood).sum() + (((parameters - _PRIOR) / _PRIOR_SPREAD) ** 2).sum() / 2
+    def cost(line: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, moved = inputs @ line, (line - unchanged) / _SPREADS
+        fit = judged @ log_expit(odds) + (1 - judged) @ log_expit(-odds)
+        return moved @ moved / 2 - fit, moved / _SPREADS + (expit(odds) - judged) @ inputs
 
-    return minimize(cost, _PRIOR, bounds=[(1, None), (-12, logit(0.45))]).x
+    return minimize(cost, unchanged, jac=True, bounds=[(None, None), (0.1, None)]).x

@@ -1,132 +1,139 @@
-"""The stage that gathers every reader's leans."""
+"""The stage that ranks an audit's reviews, and the same ranking for texts without an audit."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from starlint.core.errors import StarlintError
 from starlint.core.models import linear
-from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
-from starlint.core.models.cluster import Cluster
-from starlint.core.models.folds import MIN_TEXTS
-from starlint.core.models.languages import reads
+from starlint.core.models import stage as models
+from starlint.core.models.audited import Tuning
+from starlint.core.models.checkpoint import ModelUnavailable
+from starlint.core.models.folds import assign_folds, why_untrainable
+from starlint.core.models.languages import sampled_languages
 from starlint.core.models.runtime import Runtime
-from starlint.core.models.stage import ModelOutputs
-from starlint.core.progress import Progress
-from starlint.core.reviews.languages import UNKNOWN, language_name
 from starlint.core.reviews.usable import Reviews
-from starlint.core.settings import STAR_MODEL, STAR_MODEL_STAND_IN, Settings
-from starlint.core.store.cache import TextFunction
-from starlint.core.store.files import Arrays
+from starlint.core.settings import ENCODER, Settings
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import SCORES
 
-from . import direction
-from . import score as ranking
-from .plan import Workload
-
-_TEXTS_PER_PIECE = 256
+from .judges import find_judges, model_reader
+from .opinions import Opinions, consult, only_readable, read_frozen, read_words
+from .plan import Workload, plan_queue
+from .predictions import predicted_leans
+from .reasons import score_reviews
 
 
 @dataclass(frozen=True)
-class SecondOpinion:
-    leans: np.ndarray
-    """In the file's own direction, and NaN for the reviews that it did not read."""
-    backwards: bool
+class Ranking:
+    reviews: Reviews
+    opinions: Opinions
+    outputs: models.ModelOutputs | None
+    """What the tuned models, or the user's own, make of every review."""
+    left_out: str | None
+    """Why no model could be trained."""
+
+    def scores(self, surprise: pd.DataFrame | None = None) -> pd.DataFrame:
+        ratings, scale = self.reviews.table["rating"], self.reviews.scale
+        return score_reviews(ratings, scale, self.opinions.leans, surprise, self.opinions.backwards)
 
 
-def read_words(runtime: Runtime, reviews: Reviews, folds: np.ndarray) -> np.ndarray:
-    with runtime.tracker.stage("words"):
-        inputs = (reviews.texts, reviews.given, folds)
-        found = runtime.cache.arrays(_word_leans, *inputs, cluster=runtime.cluster)
-    # It knows only the file's own words, so it reads no language that is rare there.
-    rare = reviews.languages.map(reviews.languages.value_counts()) < MIN_TEXTS
-    usual = reviews.languages.isin(
-        [UNKNOWN, *reviews.languages[reviews.languages != UNKNOWN].mode()]
-    )
-    return np.where(rare & ~usual, np.nan, found["leans"])
+def rank_audit(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> Ranking:
+    """Writes `SCORES`, first by the word model and then by all readers, and the tuned models."""
+    settings, own = audit.settings, None
+    if settings.predictions is not None:
+        own = predicted_leans(audit.original(), settings.predictions, reviews)
+
+    def show_first(leans: pd.DataFrame) -> None:
+        if not audit.results.has(SCORES):
+            audit.results.write(
+                SCORES, score_reviews(reviews.table["rating"], reviews.scale, leans)
+            )
+
+    tunes = settings.budget.training_tokens and not settings.as_is
+    reused = _earlier_tuning(runtime, audit) if tunes else None
+    ranking = rank(runtime, reviews, settings, own, reused, show_first)
+    if ranking.outputs:
+        models.save_outputs(runtime, audit, reviews, ranking.outputs)
+    audit.results.write(SCORES, ranking.scores())
+    return ranking
 
 
-def _word_leans(
-    texts: pd.Series, given: np.ndarray, folds: np.ndarray, cluster: Cluster | None
-) -> Arrays:
-    return {"leans": linear.word_leans(texts, given, folds, cluster)}
-
-
-def read_outputs(
-    runtime: Runtime, reviews: Reviews, folds: np.ndarray, settings: Settings, outputs: ModelOutputs
-) -> pd.DataFrame:
-    """The leans of the tuned models, and of a ridge head on the encoder before tuning."""
-    frozen = runtime.cache.arrays(_frozen_leans, outputs.frozen_last, reviews.given, folds)
-    leans = pd.DataFrame({"frozen": frozen["leans"], "tuned": outputs.leans}, reviews.index)
-    return leans[reads(settings.model, reviews.languages)]
-
-
-def _frozen_leans(activations: np.ndarray, given: np.ndarray, folds: np.ndarray) -> Arrays:
-    return {"leans": linear.activation_leans(activations, given, folds)}
-
-
-def find_star_model(runtime: Runtime, settings: Settings) -> Checkpoint:
-    try:
-        return runtime.find(settings.star_model)
-    except ModelUnavailable as error:
-        if settings.star_model != STAR_MODEL:
-            raise
-        try:
-            stand_in = runtime.find(STAR_MODEL_STAND_IN)
-        except ModelUnavailable:
-            raise error from None
-    runtime.notes.append(
-        f"The star model {STAR_MODEL} could not be downloaded, so {STAR_MODEL_STAND_IN} gave the "
-        "second opinion in its place. It reads English only."
-    )
-    return stand_in
-
-
-def second_opinion(
+def rank(
     runtime: Runtime,
     reviews: Reviews,
     settings: Settings,
-    model: Checkpoint,
-    opinions: pd.DataFrame,
-) -> SecondOpinion:
-    """Has the pretrained model read the suspects, and every review that no other model has."""
-    readable, so_far = reads(model.name, reviews.languages).to_numpy(), ranking.blend(opinions)
-    ranked = np.argsort(-ranking.contradiction(reviews.given, so_far), kind="stable")
-    suspects = ranked[readable[ranked]][: Workload.of(reviews).read_twice(settings)]
-    suspects = np.union1d(suspects, np.flatnonzero(readable & np.isnan(so_far)))
-    # Suspects contradict their ratings by design, so the direction is judged on other reviews.
-    witnesses = direction.witnesses(reviews.given * readable, settings.seed)
-    read = np.union1d(suspects, witnesses)
-    leans = np.full(len(reviews.given), np.nan)
+    own: np.ndarray | None = None,
+    reused: Tuning | None = None,
+    show_first: Callable[[pd.DataFrame], None] = lambda leans: None,
+) -> Ranking:
+    """Has cheap readers read every review, and the judges their suspects.
+
+    `own` are the leans that the user's own model predicts, and `reused` are tuned models to keep.
+    `show_first` gets the leans that need no download.
+    """
+    work, left_out = Workload.of(reviews), why_untrainable(reviews)
+    runtime.tracker.plan(plan_queue(work, settings, reuses=reused is not None))
+    folds = assign_folds(reviews.copy_groups, reviews.given, settings.seed)
+    leans, outputs = pd.DataFrame(index=reviews.index), None
+    if own is not None:
+        leans["own"] = own
+    if left_out:
+        runtime.notes.append(left_out)
+    else:
+        leans["words"] = read_words(runtime, reviews, folds)
+        show_first(leans)
+
+    # A model that can't be had should stop the audit now, not after the fine-tuning.
+    judges = find_judges(runtime, settings, sampled_languages(reviews.texts))
+    if settings.budget.training_tokens and not left_out:
+        if settings.as_is:
+            outputs = models.read_as_is(runtime, reviews, folds, settings)
+        else:
+            outputs = models.tune_and_read(runtime, reviews, folds, settings, reused)
+        frozen = linear.activation_leans(outputs.frozen_last, reviews.given, folds)
+        leans["frozen"] = only_readable(frozen, reviews, settings.model)
+        leans["tuned"] = only_readable(outputs.leans, reviews, settings.model)
+    elif settings.as_is:
+        judges["as_is"] = model_reader(runtime, runtime.find(settings.model))
+    elif reused:
+        tuned = models.tune_and_read(runtime, reviews, folds, settings, reused).leans
+        leans["tuned"] = only_readable(tuned, reviews, settings.model)
+    elif work.reads_frozen(settings):
+        leans["frozen"] = _read_frozen_if_at_hand(runtime, reviews, folds, settings.model)
+
     with runtime.tracker.stage("second_opinion") as progress:
-        if len(read):
-            leans[read] = pretrained_leans(runtime, model, reviews.texts.iloc[read], progress)
-    _name_unread(runtime, reviews, np.isnan(so_far) & np.isnan(leans))
-    backwards = direction.runs_backwards(reviews.given[witnesses], leans[witnesses])
-    if backwards:
-        runtime.notes.append(direction.backwards_note(reviews.scale))
-    return SecondOpinion(-leans if backwards else leans, backwards)
+        seconds = settings.budget.judge_seconds
+        opinions = consult(judges, reviews, folds, leans, seconds, settings.seed, progress)
+    runtime.notes.extend(opinions.notes)
+    return Ranking(reviews, opinions, outputs, left_out)
 
 
-def _name_unread(runtime: Runtime, reviews: Reviews, unread: np.ndarray) -> None:
-    counts = reviews.languages[unread].map(language_name).value_counts()
-    if len(counts):
-        listed = ", ".join(f"{language} ({count:,})" for language, count in counts.items())
-        runtime.notes.append(
-            f"No model in this audit reads these reviews' languages, so they were not judged and "
-            f"end the queue: {listed}. To judge them, name a star model that reads them."
-        )
-
-
-def pretrained_leans(
-    runtime: Runtime, checkpoint: Checkpoint, texts: pd.Series, progress: Progress
+def _read_frozen_if_at_hand(
+    runtime: Runtime, reviews: Reviews, folds: np.ndarray, model: str
 ) -> np.ndarray:
-    load = partial(_skimmer, checkpoint)
-    return runtime.read_texts(load, texts, _TEXTS_PER_PIECE, progress)["leans"]
+    try:
+        return read_frozen(runtime, reviews, folds, runtime.find(model))
+    except ModelUnavailable:
+        if model != ENCODER:
+            raise
+    runtime.notes.append(f"{model} could not be downloaded, so the ranking is weaker.")
+    return np.full(len(reviews), np.nan)
 
 
-def _skimmer(checkpoint: Checkpoint) -> TextFunction:
-    from starlint.core.models.pretrained import PretrainedModel
-
-    model = PretrainedModel(checkpoint.here())
-    return lambda texts, progress: {"leans": model.skim(texts, progress)}
+def _earlier_tuning(runtime: Runtime, audit: AuditFolder) -> Tuning | None:
+    """The audit's own models, if it has them, or else those of the audit that it follows."""
+    if (tuning := models.reusable_tuning(runtime, audit, audit)) or not audit.after:
+        return tuning
+    with suppress(StarlintError):  # That audit may have been deleted since.
+        tuning = models.reusable_tuning(runtime, audit, AuditFolder(audit.after))
+    runtime.notes.append(
+        "The tuned models of the earlier audit were kept."
+        if tuning
+        else "The earlier audit has no tuned models for this scale, model and effort, so none "
+        "were kept."
+    )
+    return tuning

@@ -53,4 +53,9 @@ def _surprise(
 ) -> Arrays:
     detector: Detector = DSA(3) if name == "dsa" else RDE(seed=seed)
     detector.fit(activations[reference], classes[reference])
-    return {"scores": detector.score(activations[judged], classes[judged])}
+    scores = detector.score(activations[judged], classes[judged])
+    if name == "rde":
+        # The sides' Gaussians differ in size and tails, so their distances can't be compared.
+        # Each is divided by the distance to the other side, as DSA's is.
+        scores = np.sqrt(scores / detector.score(activations[judged], ~classes[judged]))
+    return {"scores": scores}

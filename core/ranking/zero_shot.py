@@ -48,17 +48,17 @@ def _answers(model: Any, endpoint: str | None) -> TextFunction:
     if endpoint:
         from starlint.core.models.endpoint import EndpointJudge
 
-        judge = EndpointJudge(endpoint, model)
+        judge = EndpointJudge(endpoint, model, allow_mixed=False)
     else:
-        from starlint.core.models.zero_shot import LocalJudge
+        from starlint.core.models.judge import InstructionJudge
 
-        judge = LocalJudge(model)
+        judge = InstructionJudge(model)
 
     def ask(texts: list[str], progress: Progress) -> Arrays:
-        before, sides = judge.rate_limits, judge.sides(texts, progress)
+        before, leans = getattr(judge, "rate_limits", 0), judge.read(texts, progress)
         # Spread over the reviews, as the cache keeps a line for each.
-        limits = np.full(len(texts), (judge.rate_limits - before) / len(texts))
-        return {"positive": sides, "rate_limits": limits}
+        limits = np.full(len(texts), (getattr(judge, "rate_limits", 0) - before) / len(texts))
+        return {"positive": np.heaviside(leans, np.nan), "rate_limits": limits}
 
     return ask
 

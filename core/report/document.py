@@ -35,6 +35,11 @@ _READERS = {
     "lean_words": "a model of single words and word pairs",
     "lean_frozen": "a language model as it comes",
     "lean_tuned": "the same language model, tuned on this file",
+    "lean_judge": "a judge, which never saw this file's ratings",
+    "lean_multilingual": "a judge for languages other than English",
+    "lean_as_is": "the auditor's own classifier",
+    "lean_own": "the auditor's own predictions",
+    "lean_emoji": "a list of emoji, for texts without words",
     "lean_pretrained": "a model that was trained on other people's reviews",
 }
 _PAPER = go.layout.Template(

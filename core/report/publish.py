@@ -1,10 +1,17 @@
 """Writes an audit's summary, and the output files that people and programs read."""
 
 from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
 
 from starlint.core.findings.stage import findings_table
+from starlint.core.judging.impact import with_verdicts
+from starlint.core.judging.verdicts import RIGHT, current_verdicts
 from starlint.core.models.quality import held_out_quality
 from starlint.core.models.runtime import Runtime
+from starlint.core.ranking.count import Expected, expected_count
+from starlint.core.reviews import Scale
 from starlint.core.store import files
 from starlint.core.store.folder import FINDINGS_FILE, SUMMARY_FILE, AuditFolder
 from starlint.core.store.results import FINDINGS, PREDICTIONS, SCORES, SUMMARY
@@ -37,6 +44,17 @@ def summarise(runtime: Runtime, audit: AuditFolder, backwards: bool, left_out: s
     audit.results.write(SUMMARY, summary)
 
 
+def current_summary(audit: AuditFolder) -> dict[str, Any]:
+    """The stored summary, and `expected` as the verdicts so far have corrected it."""
+    queue = audit.results.read(SCORES).join(audit.records()["rating"])
+    judged = with_verdicts(queue, current_verdicts(audit))
+    return (audit.summary() or {}) | {"expected": asdict(corrected_count(judged, audit.scale))}
+
+
+def corrected_count(judged: pd.DataFrame, scale: Scale) -> Expected:
+    return expected_count(judged, scale, judged["confirmed"], judged["verdict"] == RIGHT)
+
+
 def publish(audit: AuditFolder) -> None:
     """Writes the `OUTPUT_FILES`. A rerun writes none until it has taken the audit's place."""
     if audit.run == audit.manifest.run:
@@ -44,4 +62,4 @@ def publish(audit: AuditFolder) -> None:
         if audit.results.has(FINDINGS):
             with files.replacing(audit.path / FINDINGS_FILE) as draft:
                 write_csv(findings_table(audit), draft)
-        files.write_json(audit.path / SUMMARY_FILE, audit.results.read(SUMMARY))
+        files.write_json(audit.path / SUMMARY_FILE, current_summary(audit))

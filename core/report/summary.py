@@ -11,10 +11,13 @@ from starlint.core.attacks.rates import attack_title, success_rates
 from starlint.core.judging import impact
 from starlint.core.judging.causes import cause_title
 from starlint.core.judging.estimate import estimate_rate
-from starlint.core.judging.verdicts import RIGHT, current_verdicts
+from starlint.core.judging.verdicts import MISMATCH, RIGHT, current_verdicts
 from starlint.core.models.quality import rating_table
+from starlint.core.ranking.count import Expected
 from starlint.core.store.folder import AuditFolder
 from starlint.core.wording import counted, scale_ends, share
+
+from .publish import corrected_count
 
 CHARTED_PRODUCTS = 10
 _EXAMPLES = 8
@@ -52,35 +55,77 @@ class Findings:
         self.estimate = estimate_rate(audit)
         self._outcomes, self._settings = outcomes, audit.settings
 
+    @cached_property
+    def expected(self) -> Expected:
+        return corrected_count(self.reviews, self.scale)
+
     @property
     def headline(self) -> str:
-        count, total = len(self.suspects), len(self.reviews)
-        if not count:
-            return f"No rating seems to contradict its text among {counted(total, 'review')}."
-        verb = "seems" if count == 1 else "seem"
-        return (
-            f"{count:,} of {counted(total, 'review')} ({share(count, total)}) {verb} to have a "
-            "rating that contradicts the text."
-        )
+        """By the best evidence that there is: the sample, or else the scores and the verdicts."""
+        total, confirmed = len(self.reviews), int(self.reviews["confirmed"].sum())
+        reviews = counted(total, "review")
+        if self.estimate:
+            count = max(confirmed, round(self.estimate.unclear_as_right.rate * total))
+            most = round(self.estimate.unclear_as_mismatch.high * total)
+            how = "An estimated " if self.estimate.readings < total else ""
+            how = "At least " if how and count == confirmed else how
+        else:
+            count, most = round(self.expected.mismatches), self.expected.high
+            is_open = self.reviews["open"].any()
+            count = max(count, confirmed + is_open)
+            how = "About " if count > confirmed else "At least "
+        if count:
+            return (
+                f"{how}{count:,} of {reviews} ({share(count, total)}) "
+                f"{'has' if count == 1 else 'have'} a rating that contradicts the text."
+            )
+        if self._has_doubts or (self.estimate and most):
+            return (
+                f"Few ratings, if any, contradict their text: up to {max(most, 1):,} of {reviews}."
+            )
+        unread = self.reviews["reason"].str.contains("not judged").sum()
+        if unread == total:
+            return f"No model could read these {reviews}, so their ratings were not judged."
+        among = f"the {counted(total - unread, 'review')} that could be read" if unread else reviews
+        return f"No rating seems to contradict its text among {among}."
+
+    @property
+    def _has_doubts(self) -> bool:
+        """Whether a verdict or the chart of suggested ratings shows a possible mismatch."""
+        given, read = (self.scale.side(self.reviews[c]) for c in ("rating", "suggested_rating"))
+        verdicts = self.reviews["verdict"]
+        return bool((given * read < 0).any() or (~verdicts.isin(["", RIGHT])).any())
+
+    @property
+    def basis(self) -> str:
+        """Where the headline's number comes from."""
+        if self.estimate:
+            return "That is by a random sample that people read."
+        expected, confirmed = self.expected, self.reviews["confirmed"].sum()
+        if not expected.high:
+            return ""
+        read = self.reviews["verdict"].isin([MISMATCH, RIGHT]).any()
+        source = "the models' count, corrected by the verdicts" if read else "the models' count"
+        source += f", with the {confirmed:,} confirmed" if confirmed else ""
+        return f"That is {source}; it could be {expected.low:,} to {expected.high:,}."
 
     @property
     def standing(self) -> str:
-        """How far people have got with checking the headline."""
+        """What the headline rests on, and how far people have got with checking it."""
         verdicts = self.suspects["verdict"]
         read, confirmed = (verdicts != "").sum(), self.suspects["confirmed"].sum()
         cleared = (verdicts == RIGHT).sum()
         if read:
             doubtful = read - confirmed - cleared
             sentence = (
-                f"People have read {read:,} of these suspects: {confirmed:,} confirmed, "
+                f"People have read {read:,} of the suspects: {confirmed:,} confirmed, "
                 f"{cleared:,} cleared{f', {doubtful:,} unclear or disputed' * bool(doubtful)}."
             )
         else:
-            sentence = "That is the models' opinion: nobody has checked a suspect yet."
-            sentence *= bool(len(verdicts))
+            sentence = "Nobody has checked a suspect yet." if len(verdicts) else ""
         if missed := self.reviews["confirmed"].sum() - confirmed:
             sentence += f" People confirmed {counted(missed, 'review')} that the models had passed."
-        return sentence.strip()
+        return " ".join(f"{self.basis} {sentence}".split())
 
     @property
     def effect(self) -> str:

@@ -45,6 +45,11 @@ class Tracker:
     def plan(self, steps: dict[str, Step]) -> None:
         self._plan.update(steps)
 
+    def announce(self, label: str) -> None:
+        """Reports work that is no planned stage, such as a download."""
+        total = sum(planned.seconds for planned in self._plan.values())
+        self._report(label, self._finished / (total or 1), total - self._finished)
+
     @contextmanager
     def stage(self, name: str) -> Iterator[Progress]:
         step, started = self._plan[name], time.monotonic()

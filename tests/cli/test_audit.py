@@ -53,7 +53,7 @@ def test_the_gate_trips_when_suspects_exceed_the_share(
     assert main(["audit", str(export), *options]) == status
     printed = capsys.readouterr()
     assert "Suspects: 1 of 4" in printed.out
-    assert "second opinion" in printed.err
+    assert "the judge" in printed.err
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,19 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
+from starlint.core.models import checkpoint
+from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint, megabytes_to_download
 from starlint.core.models.encoder import Encoder
+from starlint.core.models.labels import class_leans
 from starlint.core.models.pretrained import PretrainedModel
-from starlint.core.settings import ENCODER
+from starlint.core.settings import ENCODER, JUDGE
 
 
 def test_a_model_that_cannot_be_downloaded_is_named_with_the_way_to_use_a_folder(tmp_path):
@@ -24,7 +28,7 @@ def test_a_model_that_cannot_be_downloaded_is_named_with_the_way_to_use_a_folder
         text=True,
     )
     assert done.returncode == 2
-    assert "nlptown/bert-base-multilingual-uncased-sentiment could not be downloaded" in done.stderr
+    assert "google/flan-t5-base could not be downloaded" in done.stderr
     assert "--local-dir FOLDER" in done.stderr
     assert "Traceback" not in done.stderr
 
@@ -69,3 +73,44 @@ def test_a_models_own_code_is_never_run(tmp_path):
     with pytest.raises(ModelUnavailable, match="custom code"):
         Encoder(find_checkpoint(str(tmp_path)), 1)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("labels", "leans"),
+    [
+        ("POSITIVE,NEGATIVE", [1, -1]),
+        ("neutral,positive,negative", [0, 1, -1]),
+        ("5 stars,3 stars,1 star", [1, 0, -1]),
+        ("Very Positive,Positive,Neutral,Negative,Very Negative", [1, 0.5, 0, -0.5, -1]),
+        ("satisfied,dissatisfied", [1, -1]),
+        ("LABEL_0,LABEL_1", [-1, 1]),
+        ("cat,dog", [-1, 1]),
+    ],
+)
+def test_classes_are_ordered_by_their_names(labels, leans):
+    assert class_leans(labels.split(",")).tolist() == leans
+
+
+def test_e5_gets_its_prefix_unless_its_weights_were_tuned_without(tiny_models, tmp_path):
+    e5 = find_checkpoint(str(shutil.copytree(tiny_models.encoder, tmp_path / "e5-small")))
+    other = Encoder(find_checkpoint(str(tiny_models.encoder)), 1)
+    assert Encoder(e5, 1).tokenize(["good"]) == other.tokenize(["query: good"])
+    assert Encoder(e5, 1, bare=True).tokenize(["good"]) == other.tokenize(["good"])
+
+
+def test_a_download_is_pinned_and_its_size_is_said_before_it_starts(tiny_models, monkeypatch):
+    events = []
+
+    def hub(name, revision, allow_patterns, local_files_only=False, dry_run=False, **options):
+        if local_files_only:
+            raise FileNotFoundError(name)
+        if dry_run:
+            return [SimpleNamespace(file_size=994_000_000, will_download=True)]
+        events.append((revision[:7], "*.jinja" in allow_patterns))
+        return tiny_models.judge
+
+    monkeypatch.setattr(checkpoint, "snapshot_download", hub)
+    find_checkpoint(JUDGE, announce=events.append)
+    find_checkpoint(JUDGE, "earlier")
+    assert events == [f"Downloading {JUDGE} (994 MB, once)", ("7bcac57", True), ("earlier", True)]
+    assert megabytes_to_download(JUDGE) == 994

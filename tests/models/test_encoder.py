@@ -73,7 +73,7 @@ def test_each_side_is_pulled_to_its_own_centre_and_the_middle_to_none():
 
 
 def test_training_stops_at_the_token_budget():
-    encoder = Encoder(find_checkpoint(ENCODER), 1)
+    encoder = Encoder(find_checkpoint(ENCODER), 1, bare=True)
     texts = [f"{verdict} {number}" for number in range(32) for verdict in ("good", "bad")]
     examples = Examples(encoder.tokenize(texts), np.resize([1.0, -1.0], len(texts)))
     assert len(examples.within(41).leans) == 10  # four tokens each

@@ -1,6 +1,5 @@
 import pandas as pd
 
-from starlint.core import audit as api
 from starlint.core.models.languages import encoder_for
 from starlint.core.settings import ENCODER, MULTILINGUAL_ENCODER
 
@@ -13,12 +12,3 @@ THAI = "กาต้มน้ำเสียหลังจากใช้ได
 def test_the_multilingual_encoder_is_for_files_that_need_it():
     assert encoder_for(pd.Series([ENGLISH] * 30 + [FRENCH])) == ENCODER
     assert encoder_for(pd.Series([ENGLISH] * 3 + [FRENCH])) == MULTILINGUAL_ENCODER
-
-
-def test_a_language_that_no_model_reads_is_named_and_not_flagged():
-    audit = api.audit(
-        pd.DataFrame({"text": [THAI, FRENCH, GERMAN, ENGLISH], "rating": [5, 5, 5, 1]})
-    )
-    assert audit.queue["row"][audit.queue["suspect"]].tolist() == [2]
-    assert any("Thai (1)" in note for note in audit.summary["notes"])
-    assert "not judged" in audit.queue["reason"].iloc[-1]

@@ -1,5 +1,4 @@
 import json
-import math
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -7,10 +6,7 @@ import pytest
 
 from starlint.core import jobs
 from starlint.core.errors import StarlintError
-from starlint.core.models.checkpoint import find_checkpoint
-from starlint.core.models.prompt import side_of
 from starlint.core.models.quality import zero_shot_quality
-from starlint.core.models.zero_shot import LocalJudge
 from starlint.core.store import results
 
 KEY = "sk-not-to-be-stored"
@@ -66,19 +62,3 @@ def test_a_refusal_is_explained_and_the_key_is_stored_nowhere(audit, server):
     with pytest.raises(StarlintError, match="AuthenticationError"):
         jobs.run(audit, "zero_shot", model="other", endpoint=server.url)
     assert not any(KEY.encode() in path.read_bytes() for path in audit.path.rglob("*.*"))
-
-
-@pytest.mark.parametrize(("answer", "side"), [("Positive.", 1), (" NEGATIVE\n", 0)])
-def test_an_answer_is_read_in_any_case(answer, side):
-    assert side_of(answer) == side
-
-
-@pytest.mark.parametrize("answer", ["", "positive or negative", "not positive", "neutral"])
-def test_an_answer_that_names_no_one_side_is_unusable(answer):
-    assert math.isnan(side_of(answer))
-
-
-def test_a_local_instruction_model_reads_plain_reviews():
-    judge = LocalJudge(find_checkpoint("google/flan-t5-small"))
-    texts = ["Wonderful, I love it and would buy it again.", "Terrible. It broke at once."]
-    assert judge.sides(texts).tolist() == [1, 0]

@@ -100,3 +100,19 @@ def test_remembered_choices_are_listed_and_can_be_forgotten(upload):
     click(page, "Forget the earlier choices")
     for shown in (page, upload(GOOD)):
         assert shown.dataframe[0].value["In your file"][2] == "1 to 5"
+
+
+def test_a_server_is_the_judge_only_with_consent_for_that_address(upload):
+    def start():
+        return next(button for button in page.button if button.label == "Start audit")
+
+    def name_judge(judge):
+        next(field for field in page.text_input if "Judge" in field.label).input(judge).run()
+
+    page = upload("stars;comment\n5;Works well.\n1;Junk.\n")
+    name_judge("http://127.0.0.1:9/v1#small")
+    assert start().disabled
+    next(box for box in page.checkbox if box.label.startswith("Send")).check().run()
+    assert not start().disabled
+    name_judge("http://127.0.0.1:10/v1")
+    assert start().disabled

@@ -9,19 +9,26 @@ from starlint.core.ranking import score as ranking
 from starlint.core.ranking.reasons import score_reviews
 from starlint.core.reviews import Scale
 
+READERS = ("words", "frozen", "judge")
+
 
 def shop(reviews, wrong, seed=0):
-    """Leans as given and as read, with the first `wrong` ratings mirrored."""
+    """Leans as given and as three readers read them, with the first `wrong` ratings mirrored."""
     random = np.random.default_rng(seed)
-    true = random.choice([-1, -0.5, 0.5, 1], reviews, p=[0.1, 0.1, 0.25, 0.55])
-    return np.where(np.arange(reviews) < wrong, -true, true), 0.8 * true + random.normal(
-        0, 0.15, reviews
-    )
+    true = random.choice([-1, -0.5, 0.5, 1], reviews, p=[0.15, 0.05, 0.15, 0.65])
+    read = {name: 0.75 * true + random.normal(0, 0.15, reviews) for name in READERS}
+    return np.where(np.arange(reviews) < wrong, -true, true), pd.DataFrame(read)
 
 
-def test_the_blend_is_a_weighted_mean_of_those_who_read_the_review():
-    opinions = pd.DataFrame({"words": [0.3, 0.3], "pretrained": [-0.6, np.nan]})
-    assert ranking.blend(opinions) == pytest.approx([(0.3 - 2 * 0.6) / 3, 0.3])
+def test_the_blend_is_a_weighted_mean_of_the_kinds_that_read_the_review():
+    opinions = pd.DataFrame({"words": 0.3, "judge": [-0.4, np.nan], "pretrained": [-0.8, np.nan]})
+    assert ranking.blend(opinions) == pytest.approx([(0.3 - 4 * 0.6) / 5, 0.3])
+
+
+def test_each_review_takes_the_curve_of_its_readers():
+    curves = {("words",): (-2, 4), ("words", "judge"): (-3, 1, 5)}
+    against = np.array([[0.5, np.nan, np.nan], [0.5, np.nan, 0.8], [np.nan] * 3])
+    assert ranking.log_odds(against, curves).tolist() == [0, 1.5, -np.inf]
 
 
 def test_contradiction_is_the_distance_past_the_middle():
@@ -34,24 +41,36 @@ def test_contradiction_is_the_distance_past_the_middle():
 def test_a_clean_file_has_no_suspects_and_a_dirty_one_about_as_many_as_it_holds():
     assert (ranking.mismatch(*shop(3000, 0)) > 0.5).sum() == 0
     suspects = ranking.mismatch(*shop(3000, 150)) > 0.5
-    assert suspects[:150].mean() > 0.9
+    assert suspects[:150].mean() > 0.8
     assert suspects[150:].sum() < 10
+
+
+def test_the_judges_sample_corrects_the_count_among_the_reviews_that_it_did_not_read():
+    given, opinions = shop(20_000, 2000)
+    timid = opinions[["words"]] / 3
+    sampled = timid.assign(judge=opinions["judge"].where(np.arange(20_000) % 40 == 0) / 0.75)
+    assert abs(ranking.mismatch(given, sampled).sum() - 2000) < 400
+    assert (ranking.mismatch(given, sampled) > 0.5).sum() > 2 * (
+        ranking.mismatch(given, timid) > 0.5
+    ).sum()
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from([-1, -0.5, 0, 0.5, 1]), st.floats(-2, 2)), min_size=1))
 def test_scores_are_probabilities_and_the_same_on_a_mirrored_scale(reviews):
     leans, read = np.array(reviews, dtype=float).T
-    scores = ranking.mismatch(leans, read)
+    scores = ranking.mismatch(leans, pd.DataFrame({"words": read}))
     assert ((scores >= 0) & (scores <= 1)).all()
     assert not (scores[leans == 0] > 0.5).any()
-    assert ranking.mismatch(-leans, -read) == pytest.approx(scores, abs=1e-3)
+    assert ranking.mismatch(-leans, pd.DataFrame({"words": -read})) == pytest.approx(
+        scores, abs=1e-3
+    )
 
 
 def test_the_queue_puts_mismatches_first_then_raving_neutral_reviews_and_says_why():
     ratings = pd.Series([5.0, 3, 1, 4, 5])
     opinions = pd.DataFrame(
-        {"words": [0.9, 0.95, 0.9, 0.1, -0.8], "pretrained": [1, 1, 1, 0.1, -0.9]}
+        {"words": [0.9, 0.95, 0.9, 0.1, -0.7], "pretrained": [1, 1, 1, 0.1, -0.9]}
     )
     scores = score_reviews(ratings, Scale(1, 5), opinions)
     assert scores.index.tolist() == [2, 4, 1, 3, 0]

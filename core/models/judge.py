@@ -1,0 +1,123 @@
+"""Models on this machine that say what a text thinks, without having seen the file's ratings."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import logsumexp, softmax
+from transformers import (
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+)
+
+from starlint.core.progress import Progress, unwatched
+from starlint.core.settings import LARGE_JUDGE
+
+from .checkpoint import Checkpoint, ModelUnavailable
+from .loading import load
+from .precision import Int8Layers, has_bf16
+from .prompt import quotable, star_prompt
+from .tokens import Tokens, in_batches, padded
+
+# The log-odds of praise against complaint that nine reviews in ten stay within: a lean of 1.
+_FULL_LEAN, _FULL_LEAN_OF_LARGE_JUDGE = 5, 7
+_ANSWERS = (("1", "2", "negative"), ("3",), ("4", "5", "positive"))
+_HYPOTHESIS = "This review is positive."
+
+
+class InstructionJudge:
+    """Flan-T5 or a chat model, asked for stars.
+
+    It writes nothing: the lean comes from the odds that it gives each answer as its first token.
+    """
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._continues = not checkpoint.config.get("is_encoder_decoder")
+        kind = AutoModelForCausalLM if self._continues else AutoModelForSeq2SeqLM
+        self._model, self._tokenizer, self._fast = _load_for_bulk(checkpoint, kind)
+        self._full_lean = (
+            _FULL_LEAN_OF_LARGE_JUDGE if checkpoint.name == LARGE_JUDGE else _FULL_LEAN
+        )
+        self._answers = [self._tokens_of(words) for words in _ANSWERS]
+        if not all(self._answers):
+            raise ModelUnavailable(
+                f"The model {checkpoint.name} can't answer with a number of stars. Choose an "
+                "instruction model or a sentiment classifier as the judge."
+            )
+
+    @torch.inference_mode()
+    def read(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+        tokens = [self._tokenize(star_prompt(text)) for text in texts]
+        logits = np.empty((len(texts), len(_ANSWERS)))
+        for positions, batch in in_batches(tokens, self._model.device, progress):
+            with self._fast:
+                first = self._first_token_logits(batch).float().cpu().numpy()
+            for answer, ids in enumerate(self._answers):
+                logits[positions, answer] = logsumexp(first[:, ids], axis=1)
+        # A chat model that is sure of three stars may still prefer four to two by any odds.
+        sided = np.minimum(1, 2 * (1 - softmax(logits, axis=1)[:, 1]))
+        return sided * np.clip((logits[:, 2] - logits[:, 0]) / self._full_lean, -1, 1)
+
+    def _first_token_logits(self, batch: list[Tokens]) -> torch.Tensor:
+        pad, device = self._tokenizer.pad_token_id or 0, self._model.device
+        if not self._continues:
+            start = torch.full((len(batch), 1), self._model.config.decoder_start_token_id)
+            inputs = padded(batch, pad, device) | {"decoder_input_ids": start.to(device)}
+            return self._model(**inputs).logits[:, -1]
+        mirrored = padded([ids[::-1] for ids in batch], pad, device)
+        inputs = {name: values.flip(1) for name, values in mirrored.items()}
+        places = (inputs["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)
+        return self._model(**inputs, position_ids=places, logits_to_keep=1).logits[:, -1]
+
+    def _tokenize(self, question: str) -> Tokens:
+        if not self._tokenizer.chat_template:
+            return tuple(self._tokenizer(question)["input_ids"])
+        chat = [{"role": "user", "content": f"{question} Answer with one digit."}]
+        encoded = self._tokenizer.apply_chat_template(
+            chat, add_generation_prompt=True, enable_thinking=False
+        )
+        return tuple(encoded["input_ids"])
+
+    def _tokens_of(self, words: Sequence[str]) -> list[int]:
+        """The tokens that spell any of these words whole, with or without a space before."""
+        spellings = [spelling for word in words for spelling in (word, f" {word}")]
+        encoded = self._tokenizer(spellings, add_special_tokens=False)["input_ids"]
+        last = {ids[-1] for ids in encoded if ids}
+        return sorted(token for token in last if self._tokenizer.decode(token).strip() in words)
+
+
+class EntailmentJudge:
+    """A natural language inference model, asked whether the text implies that it is positive."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._model, self._tokenizer, self._fast = _load_for_bulk(
+            checkpoint, AutoModelForSequenceClassification
+        )
+        self._class_leans = np.array(
+            [
+                1 if name.startswith("entail") else 0 if name == "neutral" else -1
+                for name in checkpoint.labels
+            ]
+        )
+
+    @torch.inference_mode()
+    def read(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+        pairs = (self._tokenizer(quotable(text), _HYPOTHESIS, truncation=True) for text in texts)
+        tokens, device = [tuple(pair["input_ids"]) for pair in pairs], self._model.device
+        leans = np.empty(len(texts))
+        for positions, batch in in_batches(tokens, device, progress):
+            with self._fast:
+                logits = self._model(**padded(batch, self._tokenizer.pad_token_id, device)).logits
+            leans[positions] = logits.float().softmax(dim=1).cpu().numpy() @ self._class_leans
+        return leans
+
+
+def _load_for_bulk(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any, AbstractContextManager]:
+    """The model, its tokenizer, and the context to read in: bf16 if the device has it, or int8."""
+    model, tokenizer = load(checkpoint, kind)
+    if has_bf16(model.device):
+        return model.to(torch.bfloat16), tokenizer, nullcontext()
+    return model, tokenizer, Int8Layers()

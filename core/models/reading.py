@@ -1,0 +1,50 @@
+"""Loads models as functions from texts to arrays, for the cache and the cluster to call."""
+
+import numpy as np
+
+from starlint.core.progress import Progress
+from starlint.core.store.cache import TextFunction
+from starlint.core.store.files import Arrays
+
+from .checkpoint import Checkpoint
+
+
+def local_leans(checkpoint: Checkpoint) -> TextFunction:
+    """`leans`, by an instruction model, an inference model or a sentiment classifier."""
+    from .judge import EntailmentJudge, InstructionJudge
+    from .pretrained import PretrainedModel
+
+    checkpoint = checkpoint.here()
+    kinds = checkpoint.config.get("architectures") or []
+    if any(kind.endswith(("CausalLM", "LMHeadModel", "ConditionalGeneration")) for kind in kinds):
+        read = InstructionJudge(checkpoint).read
+    elif checkpoint.classifies and any(name.startswith("entail") for name in checkpoint.labels):
+        read = EntailmentJudge(checkpoint).read
+    else:
+        read = PretrainedModel(checkpoint).skim
+    return lambda texts, progress: {"leans": read(texts, progress)}
+
+
+def server_leans(address: str) -> TextFunction:
+    """`leans`, by the server at `URL` or `URL#MODEL`."""
+    from .endpoint import EndpointJudge
+
+    url, _, model = address.partition("#")
+    judge = EndpointJudge(url, model or None)
+    return lambda texts, progress: {"leans": judge.read(texts, progress)}
+
+
+def embeddings(checkpoint: Checkpoint) -> TextFunction:
+    """`activations` of an encoder's last layer, as it comes."""
+    from .encoder import Encoder
+
+    encoder = Encoder(checkpoint.here(), tuned_layers=None)
+
+    def read(texts: list[str], progress: Progress) -> Arrays:
+        with encoder.in_bulk():
+            last = encoder.activations(
+                encoder.tokenize(texts), [encoder.frozen_top], (0,), progress
+            )
+        return {"activations": last[0, :, 0].astype(np.float16)}
+
+    return read

@@ -1,0 +1,140 @@
+"""Chooses the judges for a file, and makes readers of them."""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from starlint.core import settings as names
+from starlint.core.errors import StarlintError
+from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
+from starlint.core.models.languages import ENGLISH, FOREIGN_SHARE, languages_read_by, reads
+from starlint.core.models.reading import local_leans, server_leans
+from starlint.core.models.runtime import Runtime
+from starlint.core.progress import unwatched
+from starlint.core.settings import Settings
+from starlint.core.store.cache import TextFunction
+
+from .head import ROUND
+from .readers import FunctionReader, Reader, as_reader
+
+# A language's models are downloaded if this share of the reviews needs them.
+_LEAST_SHARE = 0.03
+# Processor seconds for a thousand tokens. A server's is a guess that limits what is sent to it.
+_COSTS = {names.LARGE_JUDGE: 3.0, names.STAR_MODEL: 0.7, names.STAR_MODEL_STAND_IN: 0.4}
+_SERVER_COST = 2.0
+# A server is slow, and a job is cancelled or resumed between chunks.
+_TEXTS_PER_SERVER_CHUNK = 16
+
+
+def judge_names(settings: Settings, languages: pd.Series) -> dict[str, str]:
+    """The models that will judge reviews in these languages, by their column in `opinions`."""
+    english, chosen = (languages == ENGLISH).mean(), {}
+    if settings.judge != names.AUTOMATIC:
+        chosen["judge"] = settings.judge
+    else:
+        if english >= _LEAST_SHARE:
+            chosen["judge"] = settings.budget.judge
+        unreadable = 1 - reads(settings.budget.judge, languages).mean()
+        if unreadable >= _LEAST_SHARE or 1 - english >= FOREIGN_SHARE:
+            chosen["multilingual"] = names.MULTILINGUAL_JUDGE
+    for_star_model = (reads(names.STAR_MODEL, languages) & (languages != ENGLISH)).mean()
+    is_needed = "multilingual" in chosen and for_star_model >= _LEAST_SHARE
+    if is_needed or settings.star_model != names.STAR_MODEL:
+        chosen["pretrained"] = settings.star_model
+    return chosen
+
+
+def find_judges(runtime: Runtime, settings: Settings, languages: pd.Series) -> dict[str, Reader]:
+    """The readers of `judge_names`. The star model stands in for defaults that can't be had."""
+    judges: dict[str, FunctionReader] = {}
+    failures = []
+    for role, name in judge_names(settings, languages).items():
+        try:
+            judges[role] = _named_reader(runtime, name)
+        except ModelUnavailable as error:
+            if name == settings.judge or name == settings.star_model != names.STAR_MODEL:
+                raise
+            failures.append(error)
+            runtime.notes.append(f"{name} could not be downloaded, so the ranking is weaker.")
+    if "judge" in judges and "multilingual" in judges:  # Each keeps to what it reads best.
+        judges["judge"] = replace(judges["judge"], languages={ENGLISH})
+        judges["multilingual"] = replace(judges["multilingual"], languages=_AllBut(ENGLISH))
+        if "pretrained" in judges and settings.star_model == names.STAR_MODEL:
+            foreign = (languages_read_by(names.STAR_MODEL) or frozenset()) - {ENGLISH}
+            judges["pretrained"] = replace(judges["pretrained"], languages=foreign)
+    elif failures and "pretrained" not in judges:
+        try:
+            judges["pretrained"] = model_reader(runtime, find_star_model(runtime, settings))
+        except ModelUnavailable:
+            if not judges:
+                raise failures[0] from None
+    return dict(judges)
+
+
+def find_star_model(runtime: Runtime, settings: Settings) -> Checkpoint:
+    """The classifier to use where none is tuned: the user's own, or else the star model."""
+    name = settings.model if settings.as_is else settings.star_model
+    try:
+        return runtime.find(name)
+    except ModelUnavailable as error:
+        if name != names.STAR_MODEL:
+            raise
+        try:
+            stand_in = runtime.find(names.STAR_MODEL_STAND_IN)
+        except ModelUnavailable:
+            raise error from None
+    runtime.notes.append(
+        f"The star model {name} could not be downloaded, so {stand_in.name} was used in its "
+        "place. It reads English only."
+    )
+    return stand_in
+
+
+def cost_of(model: str) -> float:
+    return _COSTS.get(model, 1)
+
+
+def model_reader(runtime: Runtime, checkpoint: Checkpoint) -> FunctionReader:
+    load, name = partial(local_leans, checkpoint), checkpoint.name
+    reader = _cached_reader(runtime, load, ROUND)
+    return replace(reader, languages=languages_read_by(name), cost=cost_of(name))
+
+
+def _named_reader(runtime: Runtime, name: str) -> FunctionReader:
+    if name.startswith(names.OWN_READER):
+        if runtime.own_reader is None:
+            raise StarlintError(
+                "This audit's judge is a reader in a Python program. Run that program again, or "
+                "run the audit with another judge."
+            )
+        return as_reader(runtime.own_reader)
+    if "://" not in name:
+        return model_reader(runtime, runtime.find(name))
+    runtime.notes.append(f"Reviews were sent to the judge at {name.partition('#')[0]}.")
+    # The key stays on this machine, so a cluster is not asked.
+    load, here = partial(server_leans, name), replace(runtime, cluster=None)
+    return replace(_cached_reader(here, load, _TEXTS_PER_SERVER_CHUNK), cost=_SERVER_COST)
+
+
+def _cached_reader(runtime: Runtime, load: partial[TextFunction], chunk: int) -> FunctionReader:
+    """It loads its model once, and only for texts that are not in the cache."""
+    model = cache(load)
+
+    def read(texts: list[str]) -> np.ndarray:
+        if runtime.cluster:  # Smaller shards, so that a round keeps several workers busy.
+            return runtime.read_texts(load, pd.Series(texts), chunk // 4, unwatched)["leans"]
+        return runtime.cache.by_text(
+            load, lambda *piece: model()(*piece), pd.Series(texts), chunk, unwatched
+        )["leans"]
+
+    return FunctionReader(read)
+
+
+@dataclass(frozen=True)
+class _AllBut:
+    language: str
+
+    def __contains__(self, language: object) -> bool:
+        return language != self.language

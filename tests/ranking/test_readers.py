@@ -1,0 +1,187 @@
+import json
+import shutil
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import load_file, save_file
+from sklearn.metrics import average_precision_score
+
+import starlint
+from benchmarks import datasets
+from starlint.core import settings as names
+from starlint.core.errors import StarlintError
+from starlint.core.models import runtime
+from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
+from starlint.core.ranking.head import Consultation
+from starlint.core.ranking.judges import judge_names
+from starlint.core.ranking.readers import as_reader
+from starlint.core.reviews import Scale
+from starlint.core.reviews.usable import Reviews
+from starlint.core.settings import Settings
+
+THAI = "กาต้มน้ำเสียหลังจากใช้ได้หนึ่งสัปดาห์ และไม่มีใครตอบข้อความของฉันเลย"
+PLAIN = pd.DataFrame(
+    {
+        "text": [f"{word} {noun}" for word in ("lovely", "awful") for noun in "abcdefghij"],
+        "rating": [1] + [5] * 9 + [1] * 10,
+    }
+)
+
+
+def by_keyword(texts):
+    return [-0.9 if "awful" in text else 0.9 for text in texts]
+
+
+def spelt(number):
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number))
+
+
+def test_texts_are_ranked_without_a_folder_by_a_reader_of_ones_own():
+    scores = starlint.rank(
+        PLAIN["text"].set_axis(range(100, 120)), PLAIN["rating"], judge=by_keyword
+    )
+    assert scores.index[scores["suspect"]].tolist() == [100]
+    assert scores.attrs["expected"]["rated_low"] == pytest.approx(1, abs=0.2)
+
+
+def test_an_audit_takes_a_reader_and_says_so_when_resumed_without_it(tmp_path):
+    audit = starlint.audit(PLAIN, tmp_path, judge=by_keyword)
+    assert audit.queue["suspect"].sum() == 1
+    with pytest.raises(StarlintError, match="Python program"):
+        audit._run()
+
+
+def test_a_models_predictions_are_heard(tmp_path):
+    frame = PLAIN.assign(mine=["5"] * 9 + ["1"] + [""] * 10)
+    options = {"rating": "rating", "judge": lambda texts: [np.nan] * len(texts)}
+    queue = starlint.audit(frame, predictions="mine", **options).queue
+    assert sorted(queue["row"][queue["suspect"]]) == [1, 10]
+    with pytest.raises(StarlintError, match=r"from 1 to 5.*'87'"):
+        starlint.audit(frame.assign(mine=87), predictions="mine", **options)
+    with pytest.raises(StarlintError, match="no column 'yours'"):
+        starlint.audit(frame, predictions="yours", **options)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "judge", "message"),
+    [
+        ([5, 9], by_keyword, "from 1 to 5, and one is 9"),
+        ([5], by_keyword, "one rating for each"),
+        ([5, 1], lambda texts: [5] * len(texts), "from -1 for a complaint"),
+        ([5, 1], lambda texts: ["good"], "one number for each text"),
+        ([5, 1], 42, "or a reader"),
+    ],
+)
+def test_bad_input_is_named(ratings, judge, message):
+    with pytest.raises(StarlintError, match=message):
+        starlint.rank(["lovely", "awful"], ratings, judge=judge)
+
+
+def test_emoji_are_read_and_what_nobody_can_read_is_said_to_be_unread():
+    english = SimpleNamespace(read=by_keyword, languages=["en"], cost=0)
+    texts = [
+        "👍👍",
+        "😡",
+        ":(",
+        "❤️",
+        "...",
+        "🐱",
+        THAI,
+        *[f"It is a lovely thing and I use it every single day {n}" for n in "ab"],
+    ]
+    scores = starlint.rank(texts, [1, 5, 5, 5, 1, 1, 1, 5, 5], judge=english)
+    assert scores["suspect"].tolist() == [True] * 3 + [False] * 6
+    assert (
+        scores["reason"].str.contains("not judged").tolist()
+        == [False] * 4 + [True] * 3 + [False] * 2
+    )
+    assert any("Thai (1)" in note for note in scores.attrs["notes"])
+
+
+@pytest.mark.parametrize(("wrong", "least", "most"), [(0, 100, 600), (1000, 1000, 1300)])
+def test_the_judge_reads_on_for_as_long_as_it_finds_mismatches(wrong, least, most):
+    texts = [f"{'awful' if n < wrong else 'lovely'} {spelt(n)}" for n in range(3000)]
+    reviews = Reviews(pd.DataFrame({"model_text": texts, "rating": 5}), Scale(1, 5))
+    judge = Consultation(as_reader(by_keyword), reviews, np.ones(3000, bool), lambda spent: None)
+    judge.read_head(-np.arange(3000.0), seconds=40)
+    read = ~np.isnan(judge.leans)
+    assert least < read.sum() < most
+    assert read[:wrong].all() and read[-1]
+
+
+def test_a_one_sided_file_too_large_for_the_judge_is_read_by_a_word_model_that_it_teaches():
+    texts = [f"{'lovely' if n % 10 == 0 else 'awful'} {spelt(n)}" for n in range(1500)]
+    scores = starlint.rank(texts, [1] * 1500, judge=SimpleNamespace(read=by_keyword, cost=10))
+    assert scores["suspect"].tolist() == [n % 10 == 0 for n in range(1500)]
+    assert scores.attrs["expected"]["mismatches"] == pytest.approx(150, rel=0.2)
+
+
+def test_near_copies_do_not_vouch_for_each_other(short_export, tiny_options):
+    sample = pd.read_csv(short_export, keep_default_na=False)
+    complaint = "Stopped working, terrible, the zorblat hinge broke and wrecked my flimpet, order"
+    texts = [*sample["text"], *(f"{complaint} {number}" for number in range(48210, 48216))]
+    ratings = [*sample["rating"], *[5] * 6]
+    silent = SimpleNamespace(read=by_keyword, languages=[])
+    scores = starlint.rank(texts, ratings, judge=silent, model=tiny_options["model"])
+    assert (scores["suggested_rating"][-6:] <= 3).all()
+
+
+@pytest.mark.parametrize(
+    ("languages", "models"),
+    [
+        (["en"] * 99 + ["th"], [names.JUDGE]),
+        (["en"] * 95 + ["fr"] * 5, [names.JUDGE]),
+        (["en"] * 95 + ["th"] * 5, [names.JUDGE, names.MULTILINGUAL_JUDGE]),
+        (["tr"] * 99 + ["en"], [names.MULTILINGUAL_JUDGE, names.STAR_MODEL]),
+    ],
+)
+def test_only_the_judges_that_a_files_languages_need_are_downloaded(languages, models):
+    assert list(judge_names(Settings(), pd.Series(languages)).values()) == models
+
+
+def test_the_star_models_stand_in_for_a_judge_that_cannot_be_had(monkeypatch, tiny_models):
+    def find(name, *arguments):
+        if name != names.STAR_MODEL_STAND_IN:
+            raise ModelUnavailable(name)
+        return find_checkpoint(str(tiny_models.classifier))
+
+    monkeypatch.setattr(runtime, "find_checkpoint", find)
+    audit = starlint.audit(pd.DataFrame({"rating": [5, 5], "text": ["Lovely.", "Awful junk."]}))
+    assert audit.queue["suspect"].tolist() == [True, False]
+    assert list(audit.summary["models"]) == [names.STAR_MODEL_STAND_IN]
+    assert sum("could not be downloaded" in note for note in audit.summary["notes"]) == 2
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_best_first_classifier_is_audited_as_it_is_in_a_small_quick_audit(
+    named, tiny_models, tmp_path
+):
+    folder = shutil.copytree(tiny_models.classifier, tmp_path / "mine")
+    weights = load_file(folder / "model.safetensors")
+    weights |= {name: weights[name][::-1].copy() for name in weights if "classifier" in name}
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    config = json.loads((folder / "config.json").read_text())
+    labels = {n: f"{5 - n} stars" if named else f"LABEL_{n}" for n in range(5)}
+    (folder / "config.json").write_text(json.dumps(config | {"id2label": labels, "label2id": None}))
+    judge = folder if named else by_keyword
+    audit = starlint.audit(PLAIN, model=folder, as_is=True, effort="quick", judge=judge)
+    assert not audit.summary["backwards"]
+    assert str(folder) in audit.summary["models"]
+    assert audit.queue["row"][audit.queue["suspect"]].tolist() == [1]
+    assert "2 of 2" in audit.queue["reason"][0]
+
+
+@pytest.mark.slow
+def test_floors_on_a_real_export(shared):
+    reviews = datasets.labelled("apps_english", shared / "data")
+    audit = starlint.audit(reviews[["text", "rating"]], effort="quick")
+    queue = audit.queue.join(reviews[["label", "is_mismatch"]], on=audit.queue["row"] - 1)
+    queue = queue[queue["label"] != "M"]
+    truth, true_count = queue["is_mismatch"], reviews["is_mismatch"].sum()
+    assert average_precision_score(truth, queue["mismatch"]) >= 0.93
+    assert truth[queue["suspect"]].mean() >= 0.9
+    assert queue["suspect"][truth].mean() >= 0.75
+    assert true_count / 1.3 <= queue["mismatch"].sum() <= true_count * 1.3
+    assert audit.summary["expected"]["low"] <= true_count <= audit.summary["expected"]["high"]
