@@ -32,6 +32,7 @@ from starlint.core.attacks.perturbations import TextFunction, function_perturbat
 from starlint.core.attacks.probe import PROBE_ATTACK, Probe, read_probe
 from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
+from starlint.core.findings import themes
 from starlint.core.findings.stage import findings_table, split_column
 from starlint.core.judging import carry as carries
 from starlint.core.judging.agreement import agreement
@@ -54,6 +55,7 @@ from starlint.core.ranking.readers import OwnReader, name_of_judge
 from starlint.core.report.downloads import readable_log
 from starlint.core.report.publish import current_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
+from starlint.core.report.themes import theme_table, write_themes
 from starlint.core.reviews import Choices, Column, Export, read_export
 from starlint.core.reviews.ids import find_id_column
 from starlint.core.settings import AUTOMATIC, STAR_MODEL, Settings
@@ -184,6 +186,20 @@ class Audit:
         if carry:
             return carries.undo_carry(self._store)
         return len(undo(self._store, who or login_name(), _source(in_sample), kind=None))
+
+    @property
+    def themes(self) -> pd.DataFrame:
+        """What the complaints are about, with the columns of `themes.csv`."""
+        return theme_table(store := self._ranked, store.reviews())
+
+    def add_theme(self, description: str) -> None:
+        """Adds a theme of your own, such as "the parcel never arrived", and finds its reviews."""
+        self._run("themes", describe=description)
+
+    def rename_theme(self, name: str, new_name: str | None) -> None:
+        """Another theme's name merges the two, "" hides the theme, and None undoes its changes."""
+        themes.rename(store := self._store, name, new_name)
+        write_themes(store)
 
     @property
     def attacks(self) -> pd.DataFrame:

@@ -7,7 +7,9 @@ from starlint.core.attacks.probe import run_probe
 from starlint.core.attacks.stage import attack_with_typos, run_attack
 from starlint.core.findings.map import draw_map, sketch_map
 from starlint.core.findings.stage import find_all
+from starlint.core.findings.theme_stage import find_themes, plan_themes
 from starlint.core.judging.stage import find_neighbours, prepare_judging
+from starlint.core.models.checkpoint import ModelUnavailable
 from starlint.core.models.runtime import Runtime
 from starlint.core.ranking.evidence_stage import gather_evidence
 from starlint.core.ranking.label_noise import run_label_noise
@@ -16,17 +18,25 @@ from starlint.core.ranking.stage import rank_audit
 from starlint.core.ranking.surprise import score_surprise
 from starlint.core.ranking.zero_shot import run_zero_shot
 from starlint.core.report.publish import publish, summarise
+from starlint.core.report.themes import write_themes
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.results import PREDICTIONS, SCORES
+from starlint.core.store.results import PREDICTIONS, SCORES, SUMMARY
 from starlint.core.store.status import AUDIT, RERUN, Status
 
 
 def run_audit(runtime: Runtime, audit: AuditFolder) -> None:
     reviews = Reviews(audit.reviews(), audit.reading.scale)
     runtime.tracker.plan(plan_findings(Workload.of(reviews), audit.settings))
+    runtime.tracker.plan(plan_themes(reviews.tokens.sum(), audit.settings))
     backwards = rank_reviews(runtime, audit, reviews)
     prepare_judging(runtime, audit)
+    try:
+        run_themes(runtime, audit)
+    except ModelUnavailable as error:
+        runtime.notes.append(f"The complaints were not sorted into themes. {error}")
+        summarise(runtime, audit, backwards, audit.results.read(SUMMARY)["left_out"])
+        publish(audit)
     if audit.results.has(PREDICTIONS):
         gather_evidence(runtime, audit)
         draw_map(runtime, audit)
@@ -61,12 +71,18 @@ def run_queue(runtime: Runtime, audit: AuditFolder) -> None:
     rank_reviews(runtime, audit, Reviews(audit.reviews(), audit.reading.scale))
 
 
+def run_themes(runtime: Runtime, audit: AuditFolder, describe: str | None = None) -> None:
+    find_themes(runtime, audit, describe)
+    write_themes(audit)
+
+
 TASKS: dict[str, Callable[..., None]] = {
     AUDIT: run_audit,
     RERUN: run_again,
     "queue": run_queue,
     "evidence": gather_evidence,
     "neighbours": find_neighbours,
+    "themes": run_themes,
     "map": draw_map,
     "attack": run_attack,
     "probe": run_probe,

@@ -14,6 +14,7 @@ OWN_READER = "python:"
 """Begins the name of a judge that is an object in the caller's program."""
 ENCODER = "intfloat/e5-small-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 STAR_MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
 STAR_MODEL_STAND_IN = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 JUDGE = INSTRUCTION_MODEL = "google/flan-t5-base"
@@ -38,6 +39,8 @@ class Effort:
     """How many top layers are tuned; None for all."""
     attacked_tokens: int = 40_000
     """The total length of the held-out reviews that are attacked."""
+    theme_tokens: int = 150_000
+    """How much of the complaints the sentence encoder reads. A word model sorts the rest."""
 
 
 EFFORTS = {
@@ -45,6 +48,7 @@ EFFORTS = {
         "A queue only: cheap models read every review, and a judge reads their suspects.",
         judge_seconds=80,
         most_reviews=math.inf,
+        theme_tokens=45_000,
     ),
     "standard": Effort(
         "Fine-tunes a transformer, scores surprise, attacks it and draws the map.",
@@ -58,6 +62,7 @@ EFFORTS = {
         training_tokens=3_000_000,
         tuned_layers=None,
         attacked_tokens=200_000,
+        theme_tokens=1_000_000,
     ),
 }
 

@@ -73,8 +73,9 @@ def test_python_names_and_signatures():
     )
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
     assert names(public) == (
-        "agreement attack attack_text attacks causes delete detect estimate findings folder judge "
-        "log name queue report sample skipped summary undo verdicts"
+        "add_theme agreement attack attack_text attacks causes delete detect estimate findings "
+        "folder judge log name queue rename_theme report sample skipped summary themes undo "
+        "verdicts"
     )
 
 

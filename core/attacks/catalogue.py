@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from starlint.core.errors import StarlintError
+from starlint.core.settings import SENTENCE_ENCODER
 
 QUERIES, TYPO_RATE, TYPO_COUNTS = 300, 0.2, range(1, 6)
 # The original text, one word ranked, and a swap for it.
 LEAST_QUERIES = 4
 ENGINES = ("starlint", "checklist")
 MAX_TYPED_CHARACTERS = 2000
-SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MASKED_MODEL = "distilbert/distilbert-base-uncased"
 
 

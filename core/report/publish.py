@@ -18,6 +18,7 @@ from starlint.core.store.results import FINDINGS, PREDICTIONS, SCORES, SUMMARY
 
 from .queue import write_queue
 from .spreadsheet import write_csv
+from .themes import write_themes
 
 
 def summarise(runtime: Runtime, audit: AuditFolder, backwards: bool, left_out: str | None) -> None:
@@ -62,4 +63,5 @@ def publish(audit: AuditFolder) -> None:
         if audit.results.has(FINDINGS):
             with files.replacing(audit.path / FINDINGS_FILE) as draft:
                 write_csv(findings_table(audit), draft)
+        write_themes(audit)
         files.write_json(audit.path / SUMMARY_FILE, current_summary(audit))

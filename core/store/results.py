@@ -69,6 +69,10 @@ PREDICTIONS = Result("predictions", TABLE, "held_out given lean high frozen_lean
 ACTIVATIONS = Result("activations", ARRAYS)
 ZERO_SHOT = Result("zero_shot", TABLE, "given high answer model")
 LABEL_NOISE = Result("label_noise", TABLE, "share cleaned accuracy")
+THEMES = Result("themes", TABLE, "review theme passage closeness")
+THEME_VECTORS = Result(
+    "theme_vectors", ARRAYS, "model names centres origin vectors reviews covered"
+)
 MAP = Result("map", TABLE, "x y")
 FROZEN_MAPS = Result("map", TABLE, "x y", members=r"frozen-\d+")
 OFF_TOPIC = Result("off_topic", TABLE, "distance")

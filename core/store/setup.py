@@ -14,13 +14,19 @@ from starlint.core.settings import Settings
 
 from . import files
 from .cache import ENTRIES_FILE
-from .folder import OUTPUT_FILES, RESULTS, SELECTIONS, VERDICTS_FILE, AuditFolder
+from .folder import OUTPUT_FILES, RESULTS, SELECTIONS, THEME_EDITS_FILE, VERDICTS_FILE, AuditFolder
 from .manifest import MANIFEST, DamagedAudit, Manifest, Run, write_manifest
 from .results import SUMMARY
 from .sources import write_sources
 from .status import JOB_FILES, RERUN
 
-OWN_FILES = (*OUTPUT_FILES, VERDICTS_FILE, f"{VERDICTS_FILE}-journal", ENTRIES_FILE)
+OWN_FILES = (
+    *OUTPUT_FILES,
+    THEME_EDITS_FILE,
+    VERDICTS_FILE,
+    f"{VERDICTS_FILE}-journal",
+    ENTRIES_FILE,
+)
 _TAKEN = (*OWN_FILES, *JOB_FILES, RESULTS, SELECTIONS, "reviews.parquet", "original.parquet")
 
 
