@@ -1,5 +1,6 @@
 """An audit's background jobs: their stage, progress and time left, with Cancel and Resume."""
 
+from dataclasses import asdict
 from typing import NoReturn
 
 import streamlit as st
@@ -7,6 +8,7 @@ import streamlit as st
 from starlint.core.store.status import AUDIT, RERUN, Status
 
 from .audit import DashboardAudit
+from .model_fields import ask_models
 from .text import literal
 
 _STOPPED = {
@@ -23,6 +25,8 @@ def show_jobs(audit: DashboardAudit) -> None:
         return
     for status in unfinished:
         _show_stopped(audit, status)
+    if any(status.state == "failed" and status.task in _SUBJECTS for status in unfinished):
+        _offer_other_models(audit)
 
 
 def _show_stopped(audit: DashboardAudit, status: Status) -> None:
@@ -44,6 +48,16 @@ def _show_stopped(audit: DashboardAudit, status: Status) -> None:
             st.button(
                 "Dismiss", f"dismiss-{status.task}", on_click=audit.dismiss, args=(status.task,)
             )
+
+
+def _offer_other_models(audit: DashboardAudit) -> None:
+    """A mistyped name shows only when the job looks for the model."""
+    planned = (audit.store.manifest.rerun or audit.store.run).settings
+    with st.expander("Choose other models"):
+        settings = ask_models(planned)
+        if st.button("Run with these models", disabled=settings is None) and settings:
+            audit.start_with(**asdict(settings))
+            st.rerun()
 
 
 @st.fragment(run_every=1.5)

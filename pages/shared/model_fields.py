@@ -1,0 +1,80 @@
+"""The fields that choose an audit's models: before it starts, and again if it fails."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from starlint.core.errors import StarlintError
+from starlint.core.settings import Settings
+from starlint.core.store.home import models_folder
+from starlint.core.store.uploads import model_named
+
+from .access import is_shared
+from .text import literal
+
+
+def ask_models(settings: Settings) -> Settings | None:
+    """`settings` with the models as typed, or None while something stands in their way."""
+    st.caption(
+        "A name on Hugging Face, downloaded on first use, or the name of a folder in "
+        f"{literal(str(models_folder()))}."
+    )
+    model = st.text_input(
+        "Encoder to fine-tune",
+        _shown(settings.model),
+        help="“auto” chooses by the reviews' languages.",
+    )
+    as_is = st.checkbox(
+        "It is my own classifier: audit it as it is, without fine-tuning", settings.as_is
+    )
+    judge = st.text_input(
+        "Judge of the suspects",
+        _shown(settings.judge),
+        help="“auto” chooses by the reviews' languages. Or name a model, or an OpenAI-compatible "
+        "server with its model, such as `http://localhost:11434/v1#llama3.2` for Ollama.",
+    ).strip()
+    is_server = "://" in judge
+    allowed = not is_server or _may_send_to(judge)
+    star_model = st.text_input(
+        "Classifier beside the judge",
+        _shown(settings.star_model),
+        help="The default one is used only for languages other than English. Any other always is.",
+    )
+    layer = st.number_input(
+        "Layer to score and map", 1, value=settings.layer, placeholder="The last"
+    )
+    try:
+        chosen = replace(
+            settings,
+            model=_named(model, settings.model),
+            judge=judge if is_server else _named(judge, settings.judge),
+            star_model=_named(star_model, settings.star_model),
+            layer=layer,
+            as_is=as_is,
+        )
+    except StarlintError as error:
+        st.error(literal(str(error)))
+        return None
+    return chosen if allowed else None
+
+
+def _shown(model: str) -> str:
+    return Path(model).name if Path(model).parent == models_folder() else model
+
+
+def _named(typed: str, before: str) -> str:
+    """A folder that the command line chose may stay, though none can be typed here."""
+    return before if typed == before else model_named(typed)
+
+
+def _may_send_to(judge: str) -> bool:
+    # The server's key must not go to an address that a visitor chooses.
+    if is_shared():
+        st.error("A shared dashboard sends no reviews to a server. Use `starlint audit --judge`.")
+        return False
+    return st.checkbox(
+        f"Send the suspects' texts to {literal(judge.partition('#')[0])}",
+        key=f"consent-{judge}",
+        help="The key in `OPENAI_API_KEY` goes with them, if there is one.",
+    )

@@ -1,0 +1,141 @@
+"""Upload's choices of effort, models and an audit to follow, and the bar that starts the audit."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import streamlit as st
+
+from starlint.core import jobs
+from starlint.core.audit import prepare_audit
+from starlint.core.errors import StarlintError
+from starlint.core.models.folds import MIN_TEXTS, MIN_TEXTS_PER_SIDE
+from starlint.core.ranking.plan import Workload, downloads, expected_seconds
+from starlint.core.reviews import Choices, Export, remember
+from starlint.core.reviews.usable import Reviews
+from starlint.core.settings import EFFORTS, Settings
+from starlint.core.store.home import choices_folder
+from starlint.core.store.status import duration
+from starlint.core.store.tracker import machine_pace
+from starlint.core.wording import counted, without_flags
+from starlint.pages.shared.current import known_audits, open_page
+from starlint.pages.shared.model_fields import ask_models
+from starlint.pages.shared.text import literal
+from starlint.pages.upload_audits import describe
+from starlint.pages.upload_reading import choose_source
+
+state = st.session_state
+
+
+@dataclass
+class PendingAudit:
+    """The one audit that an export gets, however often Start is pressed.
+
+    A second click runs the page again while its first run is still at work, so they take turns.
+    """
+
+    export: Export
+    work: Workload
+    audit_id: str | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def start(self, settings: Settings, after: Path | None, choices: Choices) -> str:
+        with self.lock:
+            if self.audit_id is None:
+                audit = prepare_audit(None, self.export, settings, after)
+                self.audit_id = audit.path.name
+                jobs.start(audit)
+                if choices != Choices():
+                    reading = self.export.reading
+                    remember(choices, reading.columns, choices_folder(), reading.files[0])
+            return self.audit_id
+
+
+def forget_started_audit() -> None:
+    """Clears the page for the next export, unless this run is a second click on Start."""
+    if "pending" in state and state["pending"].audit_id and not state.get("start"):
+        del state["pending"]
+        choose_source(sample=False)
+
+
+def offer_start(export: Export) -> None:
+    usable = export.records[export.records["skipped"] == ""]
+    if "pending" not in state or state["pending"].export is not export:
+        state["pending"] = PendingAudit(export, Workload.of(Reviews(usable, export.reading.scale)))
+    pending, work = state["pending"], state["pending"].work
+
+    st.header("How to audit it")
+    effort = _ask_effort(work)
+    costs = st.empty()
+    after = _ask_earlier_audit()
+    with st.expander("Models"):
+        settings = ask_models(Settings(effort))
+    megabytes = downloads(work, settings or Settings(effort), usable["model_text"])
+    download = f"{sum(megabytes.values()) / 1000:.1f} GB" if megabytes else ""
+    listed = ", ".join(f"{name} ({size:,} MB)" for name, size in megabytes.items())
+    costs.caption(
+        "You can start on a first queue within seconds. Times are for this machine's processor. "
+        + (f"**This audit first downloads {download}**: {listed}." if megabytes else "")
+    )
+
+    with st.bottom:
+        problem = st.empty()
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            clicked = st.button(
+                "Start audit",
+                "start",
+                type="primary",
+                icon=":material/play_arrow:",
+                disabled=settings is None,
+            )
+            st.caption(_promise(work, settings, download) if settings else "See **Models** above.")
+    if clicked and settings:
+        try:
+            audit_id = pending.start(settings, after, state["choices"])
+        except StarlintError as error:
+            problem.error(literal(without_flags(str(error))))
+        else:
+            open_page("triage", audit_id)
+
+
+def _ask_effort(work: Workload) -> str:
+    efforts = [name for name, effort in EFFORTS.items() if work.reviews <= effort.most_reviews]
+    captions = []
+    for name in efforts:
+        possible = work.trainable or not EFFORTS[name].training_tokens
+        gives = EFFORTS[name].description if possible else "For this file, a queue only."
+        captions.append(f"{gives} **{_time(work, Settings(name)).capitalize()}.**")
+    default = efforts.index(Settings().effort) if Settings().effort in efforts else 0
+    return st.radio("Effort", efforts, default, str.title, captions=captions)
+
+
+def _ask_earlier_audit() -> Path | None:
+    if not (audits := known_audits()):
+        return None
+    chosen = st.selectbox(
+        "Earlier audit to follow",
+        list(audits),
+        None,
+        lambda audit_id: f"{audits[audit_id].name} · {describe(audits[audit_id])}",
+        key="follow",
+        placeholder="None: start afresh",
+        help="For a later export of the same reviews. It keeps that audit's verdicts, its sample "
+        "for the estimate, and its tuned models.",
+    )
+    return audits[chosen].folder if chosen in audits else None
+
+
+def _time(work: Workload, settings: Settings) -> str:
+    return duration(expected_seconds(work, settings, machine_pace()))
+
+
+def _promise(work: Workload, settings: Settings, download: str) -> str:
+    """What pressing Start will cost, and what it won't give."""
+    cost = f"{counted(work.reviews, 'review')} at {settings.effort} effort: {_time(work, settings)}"
+    cost += f", after a download of {download}." if download else "."
+    if work.trainable:
+        return cost
+    return (
+        f"{cost} **You get the queue, but no map, surprise scores or attacks.** They need a model "
+        f"tuned on {MIN_TEXTS} different texts, {MIN_TEXTS_PER_SIDE} on each side of the scale."
+    )
