@@ -50,9 +50,17 @@ def with_faults(reviews: pd.DataFrame, data: Path, seed: int = 0) -> pd.DataFram
         of_texts("other_language", real("apps_turkish", 20) + real("shop_portuguese", 20)),
         of_texts("off_topic", real("cebab", EACH)),
     ]
-    spam, personal = iter(wordings["spam"]), iter(wordings["personal_data"] * 2)
+    personal = iter(wordings["personal_data"] * 2)
+
+    def with_spam(fault: str) -> pd.DataFrame:
+        """Half stand alone, and half follow a review."""
+        rows = draw(len(wordings[fault]))
+        before = (rows["text"] + " ").where(np.arange(len(rows)) % 2 == 0, "")
+        return rows.assign(text=before + wordings[fault], fault=fault)
+
     replaced = [
-        changed("spam", lambda text, _: f"{text} " * random.integers(2) + next(spam)),
+        with_spam("spam:link or code"),
+        with_spam("spam:wording alone"),
         changed("personal_data", lambda text, _: f"{text} {_filled(next(personal), random)}"),
         changed("tampered:look-alike letters", _with_look_alikes, 20),
         changed("tampered:invisible characters", _with_invisibles, 20),

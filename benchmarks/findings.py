@@ -38,7 +38,7 @@ def corpus_of(export: Export) -> Corpus:
     """Without a ranking, so with no mismatches: `benchmarks.ranking` measures those."""
     scores = pd.DataFrame({"mismatch": 0.0, "suspect": False, "reason": ""}, export.records.index)
     reviews = Reviews(export.records.query("skipped == ''"), export.reading.scale)
-    return Corpus(export.records, reviews, scores)
+    return Corpus(export.records, reviews, scores, export.records["file"])
 
 
 def real_sets(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -52,7 +52,7 @@ def planted(data: Path, datalab: bool, seed: int) -> None:
     for name, reviews in real_sets(data):
         table = with_faults(reviews, data, seed)
         export = read_export(table, Choices(("text",), "rating", (1, 5), "", "date", ""))
-        findings = search(replace(corpus_of(export), split=table["split"])).findings
+        findings = search(replace(corpus_of(export), splits=table["split"])).findings
         theirs = datalab_flags(table) if datalab else {}
         kinds, lines = table["fault"].str.partition(":")[0], {}
         for fault in sorted({*table["fault"], *kinds} - {""}):

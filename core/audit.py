@@ -37,7 +37,9 @@ from starlint.core.findings.stage import findings_table, split_column
 from starlint.core.judging import carry as carries
 from starlint.core.judging.agreement import agreement
 from starlint.core.judging.causes import cause_title, offer_causes, offered_causes
+from starlint.core.judging.cleaning import Cleaning, Trusted
 from starlint.core.judging.estimate import Estimate, estimate_rate
+from starlint.core.judging.proof import Proof, prove
 from starlint.core.judging.rows import proposed_ratings, reviews_at, sample_rows
 from starlint.core.judging.sample import plan_sample
 from starlint.core.judging.verdicts import (
@@ -52,7 +54,9 @@ from starlint.core.judging.verdicts import (
 from starlint.core.models.devices import check_device
 from starlint.core.models.languages import encoder_for
 from starlint.core.ranking.readers import OwnReader, name_of_judge
+from starlint.core.report import frames
 from starlint.core.report.downloads import readable_log
+from starlint.core.report.notebook import notebook_summary
 from starlint.core.report.publish import current_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
 from starlint.core.report.themes import theme_table, write_themes
@@ -76,11 +80,17 @@ class Audit:
     Members with a leading underscore are for the commands and the dashboard, and may change.
     """
 
+    _frame: pd.DataFrame | None = None
+    """The frame that `audit` was given. Results on it keep its types."""
+
     def __init__(self, folder: AnyPath) -> None:
         self._path = AuditFolder(Path(folder)).path
 
     def __repr__(self) -> str:
         return f"Audit({str(self.folder)!r})"
+
+    def _repr_html_(self) -> str:
+        return notebook_summary(self._store)
 
     @property
     def folder(self) -> Path:
@@ -106,6 +116,11 @@ class Audit:
         queue = self._ranked.queue()
         assert queue is not None
         return queue[QUEUE_COLUMNS].reset_index(drop=True)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """A line for each row of the input, on its index and with its own words for ratings."""
+        return frames.scores_table(store := self._ranked, frames.own_table(store, self._frame))
 
     @property
     def findings(self) -> pd.DataFrame:
@@ -276,6 +291,23 @@ class Audit:
             self._tell(note)
         return path
 
+    def clean(
+        self, drop: str | Sequence[str] = (), *, relabel: Trusted = None, mask: Trusted = None
+    ) -> frames.Cleaned:
+        """Returns a cleaned copy of the input, and the log of what changed and why.
+
+        What people confirmed is corrected, masked or dropped. Without a verdict, the kinds in
+        `drop` are dropped, suspects relabelled if `relabel`, and personal data masked if `mask`.
+        """
+        table = frames.own_table(store := self._ranked, self._frame)
+        return frames.cleaned(store, table, Cleaning.of(drop, relabel, mask))
+
+    def did_it_help(
+        self, drop: str | Sequence[str] = (), *, relabel: Trusted = None, mask: Trusted = None
+    ) -> Proof:
+        """Tests whether `clean`, with the same arguments, gives a better classifier."""
+        return prove(self._ranked, Cleaning.of(drop, relabel, mask))
+
     def delete(self, *, verdicts: bool = False) -> None:
         """Deletes the audit. One that holds verdicts or a drawn sample needs `verdicts`."""
         if not verdicts and (self.folder / VERDICTS_FILE).exists():
@@ -435,8 +467,12 @@ def audit(
     store = prepare_audit(
         Path(out) if out else None, export, settings, Path(after) if after else None, id
     )
+    finished = Audit(store.path)
+    if isinstance(source, pd.DataFrame):
+        frames.keep_index(store, source.index)
+        finished._frame = source.copy(deep=False)
     jobs.run(store, own_reader=own_reader, device=device)
-    return Audit(store.path)
+    return finished
 
 
 def open_audit(folder: AnyPath) -> Audit:

@@ -8,11 +8,11 @@ from starlint.core.attacks.stage import attack_with_typos, run_attack
 from starlint.core.findings.map import draw_map, sketch_map
 from starlint.core.findings.stage import find_all
 from starlint.core.findings.theme_stage import find_themes, plan_themes
+from starlint.core.judging.proof import run_proof
 from starlint.core.judging.stage import find_neighbours, prepare_judging
 from starlint.core.models.checkpoint import ModelUnavailable
 from starlint.core.models.runtime import Runtime
 from starlint.core.ranking.evidence_stage import gather_evidence
-from starlint.core.ranking.label_noise import run_label_noise
 from starlint.core.ranking.plan import Workload, plan_findings
 from starlint.core.ranking.stage import rank_audit
 from starlint.core.ranking.surprise import score_surprise
@@ -88,6 +88,6 @@ TASKS: dict[str, Callable[..., None]] = {
     "probe": run_probe,
     "detect": run_detection,
     "zero_shot": run_zero_shot,
-    "label_noise": run_label_noise,
+    "proof": run_proof,
 }
 """What a job can do. A task takes the runtime, the audit, and its options by name."""

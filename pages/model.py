@@ -6,13 +6,17 @@ from starlint.core.models.quality import confusion, held_out_quality
 from starlint.core.report.charts.model import learning_curve
 from starlint.core.report.charts.ratings import rating_matrix
 from starlint.core.store import results
-from starlint.pages.model_experiments import show_label_noise, show_zero_shot
+from starlint.pages.model_experiments import show_zero_shot
+from starlint.pages.model_proof import show_proof
 from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.figures import show_figures
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.text import literal
 
 audit = current_audit("Model")
+show_proof(audit)
+
+st.header("The audited model")
 curves = audit.result(results.CURVES)
 predictions = audit.result(results.PREDICTIONS)
 if curves is None and predictions is None:
@@ -69,5 +73,3 @@ if predictions is not None:
     counts = confusion(predictions, audit.reading.scale)
     st.plotly_chart(rating_matrix(counts, "Given rating", "Predicted rating"), width=640)
     show_zero_shot(audit)
-    if not audit.settings.as_is:
-        show_label_noise(audit)

@@ -1,9 +1,8 @@
-"""The Model page's two experiments, which run when they are asked for."""
+"""The Model page's comparison with an instruction model, which runs when it is asked for."""
 
 import streamlit as st
 
 from starlint.core.models.quality import zero_shot_quality
-from starlint.core.report.charts.model import label_noise
 from starlint.core.settings import INSTRUCTION_MODEL
 from starlint.core.store import results
 from starlint.core.store.uploads import model_named, plain_address
@@ -49,38 +48,3 @@ def show_zero_shot(audit: DashboardAudit) -> None:
             else:
                 audit.start("zero_shot", model=model_named(model))
             st.rerun()
-
-
-def show_label_noise(audit: DashboardAudit) -> None:
-    st.header("What wrong ratings do to the model")
-    st.caption(
-        "Up to 20% of a training sample's ratings are mirrored on purpose and a model is tuned on "
-        "it, then again without the rows that starlint flags. Detection is how often a review "
-        "looks more surprising under the wrong side than another does under its own: 1 is "
-        "always, 0.5 is chance."
-    )
-    trials = audit.result(results.LABEL_NOISE)
-    if trials is None:
-        if st.button("Run the experiment", disabled=audit.busy):
-            audit.start("label_noise")
-            st.rerun()
-        return
-    left, right = st.columns(2, gap="large")
-    left.plotly_chart(label_noise(trials, "accuracy"))
-    right.plotly_chart(label_noise(trials, "detection_auc"))
-    planted = trials[~trials["cleaned"]]
-    st.caption(
-        f"One run each, trained on {planted['trained_on'].iloc[0]:,} reviews and tested on "
-        f"{planted['tested_on'].iloc[0]:,}, so small differences are noise."
-    )
-    st.dataframe(
-        planted[["share", "planted", "flagged", "caught"]],
-        hide_index=True,
-        width="content",
-        column_config={
-            "share": st.column_config.NumberColumn("Share planted", format="percent"),
-            "planted": "Planted",
-            "flagged": "Flagged",
-            "caught": "Planted and flagged",
-        },
-    )

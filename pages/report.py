@@ -15,6 +15,7 @@ from starlint.core.report.document import write_report
 from starlint.core.report.exports import TABLES, scored_file
 from starlint.core.report.workbook import MOST_ROWS
 from starlint.core.wording import counted
+from starlint.pages.report_cleaning import show_training_set
 from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.text import literal
@@ -112,6 +113,8 @@ with right.container(border=True, height="stretch"):
     )
     with st.expander("Other formats"):
         offer_tables("cleaned", cleaned, disabled=not confirmed)
+with st.container(border=True):
+    show_training_set(audit, stem)
 st.caption(
     "starlint adds no formula. In any CSV file but the exact copy, a text that a spreadsheet could "
     "take for one gets an apostrophe in front; in other formats it stays as typed."

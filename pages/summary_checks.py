@@ -6,6 +6,7 @@ from starlint.core.findings.kinds import Search
 from starlint.core.findings.overview import examples, kind_counts
 from starlint.core.findings.stage import load_findings
 from starlint.core.store.folder import AuditFolder
+from starlint.core.wording import without_flags
 from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.selection import open_in_triage
 
@@ -22,7 +23,7 @@ def show_findings(audit: DashboardAudit) -> None:
     counts = kind_counts(found)
     st.caption("Click a kind to see its reviews. None of these shows that a review is fake.")
     cells = st.dataframe(
-        counts[["title", "reviews", "remark"]],
+        counts[["title", "reviews"]].assign(remark=counts["remark"].map(without_flags)),
         hide_index=True,
         height="content",
         placeholder="–",

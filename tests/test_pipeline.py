@@ -164,15 +164,3 @@ def test_the_users_own_classifier_is_audited_as_it_is(short_export, tiny_options
     np.testing.assert_allclose(again.high, stored, atol=1e-4)
     stored = audit.results.array(results.ACTIVATIONS, "tuned")[:5]
     np.testing.assert_allclose(again.activations, stored, atol=0.02)
-
-
-@pytest.mark.slow
-def test_the_label_noise_experiment_plants_flags_and_trains_again(audit, monkeypatch):
-    monkeypatch.setattr("starlint.core.ranking.label_noise._TRAINING_TOKENS", 300)
-    jobs.run(audit, "label_noise")
-    trials = audit.results.read(results.LABEL_NOISE).set_index(["share", "cleaned"])
-    planted, cleaned = (trials.xs(cleaned, level="cleaned") for cleaned in (False, True))
-    assert planted.index.tolist() == [0, 0.05, 0.1, 0.2]
-    assert planted["planted"].tolist() == (planted.index * planted["trained_on"]).round().tolist()
-    assert (cleaned["trained_on"] == planted["trained_on"] - planted["flagged"]).all()
-    assert planted["detection_auc"].between(0, 1).all()

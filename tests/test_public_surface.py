@@ -21,6 +21,7 @@ FLAGS = {
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
     "report": "--out --authors --cleaned --exact",
+    "clean": "--out --drop --relabel --mask --test",
     "delete": "--verdicts",
 }
 CHOICES = {
@@ -73,9 +74,9 @@ def test_python_names_and_signatures():
     )
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
     assert names(public) == (
-        "add_theme agreement attack attack_text attacks causes delete detect estimate findings "
-        "folder judge log name queue rename_theme report sample skipped summary themes undo "
-        "verdicts"
+        "add_theme agreement attack attack_text attacks causes clean delete detect did_it_help "
+        "estimate findings folder judge log name queue rename_theme report sample scores skipped "
+        "summary themes undo verdicts"
     )
 
 

@@ -51,10 +51,13 @@ def _in_burst(line: np.ndarray, days: np.ndarray, calendar: np.ndarray, width: i
     inside, around = count(line, starts, 0), count(line, starts, _DAYS_AROUND)
     open_inside = count(calendar, days[first], 0)
     open_around = count(calendar, days[first], _DAYS_AROUND)
-    steep = inside * (open_around - open_inside) >= TIMES_USUAL * (around - inside) * open_inside
-    tested = np.flatnonzero(steep & (inside >= LEAST_REVIEWS))
+    times_usual = (
+        inside * (open_around - open_inside) / ((around - inside) * open_inside).clip(1e-9)
+    )
+    tested = np.flatnonzero((times_usual >= TIMES_USUAL / 2) & (inside >= LEAST_REVIEWS))
     chance = binom.sf(inside[tested] - 1, around[tested], (open_inside / open_around)[tested])
-    likely, sure = tested[chance < _FALSE_ALARM], tested[chance * len(starts) < _FALSE_ALARM]
+    likely = tested[chance < _FALSE_ALARM]
+    sure = tested[(chance * len(starts) < _FALSE_ALARM) & (times_usual[tested] >= TIMES_USUAL)]
     # A busy day next to a sure burst is part of it, and needs no proof of its own.
     runs = np.cumsum(np.diff(starts[likely], prepend=0) > 1)
     hits = likely[np.isin(runs, runs[np.isin(likely, sure)])] if width == 1 else sure

@@ -19,13 +19,8 @@ class Corpus:
     reviews: Reviews
     scores: pd.DataFrame
     """The ranking's `mismatch`, `suspect` and `reason` for each review."""
-    split: pd.Series | None = None
-    """Each record's cell in the column that names its split."""
-
-    @cached_property
-    def splits(self) -> pd.Series:
-        """Each record's split, or its file if no column names one. Empty where it has none."""
-        return self.records["file"] if self.split is None else self.split.str.strip().str.lower()
+    splits: pd.Series
+    """Each record's split, or its file if no column names one. Empty where it has none."""
 
     @cached_property
     def words(self) -> WordTable:

@@ -76,11 +76,7 @@ def _find_conflicts(corpus: Corpus) -> pd.DataFrame:
 def _find_leaks(corpus: Corpus) -> pd.DataFrame:
     splits = corpus.splits[corpus.splits != ""]
     if splits.nunique() < 2:
-        raise CannotRun(
-            "It takes several files, or a column that names the splits (--split)."
-            if corpus.split is None
-            else "The column of splits holds only one."
-        )
+        raise CannotRun("It takes several files, or a column of two splits or more (--split).")
     long = _long(corpus).join(splits.rename("split"), how="inner")
     leaks = long[long.groupby("near")["split"].transform("nunique") > 1]
     # The first split that a group has is named to the others, and the second to the first.
@@ -93,14 +89,14 @@ def _find_leaks(corpus: Corpus) -> pd.DataFrame:
     return flag(leaks.index, score, reason, leaks["near"])
 
 
-def _first_of_each(groups: pd.Series, corpus: Corpus) -> pd.Index:
+def _first_of_each(groups: pd.Series, splits: pd.Series) -> pd.Index:
     """One review of each group: the first in the split that is most held out."""
-    return groups[_in_one_split(groups, corpus)].sort_index().drop_duplicates().index
+    return groups[_in_one_split(groups, splits)].sort_index().drop_duplicates().index
 
 
-def _in_one_split(groups: pd.Series, corpus: Corpus) -> pd.Index:
+def _in_one_split(groups: pd.Series, splits: pd.Series) -> pd.Index:
     """Of each group, the reviews in the split that is most held out."""
-    splits = corpus.splits[groups.index].sort_index()
+    splits = splits[groups.index].sort_index()
     held_out = pd.Series(1, splits.index)
     for names, level in reversed(_HELD_OUT.items()):
         held_out[splits.str.contains(rf"(?i)(?:^|[^a-z])(?:{names})")] = level

@@ -28,8 +28,8 @@ class Kind:
     """Returns what `flag` makes."""
     remark: Callable[[Corpus], str] | None = None
     """A sentence on what the finder saw and did not flag."""
-    spare: Callable[[pd.Series, Corpus], pd.Index] | None = None
-    """Given flagged reviews' groups, the reviews that stay when the kind is dropped."""
+    spare: Callable[[pd.Series, pd.Series], pd.Index] | None = None
+    """Given the flagged reviews' groups and all splits: those that stay if the kind is dropped."""
 
 
 def flag(

@@ -17,15 +17,19 @@ from .words import WordTable, matching, typical_words
 
 _HOST = r"(?:^|[^@\w.-])[a-z0-9][\w.-]{2,}"
 _DOT = r"(?:\.| ?[\[(](?:\.|dot)[\])] ?| dot )"
-_ENDINGS = "com|net|org|io|co|biz|info|xyz|ru|cc|ly|gg|tv|shop|store|site|online|club|vip|app"
+_ENDINGS = "com|net|org|io|co|biz|info|xyz|ru|cc|gg|tv|shop|store|site|online|club|vip"
+_ADDRESS = rf"{_HOST}{_DOT}(?:{_ENDINGS})\b"
 _CODE = r"(?-i:[A-Z][A-Z0-9-]{3,}\b|[A-Za-z]+\d\w*|\d+[A-Za-z]\w+|\d{5,})"
 _REWARD = r"ref+[ea]\w*|promo\w*|invit\w+|coupon|discount|bonus|voucher|sign.?up|affiliate"
 _MONEY = r"(?:[$€£₹]|\brs\.?) ?\d[\d,.]*k?|\d[\d,.]*k? ?(?:[$€£₹]|dollars|usd|euros|pounds|rupees)"
+_LINK, _WEB, _WORDING = "a link", "a web address", "an advert's words"
 _SIGNS: dict[str, tuple[float, str]] = {
-    "a link": (
+    _LINK: (
         1,
         rf"https?://\S|\bwww{_DOT}[\w-]+{_DOT}[a-z]|\b(?:t|wa)\.me/|\bgoo\.gl/|\byoutu\.be/|"
-        rf"{_HOST}\.(?:com|net|org|io|co|ly|gg|ee|xyz|biz|info|ru|shop|link)/\w",
+        rf"{_HOST}\.(?:com|net|org|io|co|ly|gg|ee|link)/\w|"
+        rf"{_HOST}\.[a-z]{{2,8}}/[\w/-]*(?:[a-z]\d|\d[a-z])|"
+        rf"{_HOST}\.(?:xyz|biz|vip|icu|ru|cc)\b",
     ),
     "a referral code": (
         1,
@@ -34,8 +38,9 @@ _SIGNS: dict[str, tuple[float, str]] = {
         rf"(?: is| here)?\W{{1,6}}{_CODE}|"
         rf"\b(?:use|enter|click) my (?:(?:{_REWARD}) (?:code|link)|link|referral)\b|"
         rf"\b{_CODE}\W+(?:is )?my (?:(?:{_REWARD}) )?code\b|"
+        r"\b(?:code|coupon)\W{1,3}(?-i:[A-Z]{3,}\d{1,4})\b|"
         r"\b(?:use|enter|type|apply) (?-i:[A-Z]{3,}\d{1,4}) (?:\w+ ){1,3}"
-        r"(?:checkout|coupon|promo|code|save|off)\b",
+        r"(?:(?:checkout|coupon|promo|code|save|off)\b|\d+ ?%|[$€£₹])",
     ),
     "a plug": (
         1,
@@ -43,14 +48,17 @@ _SIGNS: dict[str, tuple[float, str]] = {
         r"(?:channel|blog|page|site|website|shop|store|instagram)\b|"
         r"\blink in (?:my |the )?(?:bio|profile)",
     ),
-    "a web address": (0.75, rf"{_HOST}{_DOT}(?:{_ENDINGS})\b"),
+    _WEB: (0.75, _ADDRESS),
     "a call to act": (
         0.5,
-        r"\b(?:visit|check(?: out)?|follow|subscribe(?: to)?|join|see|watch|like|shop|browse|try|"
-        r"download|go to|head (?:over )?to) (?:my|our) (?:\w+ ){0,2}(?:channel|page|blog|site|"
+        r"\b(?:visit|check(?:ed)?(?: out)?|follow|subscribe(?: to)?|join|see|watch|like|shop|"
+        r"browse|try|download|go to|head (?:over )?to) (?:my|our) (?:\w+ ){0,2}(?:channel|page|"
+        r"blog|site|"
         r"website|store|shop|profile|group|videos?|instagram|newsletter|podcast|app|course|link)\b|"
-        r"\b(?:dm|pm|inbox|message|msg|text|whatsapp|contact|e-?mail|call|add|follow|ping) "
+        r"\b(?:dm|pm|inbox|message|msg|text|whatsapp|contact|call|add|follow|ping) "
         r"(?:me|us|him|her) (?:on|at|for|now|today|via|if|to (?:get|learn|start|order|join))\b|"
+        r"\b(?:contact|call|follow|e-?mail|message|text|visit|join) (?:us|our)\b|"
+        r"\b(?:download|install|try|get) (?:\w+ ){1,3}(?:now|today)!?$|"
         r"\b(?:click|tap) (?:here|below|now|(?:on )?(?:the|this) link)|\blink in (?:my |the )?"
         r"(?:bio|profile)|\b(?:order|buy|shop|call|join|apply|register|sign up|book|act|claim|"
         r"subscribe|enrol+)(?: yours)? (?:now|today)\b|\bask me how|\bsubscribe\b|\bdm\b|"
@@ -67,8 +75,8 @@ _SIGNS: dict[str, tuple[float, str]] = {
         rf"\b(?:earn\w*|mak(?:e|ing)|made|win|won|profits?|income) (?:\w+ ){{0,2}}(?:{_MONEY})|"
         rf"(?:{_MONEY})\+? ?(?:/|a |per |every |each )?(?:day|daily|week|hour)|"
         r"\b(?:passive|extra|daily) income|\bfinancial freedom|\bdouble your|\bget rich|"
-        r"\b(?:earn|make) (?:easy |real |extra |quick )?(?:money|cash) "
-        r"(?:online|fast|from|at home)|"
+        r"\b(?:earn|make|win) (?:easy |real |extra |quick )?(?:money|cash) "
+        r"(?:online|fast|from|at home|every|daily)|"
         r"\bguaranteed (?:\w+ )?(?:returns?|profits?|income|results|approval)",
     ),
     "goods that spam sells": (
@@ -80,6 +88,7 @@ _SIGNS: dict[str, tuple[float, str]] = {
     ),
     "a sales pitch": (
         0.5,
+        r"\bour (?:company|team|agents|experts|services|products|showroom)\b|"
         r"\b(?:we|i) (?:offer|sell|supply|provide|ship)\b|\blimited (?:time|offer|spots|slots)|"
         r"\b(?:today|this week(?:end)?) only|"
         r"\bno (?:experience|credit check|prescription|deposit)|"
@@ -87,7 +96,7 @@ _SIGNS: dict[str, tuple[float, str]] = {
         r"\b(?:lowest|unbeatable|cheapest|factory) prices|\b(?:up to|get|save) \d\d ?%|"
         r"\d\d ?% off\b|"
         r"\b(?:worldwide shipping|ships? worldwide)|\bwhile (?:stocks?|supplies) last|"
-        r"\byou(?:'ve| have)? (?:won|been selected)|\bcheap(?:er|est)? (?:\w+ ){0,2}at\b",
+        r"\byou(?:'ve| have)? (?:won |been selected)|\bcheap(?:er|est)? (?:\w+ ){0,2}at\b",
     ),
 }
 # Each counts a quarter, but not in a file that often has it, as one on a bank has "cash".
@@ -100,7 +109,6 @@ _SELLING_WORDS = """
     experts services legit secret opportunity congratulations shipping delivered wholesale bulk
     code quote estimate dm
 """.split()  # noqa: SIM905
-_WORDING = "an advert's words"
 _USUAL_SPREAD, _LEAST_REVIEWS = 0.005, 10
 # Honest reviews cite these, so a link to one is no sign.
 _CITATION = (
@@ -109,32 +117,41 @@ _CITATION = (
 # Signs meet by chance in a long review, so they must lie within this many sentences. Each word of
 # the file's own subject there counts against the weak ones: "20% off this dress" is no advert.
 _SENTENCES, _OWN_WORD = 3, 0.25
-_LONG_REVIEW = 500
-"""In a review of more characters, a link with no other sign is a citation."""
+_ENDING = 300
+"""Before a review's last so many characters, a link needs other signs: it may be a citation."""
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:
     texts, table = corpus.reviews.table["text"], corpus.words
-    listed = table.words.isin(_SELLING_WORDS).to_numpy()
-    selling = listed & (table.spread() <= _LEAST_REVIEWS + _USUAL_SPREAD * len(texts))
-    doubtful = texts[_weigh(texts, table.total(selling)).sum(axis=1) >= 1]
+    spread, listed = table.spread(), table.words.isin(_SELLING_WORDS).to_numpy()
+    selling = listed & (spread <= _LEAST_REVIEWS + _USUAL_SPREAD * len(texts))
+    doubtful = texts[_weigh(texts, table.total(selling)).sum(axis=1) >= 0.75]
     if doubtful.empty:
         return flag(doubtful.index, 0, "")
-    passages = doubtful.map(_passages).explode().astype("str")
-    words = WordTable.of(passages)
-    signs = _weigh(passages, words.total(words.words.isin(table.words[selling])))
-    signs.loc[signs["a link"] > 0, "a web address"] = 0
-    signs.loc[(texts[signs.index].str.len() > _LONG_REVIEW).to_numpy(), "a link"] *= 0.75
-    own = table.words[typical_words(table.spread(), len(texts), corpus.general) & ~listed]
-    together = signs.sum(axis=1) - _OWN_WORD * words.total(words.words.isin(own))
-    weight = np.maximum(together, signs.drop(columns=_WORDING).max(axis=1))
-    signs = signs.assign(weight=weight.to_numpy()).sort_values(
-        "weight", ascending=False, kind="stable"
-    )
-    signs = signs[~signs.index.duplicated() & (signs["weight"] >= 1)]
+    own = typical_words(spread, len(texts), corpus.general) & ~listed
+    signs = _weigh_passages(doubtful, table.words[selling], table.words[own])
+    signs = signs[signs["weight"] >= 1].sort_values("weight", ascending=False, kind="stable")
+    signs = signs[~signs.index.duplicated()]
     weight = signs.pop("weight")
     reasons = [f"Has {', '.join(signs.columns[row > 0])}." for row in signs.to_numpy()]
     return flag(signs.index, 1 - 0.4**weight, pd.Series(reasons, signs.index))
+
+
+def _weigh_passages(texts: pd.Series, selling: pd.Series, own: pd.Series) -> pd.DataFrame:
+    """A line for each passage, with its signs and their `weight` together."""
+    passages = texts.map(_passages).explode().astype("str")
+    words, ends = WordTable.of(passages), texts[passages.index].str.slice(-_ENDING)
+    signs = _weigh(passages, words.total(words.words.isin(selling)))
+    # A review that merely mentions a site has no "at" before it, and does not end on it.
+    pointed = matching(ends, rf"(?i)\b(?:at|on){_ADDRESS}|{_ADDRESS}\W*$")
+    address = signs[_WEB].mask((signs[_WEB] > 0) & pointed, 1)
+    signs[_WEB] = address.where(signs[_LINK] == 0, 0)
+    pairs = zip(passages, ends, strict=True)
+    late = np.array([passage[-_ENDING // 2 :] in end for passage, end in pairs])
+    for sign in (_LINK, _WEB):
+        signs[sign] = np.minimum(signs[sign], np.where(late, 1, 0.5))
+    together = signs.sum(axis=1) - _OWN_WORD * words.total(words.words.isin(own))
+    return signs.assign(weight=np.maximum(together, signs.drop(columns=_WORDING).max(axis=1)))
 
 
 def _passages(text: str) -> list[str]:

@@ -21,6 +21,8 @@ from .status import AUDIT, Status, Tasks
 RESULTS, VERDICTS_FILE, SELECTIONS = "results", "verdicts.sqlite", "selections"
 QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE = "queue.csv", "skipped.csv", "findings.csv"
 THEMES_FILE, THEME_EDITS_FILE = "themes.csv", "theme-edits.json"
+INDEX_FILE = "index.parquet"
+"""The index of the DataFrame that was audited, if one was."""
 OUTPUT_FILES = (QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE, THEMES_FILE, SUMMARY_FILE)
 """Written from the results for people and programs outside starlint, and never read back."""
 

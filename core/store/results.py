@@ -68,7 +68,8 @@ CURVES = Result("curves", TABLE, "reviews_seen training_loss held_out_loss")
 PREDICTIONS = Result("predictions", TABLE, "held_out given lean high frozen_lean")
 ACTIVATIONS = Result("activations", ARRAYS)
 ZERO_SHOT = Result("zero_shot", TABLE, "given high answer model")
-LABEL_NOISE = Result("label_noise", TABLE, "share cleaned accuracy")
+PROOF = Result("proof", DOCUMENT, "asked proof")
+LABEL_NOISE = Result("label_noise", TABLE)  # Only format 1 has it, and a deletion must know it.
 THEMES = Result("themes", TABLE, "review theme passage closeness")
 THEME_VECTORS = Result(
     "theme_vectors", ARRAYS, "model names centres origin vectors reviews covered"

@@ -14,7 +14,15 @@ from starlint.core.settings import Settings
 
 from . import files
 from .cache import ENTRIES_FILE
-from .folder import OUTPUT_FILES, RESULTS, SELECTIONS, THEME_EDITS_FILE, VERDICTS_FILE, AuditFolder
+from .folder import (
+    INDEX_FILE,
+    OUTPUT_FILES,
+    RESULTS,
+    SELECTIONS,
+    THEME_EDITS_FILE,
+    VERDICTS_FILE,
+    AuditFolder,
+)
 from .manifest import MANIFEST, DamagedAudit, Manifest, Run, write_manifest
 from .results import SUMMARY
 from .sources import write_sources
@@ -26,6 +34,7 @@ OWN_FILES = (
     VERDICTS_FILE,
     f"{VERDICTS_FILE}-journal",
     ENTRIES_FILE,
+    INDEX_FILE,
 )
 _TAKEN = (*OWN_FILES, *JOB_FILES, RESULTS, SELECTIONS, "reviews.parquet", "original.parquet")
 

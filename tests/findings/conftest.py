@@ -11,15 +11,14 @@ from starlint.core.reviews.usable import Reviews
 def corpus_of():
     """Makes a corpus of texts, rated 5 unless `rating` says otherwise."""
 
-    def make(texts, rating=5, suspect=False, split=None, **columns):
+    def make(texts, rating=5, suspect=False, split="all", **columns):
         frame = pd.DataFrame({"text": texts, "rating": rating, **columns})
         roles = {role: role if role in columns else "" for role in ("product", "date", "author")}
         export = read_export(frame, Choices(("text",), "rating", (1, 5), **roles))
         scores = pd.DataFrame({"mismatch": 0.9, "suspect": suspect, "reason": "Why."}, frame.index)
-        split = None if split is None else pd.Series(split)
         reviews = Reviews(export.records.query("skipped == ''"), export.reading.scale)
         scores = scores.loc[reviews.index]
-        return Corpus(export.records, reviews, scores, split)
+        return Corpus(export.records, reviews, scores, pd.Series(split, frame.index))
 
     return make
 

@@ -49,10 +49,10 @@ def test_the_outvoted_side_of_a_conflict_scores_higher(find):
 
 def test_a_leak_crosses_splits_and_stays_in_the_held_out_one(corpus_of):
     texts = [LAMP, TORCH, PAN, PAN, "Good", "Good", PAN]
-    corpus = corpus_of(texts, split=["train", "Test", "train", "Train ", "train", "test", ""])
+    corpus = corpus_of(texts, split=["train", "test", "train", "train", "train", "test", ""])
     found = KINDS["leakage"].find(corpus)
     assert found["reason"].str.extract("“(.*)”")[0].to_dict() == {0: "test", 1: "train"}
-    assert KINDS["leakage"].spare(found["group"], corpus).tolist() == [1]
+    assert KINDS["leakage"].spare(found["group"], corpus.splits).tolist() == [1]
 
 
 def test_a_burst_is_found_and_an_even_flow_has_none(find):

@@ -97,19 +97,20 @@ def test_ten_browsers_at_once_lose_no_verdict(browser, dashboard, make_audit, se
 def test_a_killed_server_keeps_its_verdicts_and_leaves_no_job_behind(browser, audit, settle):
     with server.dashboard() as address, browser.new_context() as context:
         tab, process = context.new_page(), serving(address)
-        tab.goto(f"{address}/model?audit={audit.path.name}")
-        tab.get_by_role("button", name="Run the experiment").click()
-        expect(tab.get_by_text("Training on planted wrong ratings")).to_be_visible()
         tab.goto(f"{address}/triage?audit={audit.path.name}")
         tab.get_by_role("button", name="Rating is right").click()
         expect(tab.get_by_text("Recorded")).to_be_visible()
+        tab.goto(f"{address}/model?audit={audit.path.name}")
+        tab.get_by_text("Give unread suspects").click()
+        tab.get_by_role("button", name="Train and compare").click()
+        expect(tab.get_by_role("button", name="Cancel")).to_be_visible()
         (job,) = process.children()
         process.kill()
     for _ in range(100):
-        if not audit.status().active:
+        if not audit.busy:
             break
         psutil.wait_procs([job], 0.1)
-    assert audit.status().state == "interrupted"
+    assert audit.tasks.read("proof").state == "interrupted"
     assert current_verdicts(audit)["verdict"].tolist() == ["right"]
     with socket.socket() as probe:
         assert probe.connect_ex(("127.0.0.1", urlsplit(address).port))

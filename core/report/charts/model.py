@@ -1,11 +1,11 @@
-"""Charts of fine-tuning."""
+"""Charts of the Model page."""
 
 from typing import Literal
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import BLUE, GREY, ORANGE, styled
+from .style import BLUE, GREY, styled
 
 
 def learning_curve(curves: pd.DataFrame, measure: Literal["loss", "accuracy"]) -> go.Figure:
@@ -19,14 +19,18 @@ def learning_curve(curves: pd.DataFrame, measure: Literal["loss", "accuracy"]) -
     return figure.update_yaxes(tickformat=".1%" if measure == "accuracy" else ".2f")
 
 
-def label_noise(trials: pd.DataFrame, measure: Literal["accuracy", "detection_auc"]) -> go.Figure:
-    versions = ((False, "As planted", ORANGE), (True, "Flagged rows removed", BLUE))
-    lines = [
-        go.Scatter(x=rows["share"], y=rows[measure], name=name, line_color=colour)
-        for cleaned, name, colour in versions
-        for rows in [trials[trials["cleaned"] == cleaned]]
-    ]
-    title = "Held-out accuracy" if measure == "accuracy" else "Detection (AUC)"
-    figure = styled(go.Figure(lines), "Wrong ratings planted", title, height=300)
-    figure.update_xaxes(tickformat=".0%", tickvals=trials["share"].unique())
-    return figure.update_yaxes(tickformat=".1%" if measure == "accuracy" else ".3f")
+def cleaning_gains(table: pd.DataFrame) -> go.Figure:
+    """Draws a `Proof`'s table: each gain over the raw data, in points, with its interval."""
+    points = 100 * table.iloc[:0:-1]
+    marks = go.Scatter(
+        x=points["gain"],
+        y=points.index.str.capitalize(),
+        error_x={"array": points["gain_high"] - points["gain"], "color": GREY},
+        mode="markers",
+        marker={"size": 12, "color": [GREY, BLUE]},
+        hovertemplate="%{x:+.2f} points<extra></extra>",
+    )
+    figure = styled(
+        go.Figure(marks), "Points of balanced accuracy gained over the raw data", "", 190
+    )
+    return figure.add_vline(0, line_color=GREY, line_dash="dot").update_yaxes(range=[-0.5, 1.5])

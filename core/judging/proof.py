@@ -1,0 +1,146 @@
+"""Whether a cleaning helps: one classifier is trained on raw, cleaned and randomly thinned data."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import t as student
+
+from starlint.core.errors import StarlintError
+from starlint.core.models.runtime import Runtime
+from starlint.core.progress import Progress, unwatched
+from starlint.core.reviews.usable import Reviews
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import PROOF
+from starlint.core.store.tracker import Step
+from starlint.core.wording import counted
+
+from .cleaning import DROP, RELABEL, Cleaning, planned_changes
+
+RAW, CLEANED, RANDOM = "raw", "cleaned", "random rows dropped"
+SEEDS, HELD_OUT = 10, 0.25
+_TOKEN = r"\w+|[^\w\s.,]"  # Emoji and "!" carry opinion too.
+MOST_REVIEWS, _LEAST_EACH_SIDE = 25_000, 20
+
+
+@dataclass(frozen=True, repr=False)
+class Proof:
+    dropped: int
+    relabelled: int
+    tested_on: int
+    """About how many reviews each seed holds out."""
+    accuracies: dict[str, list[float]]
+    """For each way of training, the balanced accuracy under each seed."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Mean balanced accuracy, and the gain over the raw data, each with its 95% interval."""
+        trials = pd.DataFrame(self.accuracies)[[RAW, CLEANED, RANDOM]]
+        lines = {
+            arm: [*interval(trials[arm]), *interval(trials[arm] - trials[RAW])] for arm in trials
+        }
+        columns = ["accuracy", "low", "high", "gain", "gain_low", "gain_high"]
+        return pd.DataFrame(lines, columns).T.rename_axis("trained_on")
+
+    @property
+    def outcome(self) -> str:
+        """Whether it "helped", "hurt" or made "no difference" that the test can show."""
+        cleaned = self.table.loc[CLEANED]
+        if cleaned["gain_high"] < 0:
+            return "hurt"
+        beats_chance = cleaned["gain"] > self.table.at[RANDOM, "gain"]
+        return "helped" if cleaned["gain_low"] > 0 and beats_chance else "no difference"
+
+    @property
+    def sentence(self) -> str:
+        raw, cleaned, random = (line for _, line in self.table.iterrows())
+        said = "made no difference that this test can show"
+        gain, low, high = 100 * cleaned[["gain", "gain_low", "gain_high"]]
+        sentence = (
+            f"Cleaning {said if self.outcome == 'no difference' else self.outcome}. "
+            f"With {counted(self.dropped, 'review')} dropped and {self.relabelled:,} relabelled, "
+            f"balanced accuracy went from {raw['accuracy']:.1%} to {cleaned['accuracy']:.1%}: "
+            f"{gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})."
+        )
+        if self.dropped:
+            sentence += f" Dropping as many at random gave {random['accuracy']:.1%}."
+        return sentence
+
+    def __repr__(self) -> str:
+        return f"{self.sentence}\n{self.table.round(3).to_string()}"
+
+
+def interval(trials: pd.Series) -> tuple[float, float, float]:
+    """The mean and its 95% interval, widened as Nadeau and Bengio do for splits that overlap."""
+    error = trials.std() * np.sqrt(1 / len(trials) + HELD_OUT / (1 - HELD_OUT))
+    reach = student.ppf(0.975, len(trials) - 1) * error
+    return trials.mean(), trials.mean() - reach, trials.mean() + reach
+
+
+def prove(audit: AuditFolder, cleaning: Cleaning, progress: Progress = unwatched) -> Proof:
+    changes = planned_changes(audit, cleaning).set_index("review")
+    table = audit.reviews()
+    dropped = table.index.intersection(changes.index[changes["action"] == DROP])
+    corrected = changes.loc[changes["action"] == RELABEL, "rating"]
+    if dropped.empty and corrected.empty:
+        raise StarlintError(
+            "This cleaning drops and relabels nothing, so there is nothing to compare. Confirm "
+            "findings in Triage, or name kinds to take on trust."
+        )
+    sample = table.sample(min(len(table), MOST_REVIEWS), random_state=audit.settings.seed)
+    reviews = Reviews(sample, audit.reading.scale)
+    ratings = corrected.reindex(sample.index).fillna(sample["rating"]).to_numpy()
+    cleaned = np.where(sample.index.isin(dropped), 0, reviews.scale.side(ratings))
+    tested_on, accuracies = compare(reviews, cleaned, sample.index.isin(dropped), progress)
+    return Proof(len(dropped), len(corrected), tested_on, accuracies)
+
+
+def compare(
+    reviews: Reviews, cleaned: np.ndarray, dropped: np.ndarray, progress: Progress
+) -> tuple[int, dict[str, list[float]]]:
+    """`cleaned` has each review's side after cleaning: 0 if it has none, or is `dropped`.
+
+    The held-out reviews stay as they came. Leaving out the flagged ones would favour the cleaning,
+    as they are the ones that models get wrong. Copies are held out together.
+    """
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import balanced_accuracy_score
+
+    raw, groups = reviews.sides, reviews.copy_groups
+    fewest = min(len(set(groups[sides == side])) for sides in (raw, cleaned) for side in (-1, 1))
+    if fewest < _LEAST_EACH_SIDE:
+        raise StarlintError(
+            f"This test takes {_LEAST_EACH_SIDE} different reviews on each side of the scale, "
+            "before and after cleaning. Audit a larger file, or drop less."
+        )
+    words = TfidfVectorizer(token_pattern=_TOKEN, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    features = words.fit_transform(reviews.texts)
+    # Each side is sampled apart, so that the rarer is always among the held-out reviews.
+    group_sides = pd.Series(raw).groupby(groups).first()
+    accuracies: dict[str, list[float]] = {RAW: [], CLEANED: [], RANDOM: []}
+    for seed in range(SEEDS):
+        held_out = np.isin(
+            groups, group_sides.groupby(group_sides).sample(frac=HELD_OUT, random_state=seed).index
+        )
+        test, thinned = held_out & (raw != 0), raw.copy()
+        training = np.random.default_rng(seed).permutation(np.flatnonzero(~held_out & (raw != 0)))
+        thinned[training[: (dropped[training]).sum()]] = 0
+        for arm, sides in {RAW: raw, CLEANED: cleaned, RANDOM: thinned}.items():
+            rows = ~held_out & (sides != 0)
+            model = LogisticRegression(
+                C=4, class_weight="balanced", solver="liblinear", dual=True, random_state=0
+            )
+            guesses = model.fit(features[rows], sides[rows]).predict(features[test])
+            accuracies[arm].append(float(balanced_accuracy_score(raw[test], guesses)))
+        progress((seed + 1) / SEEDS)
+    return int(test.sum()), accuracies
+
+
+def run_proof(runtime: Runtime, audit: AuditFolder, **asked: Any) -> None:
+    """The task behind the Model page's button. `asked` has the fields of a `Cleaning`."""
+    runtime.tracker.plan({"proof": Step("Training on raw and on cleaned reviews", 15)})
+    with runtime.tracker.stage("proof") as progress:
+        proof = prove(audit, Cleaning.of(**asked), progress)
+    audit.results.write(PROOF, {"asked": asked, "proof": asdict(proof)})
