@@ -18,6 +18,7 @@ from starlint.core.findings.personal_data import masked
 from starlint.core.findings.stage import load_findings
 from starlint.core.judging.causes import cause_title
 from starlint.core.judging.verdicts import DISPUTED, MISMATCH, UNCLEAR
+from starlint.core.reviews.names import shown
 from starlint.core.store.folder import AuditFolder
 
 from .charts import summary as charts
@@ -67,7 +68,11 @@ def write_report(audit: AuditFolder, authors: bool = False) -> str:
         lstrip_blocks=True,
     )
     templates.filters.update(
-        counted=wording.counted, shortened=wording.shortened, masked=masked, rating=found.scale.name
+        shown=shown,
+        counted=wording.counted,
+        shortened=wording.shortened,
+        masked=masked,
+        rating=found.scale.name,
     )
     return templates.get_template("report.html.j2").render(
         found=found,

@@ -15,7 +15,7 @@ from starlint.core.judging.verdicts import MISMATCH, RIGHT, current_verdicts
 from starlint.core.models.quality import rating_table
 from starlint.core.ranking.count import Expected
 from starlint.core.store.folder import AuditFolder
-from starlint.core.wording import counted, scale_ends, share
+from starlint.core.wording import counted, scale_ends, share, without_flags
 
 from .publish import corrected_count
 
@@ -183,7 +183,7 @@ class Findings:
 
     @property
     def notes(self) -> list[str]:
-        notes = list(self.summary.get("notes", self.reading.notes))
+        notes = list(map(without_flags, self.summary.get("notes", self.reading.notes)))
         if skipped := self.reading.skipped:
             reasons = ", ".join(f"{reason} ({count:,})" for reason, count in skipped.items())
             left_out = sum(skipped.values())

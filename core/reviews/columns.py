@@ -164,7 +164,7 @@ def _with_siblings(
     tied: list[Profile], prose: list[Profile], unnamed: bool, table: Table
 ) -> list[Profile]:
     """The body, and the columns that go on with it."""
-    if called := [p for p in tied if p.says("review") and p.says("text")]:
+    if called := [p for p in tied if p.says("review") and (p.says("text") or p.words >= 8)]:
         tied = [p for p in tied if p in called or same_text(p, called[0])]
     longest = max(tied, key=lambda p: p.bulk, default=None)
     parts = [longest] if longest else []

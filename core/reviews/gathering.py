@@ -115,9 +115,9 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
         if fits(table) and not _encloses(table, best):
             kept.append(table)
         elif not (table.nested and (table.file == best.file or _encloses(table, best))):
-            left.append(label)  # the other lists of a JSON file are wrappers and photos
+            left.append(label[-60:])  # the other lists of a JSON file are wrappers and photos
     if left:
-        notes.append(f"Left out, for having other columns than the reviews: {quoted(left)}.")
+        notes.append(f"Left out, for having other columns than the reviews: {quoted(left, 5)}.")
     return kept
 
 

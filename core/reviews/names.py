@@ -128,9 +128,9 @@ def shown(column: Column) -> str:
     return f"column {first}{chr(ord('A') + column % 26)}"
 
 
-def quoted(columns: Sequence[Column]) -> str:
-    names = [f'"{c[:60]}"' if isinstance(c, str) else shown(c) for c in columns[:40]]
-    return ", ".join(names) + (", …" if len(columns) > 40 else "")
+def quoted(columns: Sequence[Column], most: int = 40) -> str:
+    names = [f'"{c[:60]}"' if isinstance(c, str) else shown(c) for c in columns[:most]]
+    return ", ".join(names) + (", …" if len(columns) > most else "")
 
 
 def words(column: Column) -> list[str]:

@@ -28,8 +28,8 @@ _OPINION = (
 _REPLY = (
     r"(?i)^(?:dear|hi|hello|hallo|liebe|bonjour|cher|hola|estimad|gentile|ol[aá])[ers]*\b|"
     r"^thank(?:s| you),|thank(?:s| you)[\w ]{0,12} for (?:your|taking|sharing|letting|the kind)|"
-    r"we(?: are|.re)[\w ]{0,10} (?:sorry|glad|delighted)|sorry to hear|we apologi|"
-    r"dank für (?:ihr|dein)|merci (?:pour votre|d.avoir)|gracias por (?:tu|su)|"
+    r"we(?: are|.re)[\w ]{0,10} (?:sorry|glad|delighted)|sorry to hear|we ap(?:olog|preciate)|"
+    r"our team|dank für (?:ihr|dein)|merci (?:pour votre|d.avoir)|gracias por (?:tu|su)|"
     r"grazie per (?:la|aver)|obrigad[oa] pel|bedankt voor|спасибо за (?:ваш|отзыв)|"
     r"感谢您|亲爱的|ご利用|고객님"
 )
@@ -101,12 +101,12 @@ class Profile:
     @cached_property
     def capitalised(self) -> bool:
         """Whether its phrases are written as the names of books, jobs and towns are."""
-        phrases = self.distinct[self.distinct.str.contains(" ")]
-        lower = phrases.str.replace(r"\b(?:with|from)\b", "", regex=True).str.contains(
-            " [a-zа-я]{4}"
+        upper, lower = (
+            self.distinct.str.count(rf"[ (][{first}][a-zß-ÿа-я]{{3}}").sum()
+            for first in ("A-ZÀ-ÝА-Я", "a-zà-ÿа-я")
         )
-        named = phrases.str.match(r"[0-9A-ZÀ-ÝА-Я]") & ~lower & ~phrases.str.endswith((".", "!"))
-        return len(phrases) > 2 and bool(named.mean() > 0.75)
+        sentences = self.distinct.str.endswith((".", "!")).mean() > 0.5
+        return bool(upper > max(2 * lower, 2) and not sentences)
 
     @cached_property
     def answering(self) -> bool:

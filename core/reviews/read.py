@@ -147,7 +147,8 @@ def _names(cells: pd.DataFrame, column: Column | None) -> pd.Series:
     if column is None:
         return pd.Series("", cells.index, "str")
     codes, distinct = pd.factorize(cells[column].str.strip())
-    names = distinct.str.normalize("NFC").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    names = distinct.str.normalize("NFC").str.replace("\xa0", " ")
+    names = names.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     return pd.Series(names.take(codes))
 
 

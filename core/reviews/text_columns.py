@@ -13,7 +13,9 @@ NAMED_BODY = 5
 
 def body_score(p: Profile) -> int:
     if not p.written:  # an empty text column is reported as such
-        return int(p.says("text") and p.says_only("text review"))
+        return int(
+            p.says("text review" if p.filled.empty else "text") and p.says_only("text review")
+        )
     if p.says("translation"):
         return 6 if p.says("text review") else 2
     if p.says("text review") and not p.says("title name"):

@@ -139,9 +139,9 @@ def _is_read_alike(audit: AuditFolder, export: Export) -> bool:
 
 
 def _same_records(before: pd.DataFrame, now: pd.DataFrame) -> bool:
-    """The file may have been renamed since, and its products given one spelling."""
+    """The file may have been renamed since, and its names given one spelling."""
     before, now = (
-        table.drop(columns="file").assign(product=name_key(table["product"]))
+        table.drop(columns="file").assign(**{c: name_key(table[c]) for c in ("product", "author")})
         for table in (before, now)
     )
     return before.astype(now.dtypes).equals(now)

@@ -11,6 +11,7 @@ from starlint.core.report.cleaned import cleaned_copy, respelled
 from starlint.core.report.document import write_report
 from starlint.core.report.exports import scored_file
 from starlint.core.reviews import Scale
+from starlint.core.store.results import SUMMARY
 
 MARKUP = '</script><img src=x onerror="window.ran=1"> {{ 7*7 }} **bold**'
 
@@ -96,3 +97,9 @@ def test_the_report_opens_offline_and_shows_markup_as_text(judged, tmp_path, bro
 def test_a_bad_target_is_refused(judged, capsys, name, cause):
     assert main(["report", str(judged.path), "--out", str(judged.path / name)]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_the_reports_notes_name_no_flag(judged):
+    summary = judged.summary() | {"notes": ["If that is wrong, set the scale (--scale LOW HIGH)."]}
+    judged.results.write(SUMMARY, summary)
+    assert "<li>If that is wrong, set the scale.</li>" in write_report(judged)

@@ -94,7 +94,7 @@ def test_a_name_beside_years_of_release_is_the_film():
 
 
 def test_columns_of_prose_are_joined_without_a_header_but_jobs_and_towns_are_not(read):
-    jobs = [f"Senior Clerk {n} - Little Harbour, Westshire" for n in range(40)]
+    jobs = [f"Senior clerk {n} (Former Employee) - Little Harbour, WS" for n in range(40)]
     frame = reviews().assign(job=jobs, more=reviews(seed=1).review)
     assert read(frame.to_csv(index=False, header=False)).reading.text_columns == (1, 3)
 
