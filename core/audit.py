@@ -57,7 +57,7 @@ from starlint.core.ranking.readers import OwnReader, name_of_judge
 from starlint.core.report import frames
 from starlint.core.report.downloads import readable_log
 from starlint.core.report.notebook import notebook_summary
-from starlint.core.report.publish import current_summary
+from starlint.core.report.publish import current_summary, publish_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
 from starlint.core.report.themes import theme_table, write_themes
 from starlint.core.reviews import Choices, Column, Export, read_export
@@ -192,6 +192,7 @@ class Audit:
         propose = verdict == MISMATCH and rating is None
         ratings = proposed_ratings(store, reviews, in_sample) if propose else rating
         record(store, reviews, verdict, who or login_name(), ratings, cause, note, source, kind)
+        publish_summary(store)
 
     def undo(self, *, who: str | None = None, in_sample: bool = False, carry: bool = False) -> int:
         """Takes back an auditor's last `judge` or, with `carry`, all that `after` brought.
@@ -289,6 +290,7 @@ class Audit:
         path = Path(out).expanduser()
         for note in save(self._store, path, cleaned, exact, authors):
             self._tell(note)
+        publish_summary(self._store)
         return path
 
     def clean(

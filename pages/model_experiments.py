@@ -15,7 +15,7 @@ from starlint.pages.shared.text import literal
 def show_zero_shot(audit: DashboardAudit) -> None:
     st.header("Against a model that is only asked")
     st.caption(
-        "Zero-shot means asking an instruction model whether a review is positive or negative, "
+        "Zero-shot means asking an instruction model what a review thinks, "
         "with no training. Both models get the same held-out reviews, as many from each side, so "
         "guessing scores 50%."
     )

@@ -64,4 +64,10 @@ def publish(audit: AuditFolder) -> None:
             with files.replacing(audit.path / FINDINGS_FILE) as draft:
                 write_csv(findings_table(audit), draft)
         write_themes(audit)
+        publish_summary(audit)
+
+
+def publish_summary(audit: AuditFolder) -> None:
+    """Brings `summary.json` up to the verdicts, if the audit is ranked and can be written to."""
+    if audit.writable and audit.summary():
         files.write_json(audit.path / SUMMARY_FILE, current_summary(audit))

@@ -1,9 +1,10 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import starlint
-from starlint.core.judging.verdicts import record
 from starlint.core.ranking.count import expected_count
 from starlint.core.report.summary import Findings
 from starlint.core.reviews import Scale
@@ -46,9 +47,9 @@ def test_a_file_that_was_read_whole_has_the_count_of_its_verdicts():
 def test_a_confirmed_review_is_in_the_summary_and_the_headline_at_once(make_audit):
     audit = make_audit([(5, f"Fine {number}", 1) for number in range(20)])
     assert headline(audit) == "No rating seems to contradict its text among 20 reviews."
-    record(audit, [0], "mismatch", "A", 1)
+    starlint.open_audit(audit.path).judge(1, "mismatch", rating=1)
     assert headline(audit).startswith("At least 1 of 20 reviews (5.0%) has a rating")
-    expected = starlint.open_audit(audit.path).summary["expected"]
+    expected = json.loads((audit.path / "summary.json").read_text())["expected"]
     assert (expected["low"], expected["rated_high"]) == (1, pytest.approx(1, abs=0.1))
 
 
