@@ -65,9 +65,9 @@ class Findings:
         total, confirmed = len(self.reviews), int(self.reviews["confirmed"].sum())
         reviews = counted(total, "review")
         if self.estimate:
-            count = max(confirmed, round(self.estimate.unclear_as_right.rate * total))
+            count = max(confirmed, round(self.estimate.rate * total))
             most = round(self.estimate.unclear_as_mismatch.high * total)
-            how = "An estimated " if self.estimate.readings < total else ""
+            how = "An estimated " if self.estimate.read < total else ""
             how = "At least " if how and count == confirmed else how
         else:
             count, most = round(self.expected.mismatches), self.expected.high

@@ -57,3 +57,10 @@ def test_the_headline_does_not_say_none_over_a_chart_that_shows_some(make_audit)
     audit = make_audit([(5, "Hm", -0.26), *[(5, f"Fine {number}", 1) for number in range(20)]])
     assert not audit.queue()["suspect"].any()
     assert not headline(audit).startswith("No ")
+
+
+def test_a_sample_that_people_read_outweighs_the_models(make_audit):
+    store = make_audit([(5, f"Fine {number}", 1) for number in range(200)])
+    audit = starlint.open_audit(store.path)
+    audit.judge(audit.sample(50)["row"].tolist(), "mismatch", rating=1, in_sample=True)
+    assert headline(store).startswith("An estimated 200 of 200 reviews")
