@@ -32,13 +32,18 @@ def download(label: str, make: Callable[[], bytes], name: str, **options: Any) -
     st.download_button(label, make, f"{stem}-{name}", icon=icon, on_click="ignore", **options)
 
 
-def offer_tables(name: str, make: Callable[[str], bytes], disabled: bool = False) -> None:
+def offer_tables(
+    name: str, make: Callable[[str], bytes], disabled: bool = False, but: str = ""
+) -> None:
     too_long = audit.reading.rows > MOST_ROWS
     with st.container(horizontal=True):
-        for suffix, program in TABLES.items():
+        for suffix in (each for each in TABLES if each != but):
             off = disabled or (suffix == ".xlsx" and too_long)
             download(
-                f"{name.title()} {program}", partial(make, suffix), name + suffix, disabled=off
+                f"{name.title()} {TABLES[suffix]}",
+                partial(make, suffix),
+                name + suffix,
+                disabled=off,
             )
     if too_long:
         st.caption(f"An Excel sheet holds {MOST_ROWS:,} rows, fewer than this file has.")
@@ -112,7 +117,7 @@ with right.container(border=True, height="stretch"):
         "corrections, so it has no guard against formulas: give it to your shop, not to Excel."
     )
     with st.expander("Other formats"):
-        offer_tables("cleaned", cleaned, disabled=not confirmed)
+        offer_tables("cleaned", cleaned, disabled=not confirmed, but=own)
 with st.container(border=True):
     show_training_set(audit, stem)
 st.caption(

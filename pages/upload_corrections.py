@@ -59,7 +59,7 @@ def offer_corrections(export: Export) -> None:
         "author": reading.author_column,
         "day_first": choices.day_first,
         "encoding": choices.encoding,
-        "rating_order": choices.rating_order or (),
+        "rating_order": choices.rating_order,
     }
     found |= {role: "" for role in ("product", "date", "author") if found[role] is None}
 
@@ -96,9 +96,9 @@ def _scale(low: float, high: float) -> tuple[float, float]:
     )
 
 
-def _order(answers: list[Any], chosen: tuple[str, ...] = ()) -> tuple[str, ...]:
-    kept = [answer for answer in chosen if answer in answers]
-    return tuple(st.multiselect(_ORDER, answers, kept, placeholder="The worst first"))
+def _order(answers: list[Any], chosen: tuple[str, ...] | None = None) -> tuple[str, ...] | None:
+    kept = [answer for answer in chosen or () if answer in answers]
+    return tuple(st.multiselect(_ORDER, answers, kept, placeholder="The worst first")) or None
 
 
 def _encoding(label: str) -> str | None:

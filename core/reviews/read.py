@@ -1,6 +1,7 @@
 """Reads an export into reviews, and accounts for every row."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from .choices import Choices, ColumnsError, recall
 from .columns import Roles, find_roles
 from .dates import future, read_dates
 from .export import Export, Reading
-from .gathering import gather_files, gather_frame
+from .gathering import Gathered, gather_files, gather_frame
 from .names import FOLDER, Column, name_key, quoted
 from .scale_choice import check_choices, read_scale, suits
 from .table import Table
@@ -30,12 +31,18 @@ def read_export(
         gathered = gather_frame(source)
     else:
         gathered = gather_files([f if isinstance(f, Source) else Path(f) for f in source], choices)
-    table, cells = gathered.table, gathered.table.cells
-    notes = list(table.notes)
-    given = choices
     if remembered:
-        choices = _with_remembered(choices, table, next(iter(gathered.sizes)), remembered, notes)
+        # Earlier choices under which the file can't be read were meant for another.
+        with suppress(ColumnsError):
+            earlier, note = _remembered(choices, gathered, remembered)
+            if earlier.made():
+                return _read(gathered, replace(choices, **earlier.made()), [note])
+    return _read(gathered, choices, [])
 
+
+def _read(gathered: Gathered, choices: Choices, recalled: list[str]) -> Export:
+    table, cells = gathered.table, gathered.table.cells
+    notes = table.notes + recalled
     roles = find_roles(table, choices)
     headings = [table.heading(column) for column in roles.text]
     text, model_text = join_text(cells[list(roles.text)].set_axis(headings, axis=1), headings)
@@ -87,16 +94,15 @@ def read_export(
         skipped=skipped,
         notes=tuple(notes),
         encoding=table.encoding,
-        remembered=choices != given,
+        remembered=bool(recalled),
     )
     return Export(reading, records, table.original.rename(columns=str), gathered.sources)
 
 
-def _with_remembered(
-    choices: Choices, table: Table, file: str, folder: Path, notes: list[str]
-) -> Choices:
-    """`choices`, with its gaps filled from earlier ones that the file does not contradict."""
-    earlier, made_for = recall(choices, list(table.cells), folder, file)
+def _remembered(choices: Choices, gathered: Gathered, folder: Path) -> tuple[Choices, str]:
+    """The earlier choices that the file does not contradict, and a note that lists them."""
+    table = gathered.table
+    earlier, made_for = recall(choices, list(table.cells), folder, next(iter(gathered.sizes)))
     merged = replace(choices, **earlier.made())
     if earlier.scale or earlier.rating_order or earlier.day_first is not None:
         roles = find_roles(table, merged)
@@ -104,12 +110,10 @@ def _with_remembered(
             earlier = replace(earlier, scale=None, rating_order=None)
         if roles.date is None or not read_dates(table.cells[roles.date]).doubt:
             earlier = replace(earlier, day_first=None)
-    if earlier.made():
-        notes.append(
-            f"Your earlier choices for {made_for or 'a file'} with these columns were applied: "
-            f"{earlier.describe()}. If they don't belong here, forget them (--forget)."
-        )
-    return replace(choices, **earlier.made())
+    return earlier, (
+        f"Your earlier choices for {made_for or 'a file'} with these columns were applied: "
+        f"{earlier.describe()}. If they don't belong here, forget them (--forget)."
+    )
 
 
 def _doubts(roles: Roles, text: pd.Series) -> list[str]:

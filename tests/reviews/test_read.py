@@ -85,6 +85,12 @@ def test_a_correction_is_not_applied_to_a_file_that_contradicts_it(tmp_path):
     assert not export.reading.remembered
 
 
+def test_a_correction_under_which_the_file_is_unreadable_is_not_applied(tmp_path):
+    frame = pd.DataFrame({"rating": [1, 5], "text": ["Dim", "Lovely lamp"], "extra": ""})
+    remember(Choices(text=("extra",)), list(frame), tmp_path)
+    assert read_export(frame, remembered=tmp_path).reading.text_columns == ("text",)
+
+
 def test_without_a_header_only_a_like_name_relates_two_files(tmp_path):
     remember(Choices(scale=(0, 10)), [0, 1], tmp_path, "shop-03.csv")
     for name, top in (("shop-04.csv", 10), ("films.csv", 5)):
