@@ -12,16 +12,20 @@ from starlint.pages.shared.presses import presses_route
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import show_tour
 
-PAGES = {
-    "upload": ":material/upload_file:",
-    "summary": ":material/summarize:",
-    "triage": ":material/fact_check:",
-    "estimate": ":material/percent:",
-    "map": ":material/scatter_plot:",
-    "attacks": ":material/bolt:",
-    "detectors": ":material/radar:",
-    "model": ":material/monitoring:",
-    "report": ":material/ios_share:",
+SECTIONS = {
+    "The audit": {
+        "upload": ":material/upload_file:",
+        "summary": ":material/summarize:",
+        "triage": ":material/fact_check:",
+        "estimate": ":material/percent:",
+        "map": ":material/scatter_plot:",
+        "report": ":material/ios_share:",
+    },
+    "Model checks": {
+        "attacks": ":material/bolt:",
+        "detectors": ":material/radar:",
+        "model": ":material/monitoring:",
+    },
 }
 
 
@@ -29,11 +33,14 @@ def main() -> None:
     st.set_page_config(page_title="starlint", page_icon="⭐", layout="wide")
     folder = Path(__file__).parent / "pages"
     first = "summary" if served_audit() else "upload"
-    pages = [
-        st.Page(folder / f"{name}.py", title=name.title(), icon=icon, default=name == first)
-        for name, icon in PAGES.items()
-    ]
-    page = st.navigation(pages)
+    sections = {
+        section: [
+            st.Page(folder / f"{name}.py", title=name.title(), icon=icon, default=name == first)
+            for name, icon in pages.items()
+        ]
+        for section, pages in SECTIONS.items()
+    }
+    page = st.navigation(sections, expanded=True)
     try:
         require_sign_in()
         keep_audit_in_url()

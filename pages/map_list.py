@@ -6,17 +6,19 @@ import streamlit as st
 from starlint.core.reviews import Scale
 from starlint.core.wording import counted
 from starlint.pages.shared.selection import open_in_triage
+from starlint.pages.shared.text import literal
 
 _LISTED = 1000
 
 
-def review_list(reviews: pd.DataFrame, scale: Scale, label: str) -> None:
+def review_list(reviews: pd.DataFrame, scale: Scale, label: str, in_common: str) -> None:
     """`reviews` are lines of the queue. `label` says in Triage where they came from."""
     count, suspects = len(reviews), int(reviews["suspect"].sum())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{counted(count, 'review')}**, with {counted(suspects, 'suspect')}")
         if st.button("Open in Triage", type="primary", icon=":material/fact_check:"):
             open_in_triage(reviews.index.tolist(), label)
+    st.write(literal(in_common))
     listed = reviews.head(_LISTED)
     table = pd.DataFrame(
         {

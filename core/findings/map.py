@@ -10,11 +10,13 @@ from sklearn.neighbors import NearestNeighbors
 from starlint.core.errors import StarlintError
 from starlint.core.models.audited import audited_predictions
 from starlint.core.models.runtime import Runtime
+from starlint.core.store.activations import last_frozen
 from starlint.core.store.files import Arrays
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import ACTIVATIONS, SCORES
 from starlint.core.store.tracker import Step
 
+from .clusters import name_clusters
 from .map_views import MOST_POINTS, SKETCH, TUNED, view_result
 
 _NEIGHBOURS = 15
@@ -22,27 +24,39 @@ _NEIGHBOURS = 15
 _DIMENSIONS = 50
 
 
-def draw_map(runtime: Runtime, audit: AuditFolder, view: str = TUNED) -> None:
-    """Maps one of the stored activations: "tuned", or "frozen-LAYER" from before fine-tuning."""
+def draw_map(runtime: Runtime, audit: AuditFolder, view: str | None = None) -> None:
+    """Maps one of the stored activations, "tuned" or "frozen-LAYER", or else the usual two."""
     audited_predictions(audit)  # Says why, if there is no tuned model.
-    if view not in (views := audit.results.array_keys(ACTIVATIONS)):
-        raise StarlintError(f"There is no view {view!r} to map. Choose {', '.join(views)}.")
-    reviews, activations = _mapped(audit, view)
-    runtime.tracker.plan({"map": Step("Drawing the map", 30 + len(reviews) / 600)})
-    with runtime.tracker.stage("map"):
-        points = runtime.cache.arrays(_map_points, activations, audit.settings.seed)["points"]
-    audit.results.write(view_result(view), pd.DataFrame(points, reviews, ["x", "y"]))
+    stored = audit.results.array_keys(ACTIVATIONS)
+    if view and view not in stored:
+        raise StarlintError(f"There is no view {view!r} to map. Choose {', '.join(stored)}.")
+    views, texts = [view] if view else _usual_views(audit), audit.reviews()["model_text"]
+    seconds = 25 + len(views) * min(len(texts), MOST_POINTS) / 500
+    runtime.tracker.plan({"map": Step("Drawing the map", seconds)})
+    with runtime.tracker.stage("map") as progress:
+        for done, name in enumerate(views, start=1):
+            reviews, activations = _mapped(audit, name)
+            places = runtime.cache.arrays(_map_points, activations, audit.settings.seed)["points"]
+            points = pd.DataFrame(places, reviews, ["x", "y"])
+            if name != TUNED:
+                points["cluster"] = name_clusters(points.join(texts))
+            audit.results.write(view_result(name), points)
+            progress(done / len(views))
 
 
 def sketch_map(audit: AuditFolder) -> None:
-    """Writes a first map, of the two main directions. It takes a second; `draw_map` replaces it."""
-    if audit.results.has(view_result(TUNED)):
-        return
-    reviews, activations = _mapped(audit, TUNED)
-    places = PCA(2, random_state=0).fit_transform(activations.astype(np.float32))
-    points = pd.DataFrame(places, reviews, ["x", "y"])
-    points.attrs[SKETCH] = True
-    audit.results.write(view_result(TUNED), points)
+    """Writes first maps, of the two main directions. That takes a second, unlike `draw_map`."""
+    for view in _usual_views(audit):
+        if not audit.results.has(view_result(view)):
+            reviews, activations = _mapped(audit, view)
+            places = PCA(2, random_state=0).fit_transform(activations.astype(np.float32))
+            points = pd.DataFrame(places, reviews, ["x", "y"])
+            points.attrs[SKETCH] = True
+            audit.results.write(view_result(view), points)
+
+
+def _usual_views(audit: AuditFolder) -> list[str]:
+    return [last_frozen(audit.results.array_keys(ACTIVATIONS)), TUNED]
 
 
 def _mapped(audit: AuditFolder, view: str) -> tuple[pd.Index, np.ndarray]:

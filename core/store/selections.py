@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import files
 from .folder import SELECTIONS, AuditFolder
+from .home import cache_folder
 from .keys import digest
 
 _NAME_LENGTH = 12
@@ -19,7 +20,6 @@ class Selection:
 
 
 def save_selection(audit: AuditFolder, reviews: Iterable[int], label: str) -> str:
-    audit.require_writable()
     document = {"label": label, "reviews": sorted({int(review) for review in reviews})}
     name = digest(document)[:_NAME_LENGTH]
     files.write_json(_path(audit, name), document)
@@ -39,4 +39,6 @@ def remove_selections(audit: AuditFolder) -> None:
 
 
 def _path(audit: AuditFolder, name: str) -> Path:
-    return audit.path / SELECTIONS / f"{name}.json"
+    """A read-only audit's selections are kept in the cache."""
+    folder = audit.path if audit.writable else cache_folder()
+    return folder / SELECTIONS / f"{name}.json"

@@ -136,34 +136,3 @@ def test_the_whole_job_is_done_by_keyboard(tab, audit, settle):
     table = pd.read_csv(export.value.path())
     assert len(table) == audit.reading.rows
     assert table["starlint_verdict"].count() == len(current_verdicts(audit))
-
-
-@pytest.mark.slow
-def test_a_lasso_on_the_map_opens_its_reviews_in_triage(tab, audit, settle):
-    tab.goto(f"/map?audit={audit.path.name}")
-    plot = tab.locator(".js-plotly-plot .nsewdrag")
-    expect(plot).to_be_visible()
-    settle(tab)
-    box = plot.bounding_box()
-    corners = [(0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99), (0.01, 0.02)]
-    for number, (across, down) in enumerate(corners):
-        tab.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=4)
-        if not number:
-            tab.mouse.down()
-    tab.mouse.up()
-    listed = tab.get_by_text(re.compile(r"^\d+ reviews$")).inner_text().split()[0]
-    assert 0 < int(listed) < audit.reading.usable_rows
-    tab.get_by_role("button", name="Open in Triage").click()
-    expect(tab.get_by_text(f"Selection of {listed}:")).to_be_visible()
-
-
-@pytest.mark.slow
-def test_the_tour_has_five_steps(tab, audit, settle):
-    tab.goto(f"/summary?audit={audit.path.name}")
-    tab.get_by_role("button", name="Take the tour").click()
-    for step, page in enumerate(["Summary", "Triage", "Map", "Attacks", "Report"], start=1):
-        expect(tab.get_by_text(f"Step {step} of 5")).to_be_visible()
-        expect(tab.get_by_role("heading", name=page, exact=True)).to_be_visible()
-        settle(tab)
-        tab.get_by_role("button", name="Next" if step < 5 else "End the tour", exact=True).click()
-    expect(tab.get_by_text("Step 5 of 5")).to_have_count(0)

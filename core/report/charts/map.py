@@ -1,4 +1,4 @@
-"""The map of reviews. It takes the tables of `report.map_views`."""
+"""The map of reviews. It takes the tables of `findings.map_views`."""
 
 from typing import Any
 
@@ -9,22 +9,25 @@ from plotly.colors import sample_colorscale
 
 from starlint.core.attacks.rates import attack_title
 from starlint.core.reviews import Scale
+from starlint.core.wording import shortened
 
 from .style import GREY, RATING_COLOURS, SERIES_COLOURS, plain, styled
 
 COLOURINGS = {
     "rating": "Rating",
+    "theme": "Theme",
+    "mismatch": "Mismatch score",
+    "finding": "Kind of finding",
     "suggested_rating": "Suggested rating",
     "rde": "Surprise (RDE)",
     "dsa": "Surprise (DSA)",
-    "mismatch": "Mismatch score",
 }
 _ALARM = "#c2255c"
 _CALM, _WARM = RATING_COLOURS[2], RATING_COLOURS[1]
 # All hovers travel to the browser, and a lasso sends its own back, so they share a budget.
 _HOVER_BUDGET, _LONGEST_HOVER, _SHORTEST_HOVER = 4_000_000, 280, 80
-# The width and height of a cluster's name, as shares of the map's.
-_NAME_SIZE = [0.22, 0.05]
+# The width of a label's letter and the height of its line, as shares of the map's.
+_LETTER_WIDTH, _LINE_HEIGHT, _LONGEST_LABEL = 0.008, 0.055, 36
 
 
 def _hovers(points: pd.DataFrame, scale: Scale) -> pd.Series:
@@ -53,30 +56,29 @@ def review_map(
     points: pd.DataFrame,
     scale: Scale,
     colouring: str,
-    backwards: bool = False,
-    found: pd.Series | None = None,
+    labels: pd.DataFrame,
+    shown: np.ndarray | None = None,
     attacks: pd.DataFrame | None = None,
 ) -> go.Figure:
-    """Points that were not `found` by a search fade out.
-
-    Every point that can be selected has its review's id as `customdata`.
-    """
+    """Points that are not `shown` fade out. Every review's point has its id as `customdata`."""
     size = float(np.interp(np.log10(len(points)), [2.5, 4.7], [8, 3]))
-    shown = points if found is None else points[found]
-    shown = shown.assign(hover=_hovers(shown, scale))
-    traces = [] if found is None else [_faded(points[~found], size)]
+    vivid = points if shown is None else points[shown]
+    vivid = vivid.assign(hover=_hovers(vivid, scale))
+    traces = [] if shown is None else [_faded(points[~shown], size)]
     if colouring in ("rating", "suggested_rating"):
-        traces += _by_rating(shown, scale, colouring, backwards, size)
+        traces += _by_rating(vivid, scale, colouring, size)
+    elif colouring in ("theme", "finding"):
+        traces += _by_name(vivid, points[colouring], size)
     else:
         values = points[colouring] if colouring == "mismatch" else points[colouring].rank(pct=True)
-        traces += _by_score(shown.assign(score=values[shown.index]), colouring, size)
-    ring = {"symbol": "circle-open", "size": size + 6, "color": _ALARM, "line_width": 1.5}
-    traces.append(_dots(shown[shown["suspect"]], "Suspect", ring))
+        traces += _by_score(vivid.assign(score=values[vivid.index]), colouring, size)
+    ring = {"symbol": "circle-open", "size": size + 6, "color": _ALARM, "line_width": 2}
+    traces.append(_dots(vivid[vivid["suspect"]], "Suspect", ring))
     if attacks is not None:
         traces += _attacked(attacks, size)
-    figure = styled(go.Figure(traces), height=600)
+    figure = styled(go.Figure(traces), height=540)
     figure.update_layout(
-        annotations=_cluster_names(points),
+        annotations=_annotations(labels, points),
         dragmode="lasso",
         hovermode="closest",
         showlegend=True,
@@ -103,26 +105,40 @@ def _faded(points: pd.DataFrame, size: float) -> go.Scattergl:
     return go.Scattergl(
         x=points["x"].to_numpy(np.float32),
         y=points["y"].to_numpy(np.float32),
+        customdata=points.index.to_numpy(np.int32),
         mode="markers",
         marker={"size": size, "color": GREY, "opacity": 0.15},
-        hoverinfo="skip",
+        hoverinfo="none",
         showlegend=False,
     )
 
 
-def _by_rating(
-    points: pd.DataFrame, scale: Scale, column: str, backwards: bool, size: float
-) -> list[go.Scattergl]:
+def _by_rating(points: pd.DataFrame, scale: Scale, column: str, size: float) -> list[go.Scattergl]:
     bands = scale.banded()
     groups = points.groupby(bands.rating(bands.lean(points[column].to_numpy())))
     traces = []
     # The commonest rating goes underneath, or it would bury the others.
     for rating, rows in sorted(groups, key=lambda group: -len(group[1])):
-        shade = (float(bands.lean(np.array(rating))) * (-1 if backwards else 1) + 1) / 2
+        shade = (float(bands.lean(np.array(rating))) * scale.direction + 1) / 2
         marker = {"size": size, "color": sample_colorscale(RATING_COLOURS, shade)[0]}
         place = bands.values().index(rating) + 1
         traces.append(_dots(rows, plain(bands.name(rating)), marker, opacity=0.8, legendrank=place))
     return traces
+
+
+def _by_name(points: pd.DataFrame, names: pd.Series, size: float) -> list[go.Scattergl]:
+    """The commonest names get a colour each."""
+    coloured = names[names != ""].value_counts().index[: len(SERIES_COLOURS) - 1]
+    own = names[points.index]
+    rest = _dots(points[~own.isin(coloured)], "Others", {"size": size, "color": GREY}, opacity=0.3)
+    return [rest] + [
+        _dots(points[own == name], _label(name), {"size": size + 1, "color": colour})
+        for name, colour in zip(coloured, SERIES_COLOURS, strict=False)
+    ]
+
+
+def _label(text: str) -> str:
+    return plain(shortened(text, _LONGEST_LABEL))
 
 
 def _by_score(points: pd.DataFrame, colouring: str, size: float) -> list[go.Scattergl]:
@@ -158,29 +174,41 @@ def _attacked(attacks: pd.DataFrame, size: float) -> list[go.Scattergl]:
         name = plain(f"After {attack_title(attack)}")
         hover = f"<b>{name}</b><br>" + _wrapped(rows["attacked_text"], _LONGEST_HOVER)
         cross = {"symbol": "x", "size": size + 3, "color": colour}
-        ends = rows.assign(hover=hover).set_index("review")
-        traces.append(_dots(ends, name, cross, legendgroup=attack))
+        # A cross is no review, so a loop around it selects nothing.
+        crosses = _dots(rows.assign(hover=hover), name, cross, legendgroup=attack)
+        traces.append(crosses.update(customdata=None))
     return traces
 
 
-def _cluster_names(points: pd.DataFrame) -> list[dict[str, Any]]:
-    """A name that would cover a larger cluster's is left out."""
-    named, places = points[points["cluster"] != ""], points[["x", "y"]]
-    centres = named.groupby("cluster")[["x", "y"]].median()
-    room, shown = (places.max() - places.min()) * _NAME_SIZE, list[str]()
-    for name in named["cluster"].value_counts().index:
-        if not (centres.loc[shown] - centres.loc[name]).abs().lt(room).all(axis=1).any():
-            shown.append(name)
-    return [
-        {
-            "x": x,
-            "y": y,
-            "text": plain(name),
-            "showarrow": False,
-            "font": {"size": 12, "color": "#1f2933"},
-            "bgcolor": "rgba(255,255,255,0.85)",
-            "bordercolor": "rgba(120,130,140,0.5)",
-            "borderpad": 2,
-        }
-        for name, x, y in centres.loc[shown].itertuples()
-    ]
+def _annotations(labels: pd.DataFrame, points: pd.DataFrame) -> list[dict[str, Any]]:
+    """A label that would cover a more important one is moved a line or two, or else left out."""
+    width, height = points[["x", "y"]].max() - points[["x", "y"]].min()
+    placed: list[tuple[float, float, float]] = []
+    annotations = []
+    for label in labels.itertuples():
+        reach = min(len(label.text), _LONGEST_LABEL) * _LETTER_WIDTH * width / 2
+        for lines in (0, 1, -1, 2, -2) if label.is_main else (0,):
+            y = label.y + lines * _LINE_HEIGHT * height
+            if all(
+                abs(label.x - x) > reach + other or abs(y - at) > 0.9 * _LINE_HEIGHT * height
+                for x, at, other in placed
+            ):
+                placed.append((label.x, y, reach))
+                annotations.append(_annotation(label.text, label.x, y, label.is_main))
+                break
+    return annotations
+
+
+def _annotation(text: str, x: float, y: float, is_main: bool) -> dict[str, Any]:
+    return {
+        "x": x,
+        "y": y,
+        "text": _label(text),
+        "showarrow": False,
+        "font": {"size": 12, "color": "#1f2933", "weight": 600}
+        if is_main
+        else {"size": 11, "color": "#59636e"},
+        "bgcolor": "rgba(255,255,255,0.85)",
+        "bordercolor": "rgba(120,130,140,0.5)" if is_main else None,
+        "borderpad": 2,
+    }
