@@ -6,6 +6,7 @@ python -m benchmarks.findings time --data DATA
 """
 
 import argparse
+import resource
 import sys
 import time
 from collections.abc import Iterator
@@ -74,6 +75,7 @@ def datalab_flags(table: pd.DataFrame) -> dict[str, np.ndarray]:
     from sentence_transformers import SentenceTransformer
 
     encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
+    encoder.max_seq_length = 128
     lab = Datalab(table[["text"]], verbosity=0)
     features = encoder.encode(table["text"].tolist())
     lab.find_issues(features=features, issue_types={issue: {} for issue in _DATALAB_KINDS})
@@ -105,7 +107,9 @@ def timed(data: Path, sizes: list[int]) -> None:
         corpus = corpus_of(read_export(recombined(all_clothing(data), size)))
         start = time.process_time()
         search(corpus)
-        print(f"{size:,} reviews: {time.process_time() - start:.1f} s", flush=True)
+        seconds = time.process_time() - start
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"{size:,} reviews: {seconds:.1f} s, and {peak:.1f} GB at the peak", flush=True)
 
 
 def main() -> None:

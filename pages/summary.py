@@ -78,12 +78,13 @@ with st.container(horizontal=True):
         start_tour()
 if found.notes:
     st.info("\n".join(f"- {literal(note)}" for note in found.notes), title="About this audit")
+
+show_findings(audit)
+
 st.caption(
     "A mismatch is a rating at odds with its text, not a sign that the review is fake. Click a "
     "cell or a bar below to open its reviews in Triage."
 )
-
-show_findings(audit)
 
 left, right = st.columns(2, gap="large")
 with left:

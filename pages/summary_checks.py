@@ -21,7 +21,7 @@ def show_findings(audit: DashboardAudit) -> None:
     with st.spinner("Running the checks"):
         found = audit.load(load_findings)
     counts = kind_counts(found)
-    st.caption("Click a kind to see its reviews. None of these shows that a review is fake.")
+    st.caption("Click a kind to see its reviews. A finding says where to look, and proves nothing.")
     cells = st.dataframe(
         counts[["title", "reviews"]].assign(remark=counts["remark"].map(without_flags)),
         hide_index=True,

@@ -39,9 +39,7 @@ def _count_stock_phrases(corpus: Corpus) -> str:
     if repeated.empty:
         return ""
     phrases = counted(repeated.nunique(), "short stock phrase")
-    return (
-        f"{len(repeated):,} reviews share {phrases}. Those repeat by chance, and are not flagged."
-    )
+    return f"Not flagged: {len(repeated):,} reviews that share {phrases}."
 
 
 def _find_near_duplicates(corpus: Corpus) -> pd.DataFrame:

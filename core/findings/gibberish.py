@@ -33,7 +33,7 @@ _REAL = 3e-6
 _LEAST_SPREAD = 5
 """Nor is one that this many of the file's other reviews use, such as a brand."""
 _MOST_REAL_SHARE = 0.2
-_LEAST_EVIDENCE = 4
+_LEAST_EVIDENCE = 5
 """The log of the odds of mashing against spelling, summed over a text's unknown words."""
 _SPELLINGS, _WORDS_EACH = ("en", "es", "de", "fr", "tr", "id", "fi", "pl"), 15_000
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")

@@ -32,12 +32,12 @@ def _in_groups(groups: int) -> str:
 
 
 def examples(found: Search, kind: str, most: int) -> pd.DataFrame:
-    """A kind's strongest findings, or the strongest of each of its largest groups.
+    """A kind's strongest findings or, if it has several groups, the strongest of the largest.
 
     `reviews` counts those that a line stands for.
     """
     findings = found.findings[found.findings["kind"] == kind].assign(reviews=1)
-    if findings["group"].isna().any():
-        return findings.head(most)
+    if findings["group"].nunique() < 2:
+        return findings.head(most).assign(group=pd.NA)
     findings["reviews"] = findings.groupby("group")["review"].transform("size")
     return findings.drop_duplicates("group").nsmallest(most, "group")

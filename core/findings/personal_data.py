@@ -19,14 +19,14 @@ _EMAIL = re.compile(
     rf"[\w.+-]{{1,64}}(?:{_DOT}\w{{1,30}})?(?:"
     rf"(?: ?[\[({{]at[\])}}] ?| @ )[\w-]{{2,63}}(?:{_DOT}|\.)|{_AT}[\w-]{{2,63}}{_DOT}|"
     r" at (?:g|hot)mail\.)"
-    rf"(?:com|net|org|edu|gov|io|co|de|fr|es|it|nl|in|br|me|info)\b(?:(?:{_DOT}|\.)(?:uk|br|in|au))?)",
+    rf"(?:com|net|org|edu|gov|io|co|de|fr|es|it|nl|in|br|me|info)\b(?!/)(?:(?:{_DOT}|\.)(?:uk|br|in|au))?)",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"(?<![\w$€£₹/=+-])(?:\(?\+ ?|\()?\d(?:[\s().\-–/]{0,3}\d){6,40}(?![^\W_x])")
 _CARD = re.compile(r"[2-6]\d{3}([ .-]?)(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})(?!\d)")
 _DATES_OR_AMOUNTS = re.compile(
     r"\d{1,4}([./-])\d\d?\1\d{1,4}\b|\d{1,3}(?:\.\d{3})+$|\d+\.\d\d?\b(?!\.\d)|"
-    r"(?:(?:19|20)\d\d\D+)+(?:19|20)\d\d$|\d+0000$"
+    r"\(?(?:(?:1\d|20)\d\d\D+)+(?:1\d|20)\d\d$|\d+0000$"
 )
 # Which of these stands nearest before a number says what it is.
 _CONTEXT = re.compile(

@@ -4,6 +4,7 @@ Links and codes are found in any language. The wording of adverts is mostly Engl
 """
 
 import re
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -62,7 +63,7 @@ _SIGNS: dict[str, tuple[float, str]] = {
         r"\b(?:click|tap) (?:here|below|now|(?:on )?(?:the|this) link)|\blink in (?:my |the )?"
         r"(?:bio|profile)|\b(?:order|buy|shop|call|join|apply|register|sign up|book|act|claim|"
         r"subscribe|enrol+)(?: yours)? (?:now|today)\b|\bask me how|\bsubscribe\b|\bdm\b|"
-        r"(?:^|[.!?:,-] ?)(?:just |please |pls )?(?:visit|go to|head to|check out|contact|join|"
+        r"(?:^|[.!?:,-] ?)(?:just |please |pls )?(?:visit|go to|head to|check out|contact|"
         r"claim|register|acesse|visite|visita|besuche)\b|\bhit me up|\bget in touch\b",
     ),
     "a way to get in touch": (
@@ -129,12 +130,23 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     if doubtful.empty:
         return flag(doubtful.index, 0, "")
     own = typical_words(spread, len(texts), corpus.general) & ~listed
+    doubtful = _without_familiar_sites(doubtful, pd.Series(spread, table.words))
     signs = _weigh_passages(doubtful, table.words[selling], table.words[own])
     signs = signs[signs["weight"] >= 1].sort_values("weight", ascending=False, kind="stable")
     signs = signs[~signs.index.duplicated()]
     weight = signs.pop("weight")
     reasons = [f"Has {', '.join(signs.columns[row > 0])}." for row in signs.to_numpy()]
     return flag(signs.index, 1 - 0.4**weight, pd.Series(reasons, signs.index))
+
+
+def _without_familiar_sites(texts: pd.Series, spread: pd.Series) -> pd.Series:
+    """Drops the ending from the shop's own address: a name that most reviews write without it."""
+    address = re.compile(rf"(?<![\w.@/])(\w+)\.(?:{_ENDINGS})\b(?!/)", re.IGNORECASE)
+    named = texts.str.lower().map(address.findall).explode().value_counts()
+    familiar = set(named.index[spread.reindex(named.index) > 2 * named + _LEAST_REVIEWS])
+    return texts.map(
+        partial(address.sub, lambda site: site[1] if site[1].lower() in familiar else site[0])
+    )
 
 
 def _weigh_passages(texts: pd.Series, selling: pd.Series, own: pd.Series) -> pd.DataFrame:

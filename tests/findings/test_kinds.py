@@ -33,7 +33,7 @@ def test_the_largest_group_is_first_and_stock_phrases_are_only_counted(corpus_of
         [2, 1], [3, 1], [4, 1], [0, 2], [1, 2],
     ]  # fmt: skip
     note = found.checks.set_index("kind").at["duplicate", "note"]
-    assert note.startswith("2 reviews share 1 short stock phrase.")
+    assert note == "Not flagged: 2 reviews that share 1 short stock phrase."
 
 
 def test_near_duplicates_are_scored_by_their_likeness(find):

@@ -59,6 +59,11 @@ def test_faults_are_flagged_and_honest_texts_are_not(find, kind):
     assert sorted(found.index) == list(range(len(FLAGGED[kind])))
 
 
+def test_the_shops_own_address_is_no_spam(find):
+    texts = ["I always buy at kettleland.com", "Much cheaper at potworld.com"]
+    assert find("spam", [*texts, *["Kettleland delivered fast"] * 20]).index.tolist() == [1]
+
+
 def test_other_scripts_are_neither_gibberish_nor_tampered(find):
     texts = ["отличный чайник", "बहुत अच्छा", "می\u200cخواهم", "bahut accha hai bhai", "çok güzel"]
     assert find("gibberish", texts).empty and find("tampered", texts).empty
@@ -74,7 +79,7 @@ def test_other_scripts_are_neither_gibberish_nor_tampered(find):
         ("Call 555-0134", "Call [phone number]"),
         ("Charged 4111 1111 1111 1111 09/27", "Charged [card number] 09/27"),
         ("Order 112-3456789-1234567, order #4155550134", None),
-        ("Sizes 34 36 38 40 42, 2019-2020-2021, on 2024-01-15 10:30", None),
+        ("Sizes 34 36 38 40 42, 2019-2020-2021, Hobbes (1588-1679), on 2024-01-15 10:30", None),
         ("Tracking 4111111111111112, $1.000.000.000, bought @ 20.00", None),
         ("Found it at amazon.com, ISBN 978-0-306-40615-7", None),
     ],
