@@ -136,7 +136,9 @@ if chosen is None:
     st.write("Point at a review to read it. Draw a loop around some, or search, to list them here.")
     st.stop()
 if enclosed:
-    st.button("Clear the loop", on_click=st.session_state.pop, args=(lasso, None), type="tertiary")
+    st.button(
+        "Clear the loop", on_click=st.session_state.pop, args=(lasso, None), icon=":material/close:"
+    )
 if chosen.empty:
     st.info("No review here has all of those words.")
 else:

@@ -20,7 +20,7 @@ MOST_POINTS = 50_000
 # More lines than this hide the reviews that they join.
 MOST_ATTACKS = 200
 _PLACING_NEIGHBOURS = 5
-_MOST_THEME_LABELS, _READ_FOR_WORDS = 10, 400
+_MOST_THEME_LABELS, _READ_FOR_WORDS = 8, 400
 # A theme or product is what selected reviews have in common from this share of them on.
 _COMMON_SHARE = 0.3
 

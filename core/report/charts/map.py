@@ -72,7 +72,7 @@ def review_map(
     else:
         values = points[colouring] if colouring == "mismatch" else points[colouring].rank(pct=True)
         traces += _by_score(vivid.assign(score=values[vivid.index]), colouring, size)
-    ring = {"symbol": "circle-open", "size": size + 6, "color": _ALARM, "line_width": 2}
+    ring = {"symbol": "circle-open", "size": size + 7, "color": _ALARM, "line_width": 2}
     traces.append(_dots(vivid[vivid["suspect"]], "Suspect", ring))
     if attacks is not None:
         traces += _attacked(attacks, size)
@@ -122,7 +122,9 @@ def _by_rating(points: pd.DataFrame, scale: Scale, column: str, size: float) -> 
         shade = (float(bands.lean(np.array(rating))) * scale.direction + 1) / 2
         marker = {"size": size, "color": sample_colorscale(RATING_COLOURS, shade)[0]}
         place = bands.values().index(rating) + 1
-        traces.append(_dots(rows, plain(bands.name(rating)), marker, opacity=0.8, legendrank=place))
+        traces.append(
+            _dots(rows, plain(bands.name(rating)), marker, opacity=0.55, legendrank=place)
+        )
     return traces
 
 
@@ -208,7 +210,7 @@ def _annotation(text: str, x: float, y: float, is_main: bool) -> dict[str, Any]:
         "font": {"size": 12, "color": "#1f2933", "weight": 600}
         if is_main
         else {"size": 11, "color": "#59636e"},
-        "bgcolor": "rgba(255,255,255,0.85)",
+        "bgcolor": "rgba(255,255,255,0.75)",
         "bordercolor": "rgba(120,130,140,0.5)" if is_main else None,
         "borderpad": 2,
     }
