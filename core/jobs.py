@@ -109,7 +109,8 @@ def _perform(
         options = dict(job.options)
         # Other tasks take a few minutes at most, and someone is waiting for each.
         waiting = partial(report, "Waiting for another audit to finish", 0, None)
-        turn = take_turn(waiting) if job.task in (AUDIT, RERUN) else nullcontext()
+        is_quick = not AuditFolder(audit.path, rerun=True).settings.budget.training_tokens
+        turn = take_turn(waiting, is_quick) if job.task in (AUDIT, RERUN) else nullcontext()
         ray, device = options.pop("ray", None), options.pop("device", None)
         with turn, runtime_for(audit, report, ray, device) as runtime:
             trim_cache()

@@ -9,12 +9,15 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from starlint.core import audit as api
 from starlint.core import jobs
 from starlint.core.cli import main
 from starlint.core.models import linear
+from starlint.core.reviews import read_export
+from starlint.core.settings import Settings
 from starlint.core.store import files
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.status import take_turn
@@ -76,7 +79,7 @@ def test_a_damaged_cache_entry_is_mended_and_said(
 
 def test_audits_started_together_take_turns(make_audit):
     audit = make_audit([(5, "Lovely.", 1), (1, "Junk.", -1)])
-    with take_turn(lambda: None):
+    with take_turn(lambda: None, quick=True):
         jobs.start(audit)
         while "Waiting for another audit" not in (status := audit.status()).message:
             assert status.active
@@ -85,6 +88,17 @@ def test_audits_started_together_take_turns(make_audit):
     while (status := audit.status()).active:
         time.sleep(0.05)
     assert status.state == "cancelled"
+
+
+def test_a_quick_audit_does_not_wait_for_a_long_one(tiny_options, tmp_path):
+    def refuse_to_wait(status):
+        assert "Waiting" not in status.message
+
+    export = read_export(pd.DataFrame({"rating": [5, 1], "text": ["Lovely.", "Junk."]}))
+    audit = api.prepare_audit(tmp_path, export, Settings("quick", **tiny_options))
+    with take_turn(lambda: None):
+        jobs.run(audit, watcher=refuse_to_wait)
+    assert audit.status().state == "done"
 
 
 def test_a_copied_audit_opens_without_the_models_or_the_cache(finished_audit, tmp_path):

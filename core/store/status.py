@@ -149,9 +149,9 @@ class Tasks:
 
 
 @contextmanager
-def take_turn(waiting: Callable[[], None]) -> Iterator[None]:
-    """Lets one audit run at a time. Two at once would starve each other."""
-    lock = FileLock(home() / "turn.lock")
+def take_turn(waiting: Callable[[], None], quick: bool = False) -> Iterator[None]:
+    """Lets one audit run at a time, as more would starve each other, and a quick one beside it."""
+    lock = FileLock(home() / ("quick-turn.lock" if quick else "turn.lock"))
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.5)
