@@ -53,21 +53,24 @@ from starlint.core.judging.verdicts import (
 )
 from starlint.core.models.devices import check_device
 from starlint.core.models.languages import encoder_for
+from starlint.core.models.quality import zero_shot_quality
 from starlint.core.ranking.readers import OwnReader, name_of_judge
 from starlint.core.report import frames
 from starlint.core.report.downloads import readable_log
 from starlint.core.report.notebook import notebook_summary
 from starlint.core.report.publish import current_summary, publish_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
+from starlint.core.report.tables import model_table
 from starlint.core.report.themes import theme_table, write_themes
 from starlint.core.reviews import Choices, Column, Export, read_export
 from starlint.core.reviews.ids import find_id_column
-from starlint.core.settings import AUTOMATIC, STAR_MODEL, Settings
+from starlint.core.settings import AUTOMATIC, INSTRUCTION_MODEL, STAR_MODEL, Settings
 from starlint.core.store import results, setup
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
 from starlint.core.store.home import choices_folder, new_audit_folder
 from starlint.core.store.status import AUDIT, Status
 from starlint.core.store.upkeep import delete_audit
+from starlint.core.store.uploads import plain_address
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
 
 AnyPath = str | os.PathLike[str]
@@ -275,6 +278,20 @@ class Audit:
             self._run("detect", **asdict(options))
             detection = cast(Detection, read_detection(self._store))
         return detection.at(false_positive_rate)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the tuned model's: "map", "tuned_map", "predictions", "evidence" or "curves"."""
+        return model_table(self._store, name)
+
+    def zero_shot(
+        self, model: AnyPath = INSTRUCTION_MODEL, *, endpoint: str | None = None
+    ) -> dict[str, Any]:
+        """Compares the audited model with one that is only asked. An `endpoint` is sent reviews."""
+        self._require_model()
+        self._run(
+            "zero_shot", model=os.fspath(model), endpoint=endpoint and plain_address(endpoint)
+        )
+        return asdict(zero_shot_quality(self._store.results.read(results.ZERO_SHOT)))
 
     def report(
         self, out: AnyPath, *, cleaned: bool = False, exact: bool = False, authors: bool = False

@@ -76,7 +76,7 @@ def test_python_names_and_signatures():
     assert names(public) == (
         "add_theme agreement attack attack_text attacks causes clean delete detect did_it_help "
         "estimate findings folder judge log name queue rename_theme report sample scores skipped "
-        "summary themes undo verdicts"
+        "summary table themes undo verdicts zero_shot"
     )
 
 
