@@ -80,7 +80,7 @@ def offer_start(export: Export) -> None:
 
     with st.bottom:
         problem = st.empty()
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
             clicked = st.button(
                 "Start audit",
                 "start",
@@ -88,7 +88,8 @@ def offer_start(export: Export) -> None:
                 icon=":material/play_arrow:",
                 disabled=settings is None,
             )
-            st.caption(_promise(work, settings, download) if settings else "See **Models** above.")
+            promise = _promise(work, settings, download) if settings else "See **Models** above."
+            st.container().markdown(promise)
     if clicked and settings:
         try:
             audit_id = pending.start(settings, after, state["choices"])

@@ -33,12 +33,12 @@ def upload(draw, monkeypatch, new_audits):
     return lambda content: draw("upload").file_uploader[0].upload("a.csv", content.encode()).run()
 
 
-def captions(page):
-    return " ".join([*(each.value for each in page.caption), *page.radio[0].proto.captions])
+def promises(page):
+    return " ".join([*(each.value for each in page.markdown), *page.radio[0].proto.captions])
 
 
 def test_only_a_small_file_is_told_that_it_gets_no_map(upload, short_export):
-    small, large = captions(upload(SMALL)), captions(upload(short_export.read_text("utf-8")))
+    small, large = promises(upload(SMALL)), promises(upload(short_export.read_text("utf-8")))
     assert "no map, surprise scores or attacks" in small and "draws the map" not in small
     assert "no map" not in large and "draws the map" in large
 
