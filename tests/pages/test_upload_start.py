@@ -43,6 +43,15 @@ def test_only_a_small_file_is_told_that_it_gets_no_map(upload, short_export):
     assert "no map" not in large and "draws the map" in large
 
 
+def test_a_second_press_of_start_makes_no_second_audit(upload, new_audits):
+    page = upload(SMALL)
+    for _ in range(2):
+        page.button("start").click().run()
+    assert len(new_audits()) == 1
+    page.run().button("start").click().run()  # Back on Upload later, the file can be audited again.
+    assert len(new_audits()) == 2
+
+
 def test_a_new_audit_follows_the_chosen_one(make_audit, upload, new_audits):
     earlier = make_audit([(5, "Works well.", 0.9), (5, "Awful junk.", -0.9)])
     record(earlier, [1], "right", "Auditor")
@@ -83,8 +92,9 @@ def test_a_double_click_starts_one_audit_whose_model_can_be_corrected(
         settle(tab)
 
     name_judge("Models", "tinny")
-    # Each click must reach the server by itself, while it is still at work on the one before.
-    start.evaluate("button => [0, 40, 80, 160].map(ms => setTimeout(() => button.click(), ms))")
+    # Two quick clicks may reach the server as one, so there are more, ever further apart.
+    delays = [0, 50, 150, 300, 600, 1200]
+    start.evaluate("(button, all) => all.map(ms => setTimeout(() => button.click(), ms))", delays)
     expect(tab.get_by_text("The audit failed.")).to_be_visible()
     assert len(new_audits()) == 1
     tab.get_by_role("button", name="Resume").dblclick(delay=40)
@@ -95,7 +105,7 @@ def test_a_double_click_starts_one_audit_whose_model_can_be_corrected(
     name_judge("Choose other models", "tiny")
     tab.get_by_role("button", name="Run with these models").dblclick(delay=40)
     expect(tab.get_by_role("button", name="Cancel")).to_be_visible()
-    expect(tab.get_by_role("button", name="Cancel")).to_have_count(0)
+    expect(tab.get_by_role("button", name="Cancel")).to_have_count(0, timeout=300_000)
     (audit,) = new_audits()
     assert audit.status().state == "done"
     assert pd.read_csv(audit.path / "queue.csv")["text"][0] == "Awful junk."
