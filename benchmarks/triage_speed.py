@@ -1,18 +1,22 @@
-"""The time from a verdict's key to the next card in Chromium, on a small audit and a large one.
+"""The time from a verdict's key to the next card in Chromium, and whether fast keys are all stored.
 
 python -m benchmarks.triage_speed --out FOLDER
 
-The reviews are the sample's sentences recombined, ranked by the word model alone. The two audits
-take turns, key by key, so that whatever else the machine does slows both alike.
+The reviews are the sample's sentences recombined. A small and a large audit, ranked by the word
+model alone, take turns key by key, so that whatever else the machine does slows both alike. Then
+keys are typed at ten a second into a standard audit while its job runs.
 """
 
 import argparse
+import shutil
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
+from starlint.core import jobs
 from starlint.core.audit import prepare_audit
 from starlint.core.judging import verdicts
 from starlint.core.models.linear import word_leans
@@ -28,19 +32,20 @@ from .server import chromium, dashboard
 
 ROOT = Path(__file__).parent.parent
 SIZES = (2_000, 100_000)
-_PRESSES, _EARLIER_VERDICTS = 40, 200
-_IDLE = '[data-test-script-state="notRunning"]'
-# Resolves, with the milliseconds since the key, in the first frame that has another review on the
-# card and that review's own buttons beside it.
+_PRESSES, _EARLIER_VERDICTS, _FAST_KEYS = 40, 200, 200
+_VERDICTS = {"m": "mismatch", "k": "right", "u": "unclear"}
+_SAVED = '.verdicts[data-waiting="0"] .card .review'
+# Notes each key with the review on screen, and the milliseconds until a frame shows another.
 _STOPWATCH = """() => {
-  const origin = () => document.querySelector('.card .line')?.textContent;
-  const buttons = () => document.querySelector('[class*=st-key-right-triage]')?.className;
-  const before = [origin(), buttons()];
-  window.nextCard = new Promise(done => addEventListener('keydown', key => {
-    const look = () => [origin(), buttons()].every((now, at) => now && now !== before[at])
-      ? done(performance.now() - key.timeStamp) : requestAnimationFrame(look);
-    look();
-  }, {once: true, capture: true}));
+  const shown = () => document.querySelector('.card').dataset.review;
+  window.keys = [];
+  addEventListener('keydown', ({key, timeStamp}) => {
+    const typed = {key, review: shown()};
+    keys.push(typed);
+    const look = () => shown() && shown() !== typed.review
+      ? typed.ms = performance.now() - timeStamp : requestAnimationFrame(look);
+    if ('mku'.includes(key)) requestAnimationFrame(look);
+  }, {capture: true});
 }"""
 
 
@@ -64,16 +69,74 @@ def prepare(size: int, out: Path) -> None:
     scores = audit.results.read(results.SCORES)
     assert scores is not None
     read = scores[:_EARLIER_VERDICTS]
-    verdicts.record(audit, read.index[::2], "mismatch", "A", read["suggested_rating"][::2].values)
+    verdicts.record(audit, read.index[::2], "unclear", "A")
     verdicts.record(audit, read.index[1::2], "right", "A")
 
 
-def press(tab: Page, key: str) -> float:
-    tab.wait_for_selector(_IDLE)
-    tab.wait_for_timeout(300)  # nobody reads a review faster
+def open_triage(browser: Browser, address: str, audit: object) -> Page:
+    tab = browser.new_page(viewport={"width": 1280, "height": 900})
+    tab.set_default_timeout(300_000)
+    tab.goto(f"{address}/triage?audit={audit}&direction=complaints")
+    tab.wait_for_selector(_SAVED)
     tab.evaluate(_STOPWATCH)
-    tab.keyboard.press(key)
-    return tab.evaluate("window.nextCard")
+    return tab
+
+
+def time_single_keys(browser: Browser, address: str) -> None:
+    tabs = {size: open_triage(browser, address, size) for size in SIZES}
+    for turn in range(_PRESSES):
+        for tab in tabs.values():
+            tab.keyboard.press("ku"[turn % 4 == 3])
+            tab.wait_for_selector(_SAVED)
+            tab.wait_for_timeout(300)  # Nobody reads a review faster.
+    times = pd.DataFrame({size: tab.evaluate("keys.map(k => k.ms)") for size, tab in tabs.items()})
+    print(f"Milliseconds from key to next card, {_PRESSES} keys each, by number of reviews")
+    print(times.quantile([0.5, 0.9]).set_axis(["median", "90th percentile"]).round().to_string())
+
+
+def type_while_auditing(browser: Browser, address: str, out: Path) -> None:
+    folder = out / "audits" / "running"
+    shutil.rmtree(folder, ignore_errors=True)
+    audit = prepare_audit(folder, read_export([out / f"{SIZES[0]}.csv"]), Settings())
+    jobs.start(audit)
+    tab = open_triage(browser, address, folder.name)
+    keys = np.random.default_rng(0).choice(
+        [*"mkubz"], _FAST_KEYS - 1, p=[0.3, 0.3, 0.1, 0.15, 0.15]
+    )
+    started = time.monotonic()
+    for turn, key in enumerate(["k", *keys]):
+        time.sleep(max(0, started + turn / 10 - time.monotonic()))
+        tab.keyboard.press(key)
+    seconds, running = time.monotonic() - started, audit.busy
+    tab.wait_for_selector(_SAVED)
+    audit.tasks.ask_to_cancel()
+
+    typed = pd.DataFrame(tab.evaluate("keys"))
+    log = verdicts.whole_log(audit).drop_duplicates("action")
+    stored = log[["review", "verdict", "cause"]].assign(undone=log["undone"].notna())
+    expected = expected_log(typed)
+    right = sum(a == b for a, b in zip(stored.to_numpy().tolist(), expected, strict=False))
+    print(f"{len(typed)} keys in {seconds:.1f} s; the audit ran throughout: {running}")
+    print(f"{len(expected)} verdicts typed, {len(stored)} stored, {right} of them exactly as typed")
+    print(f"Milliseconds to the next card: {typed['ms'].quantile([0.5, 0.9]).round().to_dict()}")
+
+
+def expected_log(typed: pd.DataFrame) -> list[list[object]]:
+    """Review, verdict, cause and whether it was undone, worked out from the keys alone."""
+    log: list[list[object]] = []
+    standing, backwards = [], False
+    for key, review in zip(typed["key"], typed["review"], strict=True):
+        if key == "b":
+            backwards = not backwards
+        elif key in _VERDICTS:
+            cause = "backwards" if backwards and key == "m" else ""
+            log.append([int(review or -1), _VERDICTS[key], cause, False])
+            standing.append((log[-1], backwards))
+            backwards = False
+        elif standing:
+            line, backwards = standing.pop()
+            line[3] = True
+    return log
 
 
 def main() -> None:
@@ -84,19 +147,8 @@ def main() -> None:
     for size in SIZES:
         prepare(size, out)
     with dashboard(STARLINT_HOME=str(out)) as address, chromium() as browser:
-        tabs = {size: browser.new_page(viewport={"width": 1280, "height": 900}) for size in SIZES}
-        for size, tab in tabs.items():
-            tab.set_default_timeout(180_000)
-            tab.goto(f"{address}/triage?audit={size}&learn=true")
-            tab.wait_for_selector(".card")
-            tab.get_by_role("button", name="Rating is right").wait_for()
-        times = pd.DataFrame(
-            {size: press(tab, "ku"[turn % 4 == 3]) for size, tab in tabs.items()}
-            for turn in range(_PRESSES)
-        )
-    print(f"Milliseconds from key to next card, {_PRESSES} keys each, by number of reviews")
-    print(times.quantile([0.5, 0.9]).set_axis(["median", "90th percentile"]).round().to_string())
-    print(f"large / small: {times[SIZES[1]].median() / times[SIZES[0]].median():.2f}")
+        time_single_keys(browser, address)
+        type_while_auditing(browser, address, out)
 
 
 if __name__ == "__main__":

@@ -66,8 +66,8 @@ def offer_sample() -> None:
         st.rerun()
 
 
-def read_sample() -> None:
-    show_sample_cards(store, queue, who)
+def read_sample(unread: int) -> None:
+    show_sample_cards(store, queue, who, unread)
     with st.expander("The estimate so far", key="so-far", on_change="rerun") as so_far:
         if so_far.open:
             estimate = audit.estimate
@@ -105,11 +105,12 @@ def show_result(sample: pd.DataFrame, estimate: Estimate) -> None:
                 st.rerun()
             st.caption("You have no verdict here to undo.")
 
-    st.header("With unclear reviews counted each way")
-    ways = {"As right": least, "As mismatches": estimate.unclear_as_mismatch}
-    rates = [(f"{way.rate:.1%}", f"{way.low:.1%} to {way.high:.1%}") for way in ways.values()]
-    table = pd.DataFrame(rates, list(ways), ["Mismatch rate", "95% interval"])
-    st.table(table.rename_axis(f"{estimate.unclear:,} unclear"), border="horizontal")
+    if estimate.unclear:
+        st.header("With unclear reviews counted each way")
+        ways = {"As right": least, "As mismatches": estimate.unclear_as_mismatch}
+        rates = [(f"{way.rate:.1%}", f"{way.low:.1%} to {way.high:.1%}") for way in ways.values()]
+        table = pd.DataFrame(rates, list(ways), ["Mismatch rate", "95% interval"])
+        st.table(table.rename_axis(f"{estimate.unclear:,} unclear"), border="horizontal")
 
     st.header("Where the sample came from")
     st.caption(
@@ -125,7 +126,7 @@ if sample.empty and earlier_sample(store)[1].share:
     offer_top_up()
 elif sample.empty:
     offer_sample()
-elif (sample["verdict"] == "").any():
-    read_sample()
+elif unread := (sample["verdict"] == "").sum():
+    read_sample(unread)
 elif estimate := audit.estimate:
     show_result(sample, estimate)

@@ -23,10 +23,10 @@ _RULE = (
 _claims: dict[Path, Claims] = defaultdict(Claims)
 
 
-def show_sample_cards(audit: AuditFolder, queue: pd.DataFrame, who: str) -> None:
+def show_sample_cards(audit: AuditFolder, queue: pd.DataFrame, who: str, unread: int) -> None:
     cards = partial(_cards, audit, queue, audit.scale)
     # When the last is read, the panel has the page drawn again.
-    verdict_panel(audit, who, None, cards, source="sample")
+    verdict_panel(audit, who, None, cards, source="sample", version=unread)
 
 
 def _cards(audit: AuditFolder, queue: pd.DataFrame, scale: Scale, wants: Wants) -> Json:

@@ -48,6 +48,8 @@ else:
     show_log(view, audit.log)
 
 with st.sidebar:
+    if carry:
+        show_carry(audit, carry)
     with st.popover("Download", icon=":material/download:", width="stretch"):
         st.download_button(
             "This list, with your file's columns",
@@ -73,5 +75,3 @@ with st.sidebar:
             if st.form_submit_button("Save the causes", disabled=not audit.store.writable):
                 audit.causes = typed.splitlines()
                 st.rerun()
-    if carry:
-        show_carry(audit, carry)

@@ -106,10 +106,13 @@ def _card(view: QueueView, extras: Extras, reviews: list[int], lines: list[Any])
         "copies": _copies(view, reviews, scale),
     }
     if view.kind != MISMATCH:
-        flagged = card.flagged_review(review, scale, KINDS[view.kind].title)
-        return shared | {"html": flagged + said + _rest_of_group(view, review), "choices": []}
+        flagged = card.flagged_review(review, scale, KINDS[view.kind].title, len(reviews) - 1)
+        return shared | {
+            "html": flagged + said + _rest_of_group(view, review, scale),
+            "choices": [],
+        }
     measured = extras.evidence.loc[review.name] if review.name in extras.evidence.index else None
-    html = card.scored_review(review, scale, measured) + said
+    html = card.scored_review(review, scale, measured, len(reviews) - 1) + said
     html += _nearest(view, extras, review) + card.model_facts(review, measured)
     task = None if review["unread"] else extras.missing(review.name)
     offers = {"neighbours": "Find the nearest reviews", "evidence": "Mark the telling sentences"}
@@ -141,13 +144,13 @@ def _nearest(view: QueueView, extras: Extras, review: pd.Series) -> str:
     return card.quoted_reviews(groups)
 
 
-def _rest_of_group(view: QueueView, review: pd.Series) -> str:
+def _rest_of_group(view: QueueView, review: pd.Series, scale: Scale) -> str:
     if pd.isna(review["group"]):
         return ""
     members = view.queue.index[view.queue["group"].eq(review["group"]).fillna(False)]
     others = members.drop(review.name)
     texts = [
-        f"Row {view.queue.at[other, 'row']}, rated {view.queue.at[other, 'rating']:g}: "
+        f"Row {view.queue.at[other, 'row']}, rated {scale.name(view.queue.at[other, 'rating'])}: "
         + view.queue.at[other, "text"]
         for other in others[:_GROUP_QUOTES]
     ]

@@ -7,17 +7,12 @@ from typing import Any
 import streamlit as st
 
 from starlint.core.judging import filters
-from starlint.core.judging.view import ANY
 from starlint.core.store.folder import AuditFolder
 from starlint.pages.shared.remembered import remember, remembered
 
 _NOT_FILTERS = ("audit", "tour", "who", "blind", "selection")
 # How earlier releases' links named these choices.
-_FORMER = {
-    "Rated above the text": filters.COMPLAINTS,
-    "Rated below the text": filters.PRAISE,
-    "Any": ANY,
-}
+_FORMER = {"Rated above the text": filters.COMPLAINTS, "Rated below the text": filters.PRAISE}
 
 
 class Controls:
@@ -54,9 +49,7 @@ class Controls:
     ) -> Any:
         self._seed(name, lambda texts: parse(texts[0]), empty)
         value = widget(label, value=empty, key=f"filter-{name}", **options)
-        return self._note(
-            name, value, [str(value).lower() if value is True else value] * bool(value)
-        )
+        return self._note(name, value, [value] if value else [])
 
     def clear(self, names: Sequence[str]) -> None:
         for name in names:
@@ -88,9 +81,12 @@ class Controls:
 
 def _named(titles: Mapping, texts: Sequence[str]) -> list[Any]:
     """The choices that a link names, by their keys or their titles."""
-    named = {*texts, *(_FORMER.get(text) for text in texts)}
-    return [choice for choice, title in titles.items() if {_in_url(choice), title} & named]
+    named = {_FORMER.get(text, text) for text in texts}
+    exact = [choice for choice, title in titles.items() if {_in_url(choice), title} & named]
+    return exact or [choice for choice in titles if choice in map(str.lower, texts)]
 
 
 def _in_url(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     return f"{value:g}" if isinstance(value, float) else str(value)

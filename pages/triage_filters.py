@@ -17,6 +17,7 @@ from starlint.core.judging.view import ANY, NOT_JUDGED
 from starlint.core.judging.worklist import SORTS
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.selections import find_selection
+from starlint.core.wording import counted
 from starlint.pages.shared.audit import loaded
 from starlint.pages.shared.text import literal
 from starlint.pages.triage_controls import Controls
@@ -54,8 +55,8 @@ def choose_listing(audit: AuditFolder, queue: pd.DataFrame, kinds: Sequence[str]
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     kind = MISMATCH
     if others := [name for name in KINDS if name in kinds and name != MISMATCH]:
-        titles = {name: KINDS[name].title for name in (MISMATCH, *others)}
-        kind = controls.choice(row.selectbox, "Kind", "kind", titles, width=170, **plain)
+        titles = {name: f"Kind: {KINDS[name].title}" for name in (MISMATCH, *others)}
+        kind = controls.choice(row.selectbox, "Kind", "kind", titles, width=195, **plain)
     direction, sort = _BOTH, "score"
     if kind == MISMATCH:
         direction = controls.choice(
@@ -69,10 +70,12 @@ def choose_listing(audit: AuditFolder, queue: pd.DataFrame, kinds: Sequence[str]
     verdicts |= verdict_titles(kind) | {DISPUTED: "Disputed"}
     verdict = controls.choice(row.selectbox, "Verdict", "verdict", verdicts, width=150, **plain)
     if kind == MISMATCH:
-        sorts = {name: title for name, title in SORTS.items() if queue[name].notna().any()}
+        sorts = {
+            name: f"Sort: {title}" for name, title in SORTS.items() if queue[name].notna().any()
+        }
         sort = MISMATCH
         if len(sorts) > 1:
-            sort = controls.choice(row.selectbox, "Sort by", "sort", sorts, width=170, **plain)
+            sort = controls.choice(row.selectbox, "Sort by", "sort", sorts, width=150, **plain)
     words = controls.field(
         row.text_input,
         "With the words",
@@ -89,7 +92,8 @@ def choose_listing(audit: AuditFolder, queue: pd.DataFrame, kinds: Sequence[str]
         label = f"Only the {len(queue) - seen:,} that are new in this export"
         new_only = seen > 0 and controls.field(st.checkbox, label, "new", "true".__eq__, False)
     if active := [name for name in controls.query if name not in (*_ON_THE_PAGE, "columns")]:
-        row.button(f"Clear {len(active)}", on_click=controls.clear, args=(active,), type="primary")
+        label = f"Clear {counted(len(active), 'filter')}"
+        row.button(label, on_click=controls.clear, args=(active,), type="primary")
     controls.publish()
     selection = st.query_params.get("selection", "")
     return Listing(view, kind, sort, verdict, chosen, selection, new_only)

@@ -6,7 +6,7 @@ from starlint.core.reviews import Scale
 from starlint.core.reviews.copies import copy_hashes
 from starlint.core.store.folder import AuditFolder
 
-SORTS = {"mismatch": "Mismatch score", "dsa": "DSA", "rde": "RDE"}
+SORTS = {"mismatch": "Chance", "dsa": "DSA", "rde": "RDE"}
 
 
 def worklist(audit: AuditFolder) -> pd.DataFrame | None:

@@ -30,7 +30,7 @@ def plain_review(review: Review, scale: Scale) -> str:
     return _section(_origin(review), rating, _text([(review["text"], 0)], 0, "alone"))
 
 
-def scored_review(review: Review, scale: Scale, measured: Review | None) -> str:
+def scored_review(review: Review, scale: Scale, measured: Review | None, copies: int = 0) -> str:
     figures = [_figure("Rated", _rating(review["rating"], scale))]
     if review["unread"]:
         figures.append(_figure("The text", "Unread by the models"))
@@ -45,10 +45,10 @@ def scored_review(review: Review, scale: Scale, measured: Review | None) -> str:
         legend = _legend([effect * review["lean"] for _, effect in pieces])
     text = _text(pieces, review["lean"])
     reason = _faint(escape(review["reason"]))
-    return _section(_origin(review), _across(figures), text, _faint(legend), reason)
+    return _section(_origin(review, copies), _across(figures), text, _faint(legend), reason)
 
 
-def flagged_review(review: Review, scale: Scale, title: str) -> str:
+def flagged_review(review: Review, scale: Scale, title: str, copies: int) -> str:
     """A review with a finding of another kind than a mismatch."""
     figures = [
         _figure("Rated", _rating(review["rating"], scale)),
@@ -57,7 +57,7 @@ def flagged_review(review: Review, scale: Scale, title: str) -> str:
     if pd.notna(review["group"]):
         figures.append(_figure("Group", f"{review['group']:,}"))
     text = _text([(review["text"], 0)], 0)
-    return _section(_origin(review), _across(figures), text, escape(review["reason"]))
+    return _section(_origin(review, copies), _across(figures), text, escape(review["reason"]))
 
 
 def model_facts(review: Review, measured: Review | None) -> str:
@@ -107,9 +107,10 @@ def _section(*parts: str) -> str:
     return f"<div>{''.join(parts)}</div>" if any(parts) else ""
 
 
-def _origin(review: Review) -> str:
+def _origin(review: Review, copies: int = 0) -> str:
     day = "" if pd.isna(review["date"]) else f"{review['date']:%Y-%m-%d}"
-    parts = [f"Row {review['row']}", review["product"], day]
+    more = f" and {copies:,} {'copy' if copies == 1 else 'copies'}" if copies else ""
+    parts = [f"Row {review['row']}{more}", review["product"], day]
     origin = escape(" · ".join(part for part in parts if isinstance(part, str) and part))
     hint = escape(f"{review['file']}: ") + origin
     return f'<div class="faint line" title="{hint}">{origin}</div>'

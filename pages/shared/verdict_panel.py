@@ -95,6 +95,7 @@ def _source(*names: str) -> str:
     return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
+@cache
 def _ratings(scale: Scale) -> list[Json]:
     digits = {float(digit): str(digit) for digit in range(10)}
     if scale.low > 0:

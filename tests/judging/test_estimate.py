@@ -3,6 +3,7 @@ import pytest
 
 import starlint
 from starlint.core.errors import StarlintError
+from starlint.core.judging.claims import Claims
 from starlint.core.judging.estimate import drawn_sample, estimate_rate
 from starlint.core.judging.sample import new_design, plan_sample
 from starlint.core.judging.stratified import stratified_rate, stratify
@@ -80,3 +81,10 @@ def test_the_estimate_follows_a_dispute_that_is_settled_in_triage(shop):
 def test_in_the_sample_only_the_opposite_side_is_a_mismatch(shop, rating):
     with pytest.raises(StarlintError, match=f"Rated 4, should be {rating} is not a mismatch"):
         record(shop, [4], "mismatch", "A", rating, source="sample")
+
+
+def test_people_who_read_at_once_get_different_reviews_and_can_finish_alone():
+    claims, unread = Claims(), list(range(12))
+    assert claims.order_for("Ann", unread)[:5] == [0, 1, 2, 3, 4]
+    assert claims.order_for("Bo", unread) == [5, 6, 7, 8, 9, 10, 11, 4, 3, 2, 1, 0]
+    assert claims.order_for("Ann", unread[1:])[:5] == [1, 2, 3, 4, 10]

@@ -214,3 +214,28 @@ def test_two_people_share_the_sample_and_summary_gives_the_same_interval(
     expect(tab.get_by_text(f"95% interval {interval}")).to_be_visible()
     go(tab, "Summary")
     expect(tab.get_by_test_id("stMetric").filter(has_text=interval)).to_be_visible()
+
+
+def test_another_kind_of_finding_takes_the_same_keys(tab, make_audit):
+    text = "The same eight words or more, sent in again and "
+    audit = make_audit([(5, f"{text}again", 1), (5, f"{text}again today", 1), (1, "Poor", -1)])
+    open_cards(tab, audit, query="kind=near_duplicate")
+    expect(tab.locator(".card")).to_contain_text("1 more in this group")
+    first = shown(tab)
+    tab.keyboard.type("mk")
+    saved(tab)
+    verdicts = current_verdicts(audit, "near_duplicate")["verdict"]
+    assert verdicts.to_dict() == {first: "confirmed", 1 - first: "right"}
+    assert current_verdicts(audit).empty
+
+
+def test_a_press_without_its_pages_token_is_refused(tab, shop):
+    with tab.expect_request("**/presses*") as sent:
+        open_cards(tab, shop)
+    press = {"receipt": "1", "who": "A", "source": "triage", "kind": "mismatch", "reviews": [0]}
+    press |= {"verdict": "right", "rating": None, "cause": "", "note": ""}
+    body = {"presses": [press], "wants": None}
+    assert tab.request.post("/presses?token=guess", data=body).status == 403
+    assert tab.request.post(sent.value.url, data="{").status == 400
+    assert whole_log(shop).empty
+    assert tab.request.post(sent.value.url, data=body).ok and len(whole_log(shop)) == 1

@@ -54,3 +54,17 @@ def test_a_full_disk_is_named_and_loses_nothing(old):
             connection.execute("INSERT INTO cause_lists VALUES (NULL, zeroblob(99999), '')")
     assert "restore" not in str(raised.value)
     assert len(whole_log(old)) == 5
+
+
+def test_a_format_1_sample_is_followed_though_it_names_only_the_drawn_reviews(make_audit):
+    lines = [(5, f"Review {n}", n / 100 - 1) for n in range(200)]
+    may = make_audit(lines)
+    with closing(sqlite3.connect(may.path / VERDICTS_FILE)) as connection:
+        connection.executescript(
+            f"""{database._VERSION_1}; PRAGMA user_version = 1;
+            INSERT INTO sample VALUES (1, 7, 0, 10), (2, 15, 1, 20), (3, 150, 2, 170);
+            INSERT INTO sample_sizes VALUES (3, '')"""
+        )
+    design = sample_design(may).sort_index()
+    assert design["stratum"].tolist() == [0] * 10 + [1] * 20 + [2] * 170
+    assert design.index[design["planned"]].tolist() == [7, 15, 150]

@@ -39,10 +39,10 @@ class Cards extends Panel {
       question && element("b", {}, question),
       ...this.verdictButtons,
       element("div", { className: "pair" }, this.skipButton, this.undoButton),
-      this.copiesLabel,
+      this.status,
       this.deciding,
       this.note,
-      this.status,
+      this.copiesLabel,
     );
     const more = element("div", { className: "more faint" }, this.hint, this.measure);
     const review = element("div", {}, this.card, this.end, more);
@@ -78,7 +78,7 @@ class Cards extends Panel {
   }
 
   leave(step) {
-    this.steps.push({ ...step, card: this.current });
+    this.steps.push({ ...step, card: this.current, who: this.who });
     this.empty = "";
     this.show(this.ahead.shift());
     this.draw();

@@ -43,6 +43,7 @@ class Panel {
   update(data) {
     if (data.version !== this.data.version) this.held.clear();
     this.data = data;
+    this.steps = this.steps.filter((step) => step.who === this.who); // Nobody undoes another's work.
     this.build();
     this.outbox.connect(this, data);
   }
@@ -71,7 +72,7 @@ class Panel {
     }
     if (target.closest("[role=dialog], [role=listbox]")) return;
     // On a keyboard in another script, the key's place stands for the letter.
-    const typed = /^[\x00-\x7f]+$/.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
+    const typed = /^[\x00-\x7f]+$/.test(event.key) ? event.key : event.code.replace(/^Key/, "");
     const key = typed.toLowerCase();
     const control = this.root.querySelector(`button[data-key="${CSS.escape(key)}"]`);
     if (key !== "n" && !control) return;
@@ -100,7 +101,8 @@ class Panel {
   }
 
   wants() {
-    return { list: this.data.list, held: [...this.held.keys()], undos: this.undos };
+    const { list, version } = this.data;
+    return { list, version, held: [...this.held.keys()], undos: this.undos };
   }
 
   receive(reply, wants) {
@@ -115,14 +117,12 @@ class Panel {
       }
     }
     // A list from before an undo lacks the review that came back. Another is on its way.
-    if (reply.list && wants?.undos === this.undos) {
+    if (reply.list && wants?.undos === this.undos && wants.version === this.data.version) {
       const entries = reply.list.entries.map((entry) => this.held.get(entry.key) ?? entry);
-      if (entries.every((entry) => entry.html)) {
-        this.held = new Map(entries.map((entry) => [entry.key, entry]));
-        this.progress.innerHTML = reply.list.progress;
-        this.empty = reply.list.empty;
-        this.take(entries, reply);
-      }
+      this.held = new Map(entries.map((entry) => [entry.key, entry]));
+      this.progress.innerHTML = reply.list.progress;
+      this.empty = reply.list.empty;
+      this.take(entries);
     }
     this.draw();
   }

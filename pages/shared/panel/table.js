@@ -63,7 +63,7 @@ class Table extends Panel {
     const rating = chosen ? Number(chosen) : rows.map((row) => row.proposal);
     const reviews = rows.map((row) => row.reviews[0]);
     const receipt = this.press({ reviews, verdict, rating: verdict === "mismatch" ? rating : null, cause, note });
-    this.steps.push({ receipt, rows, fields });
+    this.steps.push({ receipt, rows, fields, who: this.who });
     this.restore([], ["", "", ""]);
     this.draw();
   }
