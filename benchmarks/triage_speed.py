@@ -118,6 +118,7 @@ def type_while_auditing(browser: Browser, address: str, out: Path) -> None:
     right = sum(a == b for a, b in zip(stored.to_numpy().tolist(), expected, strict=False))
     print(f"{len(typed)} keys in {seconds:.1f} s; the audit ran throughout: {running}")
     print(f"{len(expected)} verdicts typed, {len(stored)} stored, {right} of them exactly as typed")
+    print(f"Keys that met no card: {(typed['review'] == '').sum()}")
     print(f"Milliseconds to the next card: {typed['ms'].quantile([0.5, 0.9]).round().to_dict()}")
 
 

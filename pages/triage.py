@@ -1,6 +1,7 @@
 """Triage: the queue, most suspect first, and people's verdicts on it."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -50,24 +51,20 @@ else:
 with st.sidebar:
     if carry:
         show_carry(audit, carry)
-    with st.popover("Download", icon=":material/download:", width="stretch"):
-        st.download_button(
-            "This list, with your file's columns",
-            lambda: list_csv(replace(view)),
-            "reviews.csv",
-            "text/csv",
-            on_click="ignore",
-            width="stretch",
-        )
-        st.download_button(
-            "The whole queue",
-            lambda: queue_csv(queue, standing_verdicts(audit.store, who if blind else None)),
-            "queue.csv",
-            "text/csv",
-            on_click="ignore",
-            width="stretch",
-        )
-    with st.popover("Edit the causes", icon=":material/edit:", width="stretch"):
+    download = partial(st.download_button, mime="text/csv", on_click="ignore", width="stretch")
+    download(
+        "Download this list",
+        lambda: list_csv(replace(view)),
+        "reviews.csv",
+        help="The listed reviews with all your file's columns, and their scores and verdicts.",
+    )
+    download(
+        "Download the queue",
+        lambda: queue_csv(queue, standing_verdicts(audit.store, who if blind else None)),
+        "queue.csv",
+        help="Every review, most suspect first, with its scores and its verdict.",
+    )
+    with st.popover("Edit the causes", width="stretch"):
         causes = "\n".join(audit.causes)
         with st.form("causes", border=False):
             typed = st.text_area("One on each line", causes, height=160)

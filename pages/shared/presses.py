@@ -4,7 +4,9 @@ Streamlit merges events that arrive during a rerun and loses their order, so key
 """
 
 import secrets
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -18,12 +20,15 @@ from starlette.routing import Route
 from starlint.core.errors import StarlintError, explain
 from starlint.core.judging import verdicts
 from starlint.core.judging.causes import cause_title
+from starlint.core.report.publish import publish_summary
 from starlint.core.store.database import DatabaseError
 from starlint.core.store.folder import AuditFolder
 from starlint.pages.shared.access import is_shared, signed_in
 
 Json = dict[str, Any]
 _ROUTE = "presses"
+# `summary.json` is brought up to the verdicts once the keys have rested this long.
+_REST_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class TriageSession:
     token: str = field(default_factory=secrets.token_urlsafe)
     shown: tuple[str, Callable[[Wants], Json]] | None = None
     """The list's name, and what gives its entries."""
+    _publishing: threading.Timer | None = None
 
     @property
     def route(self) -> str:
@@ -64,6 +70,8 @@ class TriageSession:
                 result = self._store(press)
                 undone = result.pop("undone", [])
                 reply["results"].append(result | {"receipt": press["receipt"]})
+            if reply["results"]:
+                self._publish_soon()
             wants, shown = request["wants"], self.shown
             if wants and shown and wants["list"] == shown[0]:
                 behind = wants.get("behind", []), wants.get("with_copies", [])
@@ -72,6 +80,17 @@ class TriageSession:
         except (StarlintError, OSError) as error:
             reply["failure"] = explain(error)
         return reply
+
+    def _publish_soon(self) -> None:
+        def publish() -> None:
+            with suppress(StarlintError, OSError):  # The audit may have been deleted since.
+                publish_summary(AuditFolder(self.audit.path))
+
+        if self._publishing:
+            self._publishing.cancel()
+        self._publishing = threading.Timer(_REST_SECONDS, publish)
+        self._publishing.daemon = True
+        self._publishing.start()
 
     def _store(self, press: Json) -> Json:
         who, source = press["who"], "sample" if press["source"] == "sample" else "triage"

@@ -1,11 +1,14 @@
 """A verdict lands on the review shown, under the right name, in the order typed. In Chromium."""
 
+import json
 import sqlite3
+import time
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import starlint
 from starlint.core.judging.estimate import estimate_rate
 from starlint.core.judging.sample import plan_sample
 from starlint.core.judging.verdicts import current_verdicts, record, whole_log
@@ -20,7 +23,7 @@ LONG = "It broke, and then " + "the long story goes on, " * 40 + "to its very en
 def shop(make_audit):
     """Sixty complaints under five stars in the order of their rows, then praise and copies."""
     lines = [(5, f"Broke on day {day}", -1 + day / 1000) for day in range(60)]
-    lines += [(1, "Wonderful", 0.8)] * 3 + [(4, LONG, -0.5)]
+    lines += [(1, "Wonderful", 0.8)] * 3 + [(4, LONG, 0.1)]
     return make_audit(lines, product=["Lamp"] * 61 + ["Pan"] * 3, version=["1.0", "2.0"] * 32)
 
 
@@ -88,10 +91,36 @@ def test_keys_are_stored_in_the_order_typed_whatever_the_server_does(tab, shop):
     saved(tab)
     assert logged(shop, "review", "verdict")[6:] == [[typed[-1][0], "unclear"]]
 
+    deadline = time.monotonic() + 60  # Once the keys rest, the file follows the verdicts.
+    live = starlint.open_audit(shop.path).summary["expected"]
+    while json.loads((shop.path / "summary.json").read_bytes())["expected"] != live:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_fast_keys_with_undos_never_run_out_of_cards(tab, shop):
+    open_cards(tab, shop)
+    held = []  # Each answer is held back until another undo has made it outdated.
+    tab.route("**/presses*", lambda route: held.append(route))
+    tab.keyboard.press("k")
+    for _ in range(5):
+        tab.keyboard.type("k" * 11 + "z")
+        while not held:
+            tab.wait_for_timeout(20)
+        with tab.expect_request("**/presses*"):
+            held.pop().continue_()
+    while not held:
+        tab.wait_for_timeout(20)
+    tab.route("**/presses*", lambda route: route.continue_())
+    held.pop().continue_()
+    saved(tab)
+    assert whole_log(shop)["action"].nunique() == 56 and len(current_verdicts(shop)) >= 51
+
 
 def test_name_blind_mode_and_filters_stay_with_the_browser_and_not_the_link(
-    tab, browser, shop, go, settle
+    tab, browser, shop, make_audit, go, settle
 ):
+    another = make_audit([(5, "Fine", 1)])
     open_cards(tab, shop, name="Ann")
     tab.get_by_text("Work blind").click()
     tab.get_by_role("radio", name="Praise under low ratings").click()
@@ -108,8 +137,11 @@ def test_name_blind_mode_and_filters_stay_with_the_browser_and_not_the_link(
     tab.reload()
     go(tab, "Triage")
     all_stayed()
-    go(tab, "Upload")
-    tab.go_back()
+    tab.get_by_role("link", name="Upload").click()
+    tab.locator(f".st-key-delete-{another.path.name}").get_by_role("button").click()
+    tab.get_by_role("button", name="Delete for good").click()
+    expect(tab.locator(f".st-key-delete-{another.path.name}")).to_have_count(0)
+    go(tab, "Triage")
     all_stayed()
     # As far back as the first address, which named no filter.
     tab.evaluate("navigation.traverseTo(navigation.entries()[0].key).finished")
@@ -180,9 +212,8 @@ def test_a_list_filtered_by_the_users_column_takes_new_causes_and_downloads(tab,
     tab.keyboard.type("lm")
     saved(tab)
     assert logged(shop, "review", "cause") == [[61, "Login fails"]]  # Its copies are not listed.
-    tab.get_by_role("button", name="Download").click()
     with tab.expect_download() as download:
-        tab.get_by_role("button", name="This list").click()
+        tab.get_by_role("button", name="Download this list").click()
     table = pd.read_csv(download.value.path(), dtype=str, keep_default_na=False)
     assert table[["version", "starlint_row", "starlint_cause"]].values.tolist() == [
         ["2.0", "62", "Login fails"],

@@ -1,5 +1,7 @@
 // One review at a time. The next cards are held here, so a key never waits for the server.
 
+const first = (card) => card.reviews[0];
+
 class Cards extends Panel {
   current = null; // It stays on screen until it is dealt with, whatever happens to the queue.
   ahead = [];
@@ -106,10 +108,19 @@ class Cards extends Panel {
     return { ...super.wants(), behind: behind(false), with_copies: behind(true) };
   }
 
-  take(entries) {
-    const first = (card) => card.reviews[0];
-    const behind = new Set(this.steps.map((step) => first(step.card)));
-    const waiting = entries.filter((card) => !behind.has(first(card)));
+  except(entries, cards) {
+    const known = new Set([...this.steps.map((step) => step.card), ...cards].map(first));
+    return entries.filter((card) => !known.has(first(card)));
+  }
+
+  // Its order can't be trusted, but its cards keep a fast typist supplied.
+  takeOutdated(entries) {
+    if (this.current) this.ahead.push(...this.except(entries, [this.current, ...this.ahead]));
+  }
+
+  take(entries, empty) {
+    const waiting = this.except(entries, []);
+    this.empty = empty;
     if (!this.current) this.show(waiting[0]);
     if (!this.current) {
       if (entries.length || this.outbox.presses.length) this.empty = "";

@@ -54,7 +54,7 @@ class Outbox {
 
   body(wants) {
     const tab = sessionStorage["starlint-tab"];
-    return JSON.stringify({ presses: this.presses, wants: wants && { ...wants, tab } });
+    return JSON.stringify({ presses: this.presses, wants: wants && { ...wants, tab, held: [...wants.held.keys()] } });
   }
 
   // One request at a time. What is pressed meanwhile goes with the next.

@@ -41,7 +41,7 @@ class Panel {
   }
 
   update(data) {
-    if (data.version !== this.data.version) this.held.clear();
+    if (data.version !== this.data.version) this.held = new Map();
     this.data = data;
     this.steps = this.steps.filter((step) => step.who === this.who); // Nobody undoes another's work.
     this.build();
@@ -102,7 +102,7 @@ class Panel {
 
   wants() {
     const { list, version } = this.data;
-    return { list, version, held: [...this.held.keys()], undos: this.undos };
+    return { list, version, held: this.held, undos: this.undos };
   }
 
   receive(reply, wants) {
@@ -116,16 +116,19 @@ class Panel {
         this.said = result.said;
       }
     }
-    // A list from before an undo lacks the review that came back. Another is on its way.
-    if (reply.list && wants?.undos === this.undos && wants.version === this.data.version) {
-      const entries = reply.list.entries.map((entry) => this.held.get(entry.key) ?? entry);
-      this.held = new Map(entries.map((entry) => [entry.key, entry]));
+    if (reply.list && wants) {
+      const entries = reply.list.entries.map((entry) => wants.held.get(entry.key) ?? entry);
+      const fresh = wants.version === this.data.version;
+      if (fresh) this.held = new Map(entries.map((entry) => [entry.key, entry]));
       this.progress.innerHTML = reply.list.progress;
-      this.empty = reply.list.empty;
-      this.take(entries);
+      // A list from before an undo lacks the review that came back. Another is on its way.
+      if (fresh && wants.undos === this.undos) this.take(entries, reply.list.empty);
+      else this.takeOutdated(entries);
     }
     this.draw();
   }
+
+  takeOutdated() {}
 
   draw() {
     const waiting = this.outbox.presses.length;

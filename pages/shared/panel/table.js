@@ -79,7 +79,8 @@ class Table extends Panel {
   }
 
   // A ticked row keeps its place even if a colleague has judged it meanwhile.
-  take(entries) {
+  take(entries, empty) {
+    this.empty = empty;
     const listed = new Set(entries.map((row) => row.reviews[0]));
     const rows = [...entries];
     this.rows.forEach((row, at) => {
