@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
@@ -29,7 +29,7 @@ from starlint.core.attacks.detection_results import (
 from starlint.core.attacks.logs import read_log, submit_log
 from starlint.core.attacks.outcomes import IMPORTED, attack_outcomes
 from starlint.core.attacks.perturbations import TextFunction, function_perturbation
-from starlint.core.attacks.probe import PROBE_ATTACK, Probe, read_probe
+from starlint.core.attacks.probe_results import PROBE_ATTACK, Probe, read_probe
 from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
 from starlint.core.findings import themes
@@ -72,6 +72,9 @@ from starlint.core.store.status import AUDIT, Status
 from starlint.core.store.upkeep import delete_audit
 from starlint.core.store.uploads import plain_address
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
+
+if TYPE_CHECKING:
+    from starlint.core.report.robustness import Robustness
 
 AnyPath = str | os.PathLike[str]
 _LONGEST_NAME = 120
@@ -227,6 +230,13 @@ class Audit:
         if outcomes is None:
             return pd.DataFrame(columns=RATE_COLUMNS)
         return success_rates(outcomes)[RATE_COLUMNS]
+
+    @property
+    def robustness(self) -> "Robustness | None":
+        """What typos do to the model and to the queue; None if it has not been attacked."""
+        from starlint.core.report.robustness import read_robustness  # It needs scikit-learn.
+
+        return read_robustness(self._store)
 
     def attack(
         self,

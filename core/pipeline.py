@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from starlint.core.attacks.detection import run_detection
 from starlint.core.attacks.probe import run_probe
-from starlint.core.attacks.stage import attack_with_typos, run_attack
+from starlint.core.attacks.stage import attack_with_typos, measure_robustness, run_attack
 from starlint.core.findings.map import draw_map, sketch_map
 from starlint.core.findings.stage import find_all
 from starlint.core.findings.theme_stage import find_themes, plan_themes
@@ -85,6 +85,7 @@ TASKS: dict[str, Callable[..., None]] = {
     "themes": run_themes,
     "map": draw_map,
     "attack": run_attack,
+    "robustness": measure_robustness,
     "probe": run_probe,
     "detect": run_detection,
     "zero_shot": run_zero_shot,

@@ -43,8 +43,9 @@ def offer_attack(audit: DashboardAudit) -> None:
         if st.button("Start the attack", type="primary", disabled=audit.busy):
             audit.start("attack", attack=attack, **choices)
             st.rerun()
-    st.caption(ATTACKS[attack].description)
-    explain_style(attack)
+    with st.container(horizontal=True, gap="xsmall"):
+        st.caption(ATTACKS[attack].description, width="content")
+        explain_style(attack)
 
 
 def offer_import(audit: DashboardAudit) -> None:

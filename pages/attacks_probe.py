@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from starlint.core.attacks.catalogue import ATTACKS, MAX_TYPED_CHARACTERS, require_typed_review
-from starlint.core.attacks.probe import PROBE_ATTACK, TextPrediction, read_probe
+from starlint.core.attacks.probe_results import PROBE_ATTACK, TextPrediction, read_probe
 from starlint.core.attacks.rates import attack_title, mark_edits
 from starlint.pages.attacks_form import explain_style
 from starlint.pages.shared.audit import DashboardAudit

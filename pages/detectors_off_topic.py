@@ -13,10 +13,14 @@ _SHOWN = 50
 def show_off_topic(audit: DashboardAudit, distances: pd.DataFrame | None) -> None:
     if distances is None:
         return
-    st.header("Reviews least like the rest")
+    with st.expander("Reviews least like the rest"):
+        _show_farthest(audit, distances)
+
+
+def _show_farthest(audit: DashboardAudit, distances: pd.DataFrame) -> None:
     st.caption(
         "Texts on another subject, in another language or with no content come first, and the "
-        "model's reading of them deserves less trust. A typical review has a distance of 1. Every "
+        "model's view of them deserves less trust. A typical review has a distance of 1. Every "
         "export has its farthest reviews, so read them before you conclude anything."
     )
     farthest = distances.nlargest(_SHOWN, "distance").join(audit.load(AuditFolder.reviews))

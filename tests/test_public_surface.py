@@ -75,8 +75,8 @@ def test_python_names_and_signatures():
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
     assert names(public) == (
         "add_theme agreement attack attack_text attacks causes clean delete detect did_it_help "
-        "estimate findings folder judge log name queue rename_theme report sample scores skipped "
-        "summary table themes undo verdicts zero_shot"
+        "estimate findings folder judge log name queue rename_theme report robustness sample "
+        "scores skipped summary table themes undo verdicts zero_shot"
     )
 
 

@@ -15,6 +15,7 @@ QUERIES, TYPO_RATE, TYPO_COUNTS = 300, 0.2, range(1, 6)
 LEAST_QUERIES = 4
 ENGINES = ("starlint", "checklist")
 MAX_TYPED_CHARACTERS = 2000
+SUSPECT_TYPO_COUNT = 3
 MASKED_MODEL = "distilbert/distilbert-base-uncased"
 
 

@@ -15,6 +15,8 @@ SHORT_WORDS = 10
 _LEAST_SHARE = 0.1
 # A curve needs this many reviews that flipped, and as many that held.
 _LEAST_REVIEWS = 5
+# With this many, it may bend: on app reviews, those of one word flip less than those of four.
+_REVIEWS_TO_BEND = 20
 # The longest few reviews would stretch the axis over lengths that the curve knows little of.
 _LONGEST = 0.99
 _BINS = 8
@@ -57,14 +59,18 @@ class LengthEffect:
         if not self.is_clear:
             return f"Typos flip a review in {every}, with no clear effect of its length."
         under = f"under {counted(self.limit, 'word')}"
-        if short.rate > long.rate:
+        if self.short_is_weaker:
             weak, strong, ratio = under, "longer", long.rate and short.rate / long.rate
         else:
             weak, strong = f"of {counted(self.limit, 'word')} or more", "shorter"
             ratio = short.rate and long.rate / short.rate
         if not ratio:
             return f"Only reviews {weak} were flipped by typos."
-        return f"Typos flip reviews {weak} {_times(ratio)} as often as {strong} ones."
+        return f"With typos, reviews {weak} flip {_times(ratio)} as often as {strong} ones."
+
+    @property
+    def short_is_weaker(self) -> bool:
+        return self.is_clear and self.short.rate > self.long.rate
 
     @property
     def counts(self) -> str:
@@ -107,35 +113,34 @@ def _observed(reviews: pd.DataFrame) -> pd.DataFrame:
 
 
 def _curve(reviews: pd.DataFrame) -> pd.DataFrame | None:
-    """A logistic regression on the log of the length.
+    """A logistic regression on the log of the length and, with enough reviews, its square.
 
     Tries on one review are alike, so the band is from a sandwich covariance over reviews.
     """
     words, flipped, tries = reviews[["words", "flipped", "tries"]].to_numpy(float).T
     words = words.clip(1)
-    if min((flipped > 0).sum(), (flipped < tries).sum()) < _LEAST_REVIEWS or not np.ptp(words):
+    evidence, distinct = min((flipped > 0).sum(), (flipped < tries).sum()), len(np.unique(words))
+    if evidence < _LEAST_REVIEWS or distinct < 2:
         return None
-    design = _design(words)
+    terms = 3 if evidence >= _REVIEWS_TO_BEND and distinct > 3 else 2
+    centre = np.log(words).mean()
+    design = np.vander(np.log(words) - centre, terms)
     # The slight penalty keeps the fit finite when only the shortest reviews flipped.
     model = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky")
     weights = np.r_[flipped, tries - flipped]
     model.fit(np.vstack([design, design]), np.repeat([1, 0], len(words)), weights)
     chance = expit(design @ model.coef_[0])
-    information = design.T * (tries * chance * (1 - chance)) @ design + np.eye(2) / model.C
+    information = design.T * (tries * chance * (1 - chance)) @ design + np.eye(terms) / model.C
     bread = np.linalg.inv(information)
     sandwich = bread @ (design.T * (flipped - tries * chance) ** 2 @ design) @ bread
 
     lengths = np.geomspace(words.min(), np.quantile(words, _LONGEST, method="higher"), 60)
-    grid = _design(lengths)
+    grid = np.vander(np.log(lengths) - centre, terms)
     # With few flips the sandwich is too narrow, so the band is never less than the plain one.
     variance = np.maximum(*((grid @ each * grid).sum(axis=1) for each in (sandwich, bread)))
     odds, reach = grid @ model.coef_[0], norm.ppf(0.975) * np.sqrt(variance)
     rates = {"rate": expit(odds), "low": expit(odds - reach), "high": expit(odds + reach)}
     return pd.DataFrame({"words": lengths, **rates})
-
-
-def _design(words: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(words)), np.log(words)])
 
 
 def _times(ratio: float) -> str:

@@ -17,6 +17,7 @@ from starlint.core.store.results import (
 )
 
 IMPORTED = "imported"
+_EXAMPLES = 6
 _COLUMNS = {
     "review": "Int64",
     "words": "int64",
@@ -66,6 +67,13 @@ def with_originals(outcomes: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFram
     return outcomes.assign(original_text=own.fillna(outcomes.get("original_text", own)))
 
 
+def shortest_successes(outcomes: pd.DataFrame, attack: str, reviews: pd.DataFrame) -> pd.DataFrame:
+    """A few examples of one attack, each of another text, with their `original_text`."""
+    successes = outcomes[outcomes["succeeded"] & (outcomes["attack"] == attack)]
+    successes = with_originals(successes, reviews).sort_values(["words", "typos"])
+    return successes.drop_duplicates("original_text").head(_EXAMPLES)
+
+
 def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
     """Sentences that count the texts which these attacks skipped, as the model had them wrong."""
     predictions, logs = audit.results.find(PREDICTIONS), audit.results.find(LOG_COUNTS)
@@ -74,8 +82,9 @@ def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
     if predictions is not None and any(attack not in lines for attack in attacks):
         sided = (predictions["held_out"] & (Scale.side_of_lean(predictions["given"]) != 0)).sum()
         notes.append(
-            f"The model gets {sided - rightly_classified(predictions).sum():,} of {sided:,} "
-            "held-out reviews wrong untouched; those were left out."
+            f"Of the {sided:,} reviews that it never trained on, the model gets "
+            f"{sided - rightly_classified(predictions).sum():,} wrong as they are; those were "
+            "left out."
         )
     for attack in attacks:
         if attack in lines:

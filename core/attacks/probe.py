@@ -1,7 +1,5 @@
 """The task that attacks one typed review, and records how prediction and surprise move."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -19,41 +17,8 @@ from .detector_suite import Reference
 from .perturbations import build_perturbations, perturb
 from .search import build_recipe, search
 
-PROBE_ATTACK = "deepwordbug"
 # Enough ordinary reviews to place a score among them to within a few points.
 _COMPARED_WITH = 1000
-
-
-@dataclass(frozen=True)
-class TextPrediction:
-    text: str
-    rating: float
-    """What the text reads as, in the file's scale."""
-    high: float
-    """The probability of the high side."""
-    dsa: float
-    """DSA3 against the side that the model gave the typed text; NaN if it can't be fitted."""
-    dsa_share: float
-    """The share of held-out reviews that are less surprising on their own predicted side."""
-
-
-@dataclass(frozen=True)
-class Probe:
-    """A typed review before and after an attack. They are equal if nothing could be changed."""
-
-    attack: str
-    before: TextPrediction
-    after: TextPrediction
-    succeeded: bool
-
-
-def read_probe(audit: AuditFolder) -> Probe | None:
-    if (table := audit.results.find(PROBE)) is None:
-        return None
-    table = table.assign(rating=audit.scale.rating(table["lean"].to_numpy()))
-    lines = table[["text", "rating", "high", "dsa", "dsa_share"]].iloc[[0, -1]]
-    before, after = (TextPrediction(**line) for line in lines.to_dict("records"))
-    return Probe(table["attack"].iloc[0], before, after, (before.high > 0.5) != (after.high > 0.5))
 
 
 def run_probe(runtime: Runtime, audit: AuditFolder, text: str, attack: str) -> None:

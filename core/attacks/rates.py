@@ -1,4 +1,4 @@
-"""How often attacks succeed: overall, by the length of the review, and what they changed."""
+"""How often attacks succeed, and what they changed."""
 
 import difflib
 import re
@@ -10,10 +10,6 @@ from scipy.stats import binomtest
 from .catalogue import ATTACKS, TYPO_COUNTS
 
 RATE_COLUMNS = ["attack", "typos", "attacked", "succeeded", "success_rate"]
-
-# Words in a review. The bands double in width, as lengths thin out.
-_BAND_EDGES = [0, 5, 10, 20, 40, 80, np.inf]
-LENGTH_BANDS = ["1–5", "6–10", "11–20", "21–40", "41–80", "over 80"]
 
 
 def attack_title(name: str) -> str:
@@ -63,11 +59,6 @@ def rates_by_name(outcomes: pd.DataFrame, attacks: list[str]) -> pd.DataFrame:
     counts = ["attacked", "succeeded"]
     rates = lines.merge(success_rates(outcomes), how="left").fillna(dict.fromkeys(counts, 0))
     return rates.astype(dict.fromkeys(counts, int))
-
-
-def success_by_length(outcomes: pd.DataFrame) -> pd.DataFrame:
-    bands = pd.cut(outcomes["words"], _BAND_EDGES, labels=LENGTH_BANDS, include_lowest=True)
-    return success_rates(outcomes.assign(length=bands), by=("attack", "typos", "length"))
 
 
 def words_changed(original: str, attacked: str) -> int:

@@ -21,10 +21,12 @@ from starlint.core.store.results import Results
 from starlint.core.store.tracker import Step
 
 from . import logs
+from .alarms import record_alarms
 from .catalogue import DEFAULT_OPTIONS, AttackOptions, attack_named
 from .outcomes import IMPORTED
 from .perturbations import Perturbation, build_perturbations, perturb
 from .search import build_recipe, recipe_key, search
+from .suspects import attack_suspects
 from .target import Target, find_target
 
 AttackPiece = Callable[[pd.DataFrame, Progress], pd.DataFrame]
@@ -44,6 +46,13 @@ def attack_with_typos(runtime: Runtime, audit: AuditFolder) -> None:
     for outcomes in _in_pieces(runtime, target.sample(), attack_piece, DEFAULT_OPTIONS):
         for name, own in outcomes.groupby("attack"):
             audit.results.write(results.ATTACKS.of(name), own.reset_index(drop=True))
+    measure_robustness(runtime, audit)
+
+
+def measure_robustness(runtime: Runtime, audit: AuditFolder) -> None:
+    """Finds what follows from the attacks. It is a task too, for audits that lack these results."""
+    record_alarms(audit)
+    attack_suspects(runtime, audit)
 
 
 def run_attack(runtime: Runtime, audit: AuditFolder, attack: str, **choices: Any) -> None:
@@ -54,6 +63,7 @@ def run_attack(runtime: Runtime, audit: AuditFolder, attack: str, **choices: Any
         return
     for outcomes in attack_target(runtime, target, attack, AttackOptions(**choices)):
         audit.results.write(results.REQUESTED_ATTACKS.of(attack), outcomes)
+    record_alarms(audit)
 
 
 def attack_target(
@@ -89,6 +99,7 @@ def run_function(
     reviews = _requested_reviews(target, options, 1)
     for outcomes in _in_pieces(runtime, reviews, attack_piece, options):
         audit.results.write(results.REQUESTED_ATTACKS.of(perturbation.attack), outcomes)
+    record_alarms(audit)
 
 
 def _requested_reviews(target: Target, options: AttackOptions, share: float) -> pd.DataFrame:
@@ -97,7 +108,7 @@ def _requested_reviews(target: Target, options: AttackOptions, share: float) -> 
         options.reviews or (len(target.reviews) if options.successes else None), share
     )
     if reviews.empty:
-        raise StarlintError("The model gets no held-out review right, so none can be attacked.")
+        raise StarlintError("The model gets no unseen review right, so none can be attacked.")
     return reviews
 
 

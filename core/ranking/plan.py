@@ -94,6 +94,7 @@ def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
     attacked = min(work.tokens / 2, settings.budget.attacked_tokens)
     return {
         "evidence": Step("Gathering evidence on the suspects", 5 + min(work.reviews, 20_000) / 400),
+        "suspects": Step("Putting typos into the suspects", 20),
         "map": Step("Drawing the map", 30 + work.reviews / 600),
         "attacks": Step(
             "Attacking the model with typos", 1 + 6 * attacked * (1 / _TRUNK_RATE + 1 / _TOP_RATE)

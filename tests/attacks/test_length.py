@@ -17,13 +17,16 @@ def outcomes(*groups):
     [
         (
             [(4, 40, 60), (30, 10, 90)],
-            "Typos flip reviews under 10 words 4 times as often as longer",
+            "reviews under 10 words flip 4 times as often as longer",
         ),
-        ([(4, 10, 90), (30, 25, 75)], "of 10 words or more 2.5 times as often as shorter ones"),
+        (
+            [(4, 10, 90), (30, 25, 75)],
+            "of 10 words or more flip 2.5 times as often as shorter ones",
+        ),
         ([(4, 20, 80), (30, 0, 100)], "Only reviews under 10 words were flipped"),
         ([(4, 4, 96), (30, 1, 99)], "5 of 200 tries (2.5%), with no clear effect"),
         ([(4, 0, 9), (30, 0, 9)], "flipped no review: 0 of 18 tries"),
-        ([(90, 40, 60), (200, 10, 91)], "under 200 words 4 times"),
+        ([(90, 40, 60), (200, 10, 91)], "under 200 words flip 4 times"),
         ([(7, 10, 10)], "no clear effect"),
         ([(7, 1, 0)], "no clear effect"),
     ],
@@ -46,6 +49,12 @@ def test_the_curve_by_hand():
     assert ends["rate"].tolist() == pytest.approx([0.4, 0.1], abs=0.002)
     low = expit(logit(0.4) - 1.96 / np.sqrt(100 * 0.4 * 0.6))
     assert ends["low"].iloc[0] == pytest.approx(low, abs=0.002)
+
+
+def test_the_curve_bends_where_the_rates_do():
+    curve = length_effect(outcomes((1, 10, 90), (2, 23, 77), (4, 30, 70), (16, 10, 90))).curve
+    assert curve.loc[curve["rate"].idxmax(), "words"] == pytest.approx(4, abs=0.2)
+    assert curve["rate"].iloc[[0, -1]].tolist() == pytest.approx([0.1, 0.1], abs=0.005)
 
 
 def test_a_few_flips_get_no_curve():

@@ -3,7 +3,6 @@ import pytest
 
 from starlint.core.attacks.rates import (
     mark_edits,
-    success_by_length,
     success_rates,
     words_changed,
 )
@@ -28,8 +27,6 @@ def test_rates_and_lengths_by_hand():
     )
     (line,) = success_rates(outcomes).itertuples()
     assert (line.success_rate, line.mean_words, line.mean_success_words) == (0.5, 10.5, 4)
-    bands = success_by_length(outcomes).set_index("length")["success_rate"]
-    assert bands.to_dict() == {"1–5": 0.5, "6–10": 1, "21–40": 0}
 
 
 def test_edits_are_counted_and_marked():

@@ -43,7 +43,7 @@ def test_an_upload_is_audited_judged_and_charted(tab, real_audit, short_export, 
     expect(tab.get_by_text("1 confirmed")).to_be_visible()
     assert current_verdicts(audit)["verdict"].tolist() == ["mismatch"]
 
-    for name, charts in (("Attacks", 3), ("Model", 3), ("Map", 1)):
+    for name, charts in (("Attacks", 2), ("Model", 3), ("Map", 1)):
         go(tab, name)
         expect(tab.locator(".js-plotly-plot").nth(charts - 1)).to_be_visible()
         assert all(max(points) > 1 for points in traces(tab))
@@ -68,8 +68,9 @@ def test_an_attack_is_cancelled_resumed_and_met_by_the_detectors(tab, audit, set
 
     go(tab, "Detectors")
     tab.get_by_role("button", name="Test the detectors").click()
-    expect(tab.get_by_role("heading", name="ROC curves")).to_be_visible(timeout=JOB)
-    roc = tab.locator(".js-plotly-plot").nth(1)
+    expect(tab.get_by_role("heading", name="Combined detector catches")).to_be_visible(timeout=JOB)
+    tab.get_by_text("Every detector on every attack").click()
+    roc = tab.locator(".js-plotly-plot").nth(2)
     expect(roc).to_contain_text("Softmax baseline")
     curves = roc.evaluate("c => c._fullData.filter(t => t.x.length > 2).map(t => [...t.y])")
     assert len(curves) >= 8

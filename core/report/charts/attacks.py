@@ -1,14 +1,19 @@
-"""Charts of attacks. They take the tables of `attacks.rates`."""
+"""Charts of attacks. They take the results of `attacks.rates` and `attacks.length`."""
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from starlint.core.attacks.rates import LENGTH_BANDS
+from starlint.core.attacks.length import LengthEffect
+from starlint.core.wording import counted
 
-from .style import BLUE, GREY, SERIES_COLOURS, styled
+from .style import BLUE, GREY, ORANGE, SERIES_COLOURS, hover_text, styled
+
+_BAND, _MOVE = "rgba(59, 130, 196, 0.2)", "#c2255c"
+_WORD_TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 
 def _rates(rates: pd.DataFrame) -> dict[str, Any]:
@@ -29,30 +34,75 @@ def _rates(rates: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _typo_name(count: int) -> str:
-    return "1 typo" if count == 1 else f"{count} typos"
-
-
-def success_by_length(rates: pd.DataFrame) -> go.Figure:
-    attacked = rates.groupby("length", observed=True)["attacked"].max()
-    bands = [band for band in LENGTH_BANDS if band in attacked.index]
-    bars = [
-        go.Bar(
-            x=rows["length"],
-            name="Typos per word" if pd.isna(count) else _typo_name(count),
-            marker_color=SERIES_COLOURS[-1 if pd.isna(count) else count - 1],
-            **_rates(rows),
+def success_by_length(effect: LengthEffect) -> go.Figure:
+    """The fitted curve in its band, and the observed rates as dots."""
+    figure, curve, observed = go.Figure(), effect.curve, effect.observed
+    if curve is not None:
+        figure.add_scatter(
+            x=np.r_[curve["words"], curve["words"][::-1]],
+            y=np.r_[curve["high"], curve["low"][::-1]],
+            mode="none",
+            fill="toself",
+            fillcolor=_BAND,
+            hoverinfo="skip",
         )
-        for count, rows in rates.groupby("typos", dropna=False)
-    ]
-    figure = styled(go.Figure(bars), "Words in the review", "Success rate", height=380)
-    figure.update_xaxes(
-        type="category",
-        categoryarray=bands,
-        tickvals=bands,
-        ticktext=[f"{band}<br>({attacked[band]:,} attacked)" for band in bands],
+        figure.add_scatter(
+            x=curve["words"],
+            y=curve["rate"],
+            line={"color": BLUE, "width": 3},
+            customdata=curve[["low", "high"]],
+            hovertemplate="At %{x:.0f} words: %{y:.1%}<br>95% interval %{customdata[0]:.1%} to "
+            "%{customdata[1]:.1%}<extra></extra>",
+        )
+    figure.add_scatter(
+        x=observed["words"],
+        y=observed["flipped"] / observed["tries"],
+        mode="markers",
+        marker={"color": ORANGE, "size": 9},
+        cliponaxis=False,
+        customdata=observed[["shortest", "longest", "flipped", "tries"]],
+        hovertemplate="%{customdata[0]} to %{customdata[1]} words: %{customdata[2]:,} of "
+        "%{customdata[3]:,} tries flipped<extra></extra>",
     )
-    return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+    figure.add_vline(effect.limit, line={"color": GREY, "width": 1, "dash": "dot"})
+    styled(figure, "Words in the review", "Tries that flipped it", height=330)
+    figure.update_layout(showlegend=False, margin_t=10)
+    figure.update_xaxes(type="log", tickvals=_WORD_TICKS)
+    return figure.update_yaxes(tickformat=".1~%", rangemode="tozero")
+
+
+def move(example: pd.Series, background: pd.DataFrame, backwards: bool) -> go.Figure:
+    """An arrow on the map, from a review as written to where the model puts it once attacked."""
+    figure = go.Figure()
+    praise = background["side"] * (-1 if backwards else 1)
+    for side, name, colour in ((1, "Good ratings", BLUE), (-1, "Poor ratings", ORANGE)):
+        points = background[praise == side]
+        figure.add_scatter(
+            x=points["x"].to_numpy(np.float32),
+            y=points["y"].to_numpy(np.float32),
+            name=name,
+            mode="markers",
+            marker={"color": colour, "size": 5, "opacity": 0.4},
+            hoverinfo="skip",
+        )
+    x, y = [example["from_x"], example["x"]], [example["from_y"], example["y"]]
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="markers",
+        marker={"color": _MOVE, "size": 13, "symbol": ["circle", "x"]},
+        hovertext=[hover_text(example[text]) for text in ("original_text", "attacked_text")],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    arrow = {"arrowcolor": _MOVE, "arrowwidth": 2, "arrowhead": 2, "standoff": 9}
+    figure.add_annotation(x=x[1], y=y[1], ax=x[0], ay=y[0], axref="x", ayref="y", text="", **arrow)
+    label = {"showarrow": False, "bgcolor": _MOVE, "font_color": "white", "borderpad": 3}
+    shift = 22 if y[0] > y[1] else -22
+    figure.add_annotation(x=x[0], y=y[0], text="As written", yshift=shift, **label)
+    figure.add_annotation(x=x[1], y=y[1], text="Attacked", yshift=-shift, **label)
+    styled(figure, height=380).update_layout(legend_itemsizing="constant", dragmode=False)
+    return figure.update_xaxes(visible=False).update_yaxes(visible=False)
 
 
 def success_by_typos(rates: pd.DataFrame) -> go.Figure:
@@ -76,12 +126,12 @@ def mean_lengths(rates: pd.DataFrame) -> go.Figure:
 def success_lengths(outcomes: pd.DataFrame) -> go.Figure:
     """A histogram of the successes' lengths for each number of typos."""
     groups = list(outcomes.groupby("typos"))
-    titles = [_typo_name(count) for count, _ in groups]
+    titles = [counted(count, "typo") for count, _ in groups]
     figure = make_subplots(cols=len(groups), shared_yaxes=True, subplot_titles=titles)
     for column, (count, rows) in enumerate(groups, start=1):
         histogram = go.Histogram(
             x=rows.loc[rows["succeeded"], "words"],
-            name=_typo_name(count),
+            name=counted(count, "typo"),
             marker_color=SERIES_COLOURS[count - 1],
             xbins={"start": 0.5, "size": outcomes["words"].max() // 10 + 1},
         )

@@ -1,0 +1,115 @@
+"""The stage that puts typos into the queue's suspects, and has their readers read them again."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from starlint.core.models import linear
+from starlint.core.models.audited import CachedModel, audited_model, audited_predictions
+from starlint.core.models.folds import assign_folds
+from starlint.core.models.languages import sampled_languages
+from starlint.core.models.reading import embeddings
+from starlint.core.models.runtime import Runtime
+from starlint.core.progress import unwatched
+from starlint.core.ranking.judges import find_judges, find_star_model, model_reader
+from starlint.core.ranking.readers import Reader
+from starlint.core.ranking.score import mismatch
+from starlint.core.reviews.usable import Reviews
+from starlint.core.store.activations import frozen_activations
+from starlint.core.store.files import Arrays
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import SCORES, SUSPECT_TYPOS
+from starlint.core.store.tracker import Step
+
+from .catalogue import SUSPECT_TYPO_COUNT
+from .perturbations import build_perturbations
+
+# A random sample of the suspects is tested, as the judges are slow.
+_MOST_SUSPECTS, _MOST_TOKENS = 100, 4000
+_JUDGES = ("judge", "multilingual", "pretrained")
+# This many texts are also read without typos, to tell which way a judge's answers run.
+_DIRECTION_TEXTS = 8
+
+
+def attack_suspects(runtime: Runtime, audit: AuditFolder) -> None:
+    """Writes `SUSPECT_TYPOS`: each tested suspect's `attacked_text`, `mismatch` and `tuned` lean.
+
+    Emoji and a column of the user's own predictions keep their leans.
+    """
+    reviews, seed = Reviews(audit.reviews(), audit.reading.scale), audit.settings.seed
+    scores = audit.results.read(SCORES).loc[reviews.index]
+    leans = scores.filter(regex="^lean_").rename(columns=lambda name: name.removeprefix("lean_"))
+    # An earlier release's suspect may be none by today's curves, typos or not.
+    suspects = np.flatnonzero(scores["suspect"] & (mismatch(reviews.given, leans) > 0.5))
+    rows = np.random.default_rng(seed).permutation(suspects)[:_MOST_SUSPECTS]
+    rows = rows[reviews.tokens[rows].cumsum() <= _MOST_TOKENS]
+    (typos,) = (
+        each for each in build_perturbations("typos", seed) if each.typos == SUSPECT_TYPO_COUNT
+    )
+    texts = reviews.texts.iloc[rows].map(lambda text: typos.variants(text)[0])
+
+    runtime.tracker.plan({"suspects": Step("Putting typos into the suspects", 20)})
+    with runtime.tracker.stage("suspects") as progress:
+        readers = _Readers(runtime, audit, reviews, leans.copy())
+        for number, name in enumerate(leans):
+            if len(read := texts[leans.loc[texts.index, name].notna()]):
+                leans.loc[read.index, name] = readers.read(name, read).astype(leans[name].dtype)
+            progress((number + 1) / len(leans.columns))
+    table = pd.DataFrame({"attacked_text": texts, "mismatch": mismatch(reviews.given, leans)[rows]})
+    audit.results.write(SUSPECT_TYPOS, table.assign(tuned=leans["tuned"].iloc[rows]))
+
+
+class _Readers:
+    """An audit's readers, set up again for changed texts of its reviews."""
+
+    def __init__(
+        self, runtime: Runtime, audit: AuditFolder, reviews: Reviews, leans: pd.DataFrame
+    ) -> None:
+        self._runtime, self._audit, self._reviews, self._leans = runtime, audit, reviews, leans
+        self._folds = assign_folds(reviews.copy_groups, reviews.given, audit.settings.seed)
+
+    def read(self, name: str, texts: pd.Series) -> np.ndarray:
+        """One reader's leans for `texts`, each by the model that did not train on its review."""
+        if name in _JUDGES:
+            return self._judge(name, texts)
+        if read := {"words": self._words, "frozen": self._frozen, "tuned": self._tuned}.get(name):
+            return read(texts, self._reviews.index.get_indexer(texts.index))
+        return self._leans.loc[texts.index, name].to_numpy()
+
+    def _words(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:
+        inputs = (self._reviews.texts, self._reviews.given, self._folds, texts.tolist())
+        by_fold = self._runtime.cache.arrays(_word_leans, *inputs)["leans"]
+        return by_fold[np.arange(len(rows)), self._folds[rows]]
+
+    def _frozen(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:
+        load = partial(embeddings, self._runtime.find(self._audit.settings.model))
+        points = frozen_activations(self._audit)
+        points[rows] = self._runtime.read_texts(load, texts, len(texts), unwatched)["activations"]
+        return linear.activation_leans(points, self._reviews.given, self._folds)[rows]
+
+    def _tuned(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:
+        halves = (~audited_predictions(self._audit)["held_out"]).to_numpy(int)[rows]
+        leans = np.empty(len(rows))
+        for half in np.unique(halves).tolist():
+            model = CachedModel(
+                self._runtime.cache, audited_model(self._runtime, self._audit, half)
+            )
+            leans[halves == half] = model.read(texts[halves == half].tolist()).lean
+        return leans
+
+    def _judge(self, name: str, texts: pd.Series) -> np.ndarray:
+        judge, some = self._find_judge(name), texts.index[:_DIRECTION_TEXTS]
+        answers = np.asarray(judge.read([*self._reviews.texts[some], *texts]), float)
+        agreement = np.nansum(answers[: len(some)] * self._leans.loc[some, name])
+        return answers[len(some) :] * (-1 if agreement < 0 else 1)
+
+    def _find_judge(self, name: str) -> Reader:
+        runtime, settings = self._runtime, self._audit.settings
+        if name == "pretrained":
+            return model_reader(runtime, find_star_model(runtime, settings))
+        return find_judges(runtime, settings, sampled_languages(self._reviews.texts))[name]
+
+
+def _word_leans(texts: pd.Series, given: np.ndarray, folds: np.ndarray, new: list[str]) -> Arrays:
+    return linear.WordModel(texts, given, folds).read(new)

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import starlint
+from starlint.core import jobs
+from starlint.core.attacks import suspects
+from starlint.core.attacks.alarms import alarm_table
+from starlint.core.attacks.detector_suite import Reference
+from starlint.core.attacks.outcomes import attack_outcomes
+from starlint.core.attacks.perturbations import Perturbation
+from starlint.core.audit import prepare_audit
+from starlint.core.report.robustness import read_moves
+from starlint.core.reviews import read_export
+from starlint.core.store import results
+
+THINGS = ("kettle", "pan", "lamp")
+
+
+@pytest.fixture(scope="module")
+def planted(short_export, tiny_settings, tmp_path_factory):
+    """An audit, as far as its queue, with plain mismatches in both directions."""
+    texts = [
+        f"{tone} {thing}." for tone in ("Awful, useless", "Lovely, perfect") for thing in THINGS
+    ]
+    wrong = pd.DataFrame({"text": texts, "rating": np.repeat([5, 1], len(THINGS))})
+    export = read_export(pd.concat([pd.read_csv(short_export)[["text", "rating"]], wrong]))
+    audit = prepare_audit(tmp_path_factory.mktemp("planted"), export, tiny_settings)
+    jobs.run(audit, "queue")
+    jobs.run(audit, "attack", attack="typos", reviews=5)
+    return audit
+
+
+def with_texts(audit, monkeypatch, change):
+    """`SUSPECT_TYPOS` with another change in place of the typos."""
+    perturbations = [Perturbation(lambda text: [change(text)], suspects.SUSPECT_TYPO_COUNT)]
+    monkeypatch.setattr(suspects, "build_perturbations", lambda *arguments: perturbations)
+    jobs.run(audit, "robustness")
+    return audit.results.read(results.SUSPECT_TYPOS)
+
+
+def test_without_typos_the_readers_give_the_queues_own_scores(planted, monkeypatch):
+    again, scores = with_texts(planted, monkeypatch, str), planted.results.read(results.SCORES)
+    assert len(again) == scores["suspect"].sum() > 3
+    np.testing.assert_allclose(again["mismatch"], scores.loc[again.index, "mismatch"], atol=0.01)
+    np.testing.assert_allclose(again["tuned"], scores.loc[again.index, "lean_tuned"], atol=0.02)
+
+
+def test_a_suspect_whose_text_comes_to_fit_its_rating_does_not_survive(planted, monkeypatch):
+    again = with_texts(planted, monkeypatch, lambda text: "Love it, perfect. Works great.")
+    rated_high = planted.reviews().loc[again.index, "rating"] > 3
+    assert 0 < rated_high.sum() < len(again)
+    assert (again["mismatch"] < 0.5).tolist() == rated_high.tolist()
+    survival = starlint.open_audit(planted.path).robustness.suspects
+    assert (survival.tested, survival.survived) == (len(again), (~rated_high).sum())
+    assert 0 < survival.misread <= rated_high.sum()
+
+
+def test_an_alarm_goes_off_for_a_text_among_the_other_sides_reviews(finished_audit):
+    reference = Reference.of(finished_audit)
+    known = reference.predictions
+    praise = np.median(known.activations[known.high > 0.9], axis=0)
+    successes = pd.DataFrame({"attack": "x", "review": [0, 1], "attacked_text": ["a", "b"]})
+    table = alarm_table(reference, successes.assign(activations=[praise] * 2, high=[0.9, 0.1]))
+    assert table["dsa_caught"].tolist() == table["rde_caught"].tolist() == [False, True]
+    assert table["dsa_share"][0] < 0.9 < table["dsa_share"][1]
+
+
+def test_the_pages_counts_agree_with_its_headline_for_each_number_of_typos(audit, draw):
+    page, outcomes = draw("attacks", audit), attack_outcomes(audit)
+    robustness = starlint.open_audit(audit.path).robustness
+    assert page.subheader[0].value == robustness.headline
+    page.button_group(key="typos").set_value("2").run()
+    effect, two = robustness.by_typos["2"], outcomes[outcomes["typos"].isin([2])]
+    assert page.subheader[0].value == effect.headline
+    short = two[two["words"] < effect.limit]
+    assert f"{short['succeeded'].sum()} of {len(short)} tries" in page.markdown[0].value
+    lengths = audit.reviews()["model_text"].str.split().str.len()
+    assert page.metric[0].value == f"{(lengths < effect.limit).mean():.1%}"
+
+
+def test_a_later_attack_has_its_moves_and_alarms_too(audit, draw):
+    starlint.open_audit(audit.path).attack("deepwordbug", reviews=20)
+    examples, points = read_moves(audit).examples, audit.results.read(results.MAP)
+    assert {"typos", "deepwordbug"} <= set(examples["attack"])
+    assert examples["dsa_caught"].notna().all()
+    assert ((examples["from_high"] > 0.5) != (examples["high"] > 0.5)).all()
+    assert examples["from_x"].tolist() == points.loc[examples["review"], "x"].tolist()
+    shown = " ".join(element.value for element in draw("attacks", audit).markdown)
+    assert "DSA asks" in shown and "RDE asks" in shown
+
+
+@pytest.mark.parametrize("missing", [[results.ALARMS, results.SUSPECT_TYPOS], [results.MAP]])
+def test_the_page_does_without_what_an_audit_lacks(audit, draw, missing):
+    for result in missing:
+        (audit.results.path / f"{result.name}.parquet").unlink()
+    page = draw("attacks", audit)
+    assert ("Find out" in [button.label for button in page.button]) == (results.ALARMS in missing)
+    assert ("One review, flipped" in [h.value for h in page.header]) == (results.MAP not in missing)
