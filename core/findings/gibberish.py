@@ -36,24 +36,25 @@ _MOST_REAL_SHARE = 0.2
 _LEAST_EVIDENCE = 5
 """The log of the odds of mashing against spelling, summed over a text's unknown words."""
 _SPELLINGS, _WORDS_EACH = ("en", "es", "de", "fr", "tr", "id", "fi", "pl"), 15_000
+_LETTERS = 60  # of one word, at most
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:
     table, texts = corpus.words, corpus.reviews.texts
     words, lengths = table.words, table.words.str.len().to_numpy()
-    filler = words.str.fullmatch(_FILLER).to_numpy()
+    filler = matching(words, f"^(?:{_FILLER})$")
     latin = words.str.fullmatch(r"[a-z0-9']+").to_numpy()
     lettered = words.str.contains(r"\pL").to_numpy()
     frequency = np.maximum(corpus.general, table.frequencies_in("en"))
     real = ~filler & lettered & (~latin | (frequency >= _REAL) & (lengths >= 3))
-    real |= words.str.fullmatch(f"ok|no|{_LAUGHTER}").to_numpy()
+    real |= matching(words, f"^(?:ok|no|{_LAUGHTER})$")
     # The others are looked at only in texts that have few real words.
     count = table.total(lettered)
     few = table.total(real & ~words.isin(_BESIDE_FILLER).to_numpy()) <= 2 * _MOST_REAL_SHARE * count
     real |= ~filler & lettered & (lengths >= 3) & (table.spread(~few) >= _LEAST_SPREAD)
     unknown = latin & lettered & ~real & (table.spread(few) > 0)
-    real[unknown] = [_is_drawn_out(word, corpus.language) for word in words[unknown]]
+    real[unknown] = [_is_drawn_out(word[:_LETTERS], corpus.language) for word in words[unknown]]
     unknown &= ~real & ((frequency < _REAL / 10) | filler)
     mashing = np.zeros(len(words))
     mashing[unknown] = [_mashing_evidence(word) for word in words[unknown]]
@@ -64,7 +65,7 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     filled = (fillers > 0) & (telling <= _MOST_REAL_SHARE * count * (fillers > 1))
     filled &= table.total(filler | words.isin(_BESIDE_FILLER).to_numpy()) >= count / 4
     # A short number may be a mark, such as 10.
-    wordless = (count == 0) & ~texts.str.fullmatch(r"\W*\d{1,3}(?:[.,]\d)?\W*|[!?]+").to_numpy()
+    wordless = (count == 0) & ~matching(texts, r"^(?:\W*\pN{1,3}(?:[.,]\d)?\W*|[!?]+)$")
     faults = {
         "Filler text, with no opinion in it.": filled,
         "Reads as keys pressed at random.": mashed,
@@ -92,7 +93,7 @@ def _is_drawn_out(word: str, language: str) -> bool:
 
 def _mashing_evidence(word: str) -> float:
     """The log of how much likelier a word is as random keys than as a spelling."""
-    letters = re.sub("[^a-z]", "", word[:60])
+    letters = re.sub("[^a-z]", "", word[:_LETTERS])
     # A letter that is held down is emphasis, unless there is no other.
     codes = _codes(re.sub(r"(.)\1{2,}", r"\1", letters) if len(set(letters)) > 1 else letters)
     spelled = _spelling_model()[codes[:-2], codes[1:-1], codes[2:]].sum()
