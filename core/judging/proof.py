@@ -20,7 +20,8 @@ from .cleaning import DROP, RELABEL, Cleaning, planned_changes
 
 RAW, CLEANED, RANDOM = "raw", "cleaned", "random rows dropped"
 SEEDS, HELD_OUT = 10, 0.25
-_TOKEN = r"\w+|[^\w\s.,]"  # Emoji and "!" carry opinion too.
+# Chinese and Japanese leave no spaces, and emoji and "!" carry opinion too.
+_TOKEN = r"[\u3040-\u30ff\u4e00-\u9fff]|\w+|[^\w\s.,]"
 MOST_REVIEWS, _LEAST_EACH_SIDE = 25_000, 20
 
 
@@ -115,27 +116,30 @@ def compare(
             f"This test takes {_LEAST_EACH_SIDE} different reviews on each side of the scale, "
             "before and after cleaning. Audit a larger file, or drop less."
         )
-    words = TfidfVectorizer(token_pattern=_TOKEN, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    words = TfidfVectorizer(token_pattern=_TOKEN, ngram_range=(1, 2), sublinear_tf=True)
+    words.set_params(min_df=2 if len(reviews) > 1000 else 1)
     features = words.fit_transform(reviews.texts)
     # Each side is sampled apart, so that the rarer is always among the held-out reviews.
     group_sides = pd.Series(raw).groupby(groups).first()
     accuracies: dict[str, list[float]] = {RAW: [], CLEANED: [], RANDOM: []}
+    model = LogisticRegression(C=4, class_weight="balanced", solver="liblinear", random_state=0)
+
+    def accuracy(sides: np.ndarray, held_out: np.ndarray) -> float:
+        rows, test = ~held_out & (sides != 0), held_out & (raw != 0)
+        if len(np.unique(sides[rows])) < 2:  # Chance has dropped a whole side.
+            return 0.5
+        guesses = model.fit(features[rows], sides[rows]).predict(features[test])
+        return float(balanced_accuracy_score(raw[test], guesses))
+
     for seed in range(SEEDS):
-        held_out = np.isin(
-            groups, group_sides.groupby(group_sides).sample(frac=HELD_OUT, random_state=seed).index
-        )
-        test, thinned = held_out & (raw != 0), raw.copy()
+        drawn = group_sides.groupby(group_sides).sample(frac=HELD_OUT, random_state=seed)
+        held_out, thinned = np.isin(groups, drawn.index), raw.copy()
         training = np.random.default_rng(seed).permutation(np.flatnonzero(~held_out & (raw != 0)))
-        thinned[training[: (dropped[training]).sum()]] = 0
+        thinned[training[: dropped[training].sum()]] = 0
         for arm, sides in {RAW: raw, CLEANED: cleaned, RANDOM: thinned}.items():
-            rows = ~held_out & (sides != 0)
-            model = LogisticRegression(
-                C=4, class_weight="balanced", solver="liblinear", dual=True, random_state=0
-            )
-            guesses = model.fit(features[rows], sides[rows]).predict(features[test])
-            accuracies[arm].append(float(balanced_accuracy_score(raw[test], guesses)))
+            accuracies[arm].append(accuracy(sides, held_out))
         progress((seed + 1) / SEEDS)
-    return int(test.sum()), accuracies
+    return int((held_out & (raw != 0)).sum()), accuracies
 
 
 def run_proof(runtime: Runtime, audit: AuditFolder, **asked: Any) -> None:
