@@ -205,9 +205,13 @@ class Audit:
 
         Returns how many reviews lost a verdict.
         """
+        store = self._store
         if carry:
-            return carries.undo_carry(self._store)
-        return len(undo(self._store, who or login_name(), _source(in_sample), kind=None))
+            count = carries.undo_carry(store)
+        else:
+            count = len(undo(store, who or login_name(), _source(in_sample), kind=None))
+        publish_summary(store)
+        return count
 
     @property
     def themes(self) -> pd.DataFrame:

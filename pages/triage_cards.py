@@ -72,7 +72,8 @@ def _extras(audit: AuditFolder) -> Extras:
     else:
         why = "" if summary else f"{missing}. Resume the audit to get them."
     idle = bool(summary) and audit.writable and not audit.busy
-    return Extras(audit.scale, *loaded(audit, _stored), why, idle)
+    evidence, neighbours = loaded(audit, _stored)
+    return Extras(audit.scale, evidence, neighbours, why, idle)
 
 
 def _stored(audit: AuditFolder) -> list[pd.DataFrame]:

@@ -49,15 +49,16 @@ def find_copies(texts: pd.Series) -> pd.DataFrame:
     distinct = texts.iloc[np.unique(exact, return_index=True)[1]]
     long, pairs = zip(*map(_word_pairs, _pieces(distinct)), strict=True)
     is_long = np.concatenate(long)
-    numberless = copy_hashes(_without_references(distinct))
+    numberless = numberless_hashes(distinct)
     near = _join_alike(pd.factorize(numberless)[0], is_long, sparse.vstack(pairs, format="csr"))
     return pd.DataFrame({"exact": exact, "near": near[exact], "long": is_long[exact]}, texts.index)
 
 
-def _without_references(texts: pd.Series) -> pd.Series:
-    """Through Arrow: pandas would use `re`, whose time grows with the square of a word's length."""
+def numberless_hashes(texts: pd.Series) -> np.ndarray:
+    """As `copy_hashes`, but blind to order numbers and the like too."""
+    # Through Arrow: pandas would use `re`, whose time grows with the square of a word's length.
     bare = pc.replace_substring_regex(pa.array(texts, pa.large_string()), _REFERENCE_NUMBER, "")
-    return pd.Series(pd.array(bare, dtype="str"))
+    return copy_hashes(pd.Series(pd.array(bare, dtype="str")))
 
 
 def _pieces(texts: pd.Series) -> Iterator[pd.Series]:

@@ -66,7 +66,7 @@ def _put_in_place(draft: Path, path: Path) -> None:
     )
 
 
-def checked(read: Callable[..., Value], path: Path, *keys: str) -> Value:
+def checked(read: Callable[..., Value], path: Path, *keys: Any) -> Value:
     """`read(path, *keys)`, with a message for the user if one of an audit's files is damaged."""
     try:
         return read(path, *keys)

@@ -79,7 +79,7 @@ def verdict_panel(
 
 
 def entry(
-    wants: Wants, reviews: list[int], proposal: float, state: Hashable, make: Callable[[], Json]
+    wants: Wants, reviews: list[int], proposal: float, state: object, make: Callable[[], Json]
 ) -> Json:
     """A card or a row. `make` gives its content, unless the panel holds it in this `state`."""
     rating = None if math.isnan(proposal) else proposal

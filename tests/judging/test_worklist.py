@@ -62,6 +62,14 @@ def test_copies_share_a_card_within_the_list_only(make_audit):
     assert cards(queue.index >= 0, behind=[1]) == [{2}, {3}]
 
 
+def test_copies_with_an_order_number_share_a_card_but_other_near_copies_do_not(make_audit):
+    start = "The parcel came on the day and the lamp in it did"
+    texts = [f"{start} not work #1001", f"{start} not work #2002", f"{start} not work"]
+    texts += [f"{start} work", "2024年很差", "2024年很好"]
+    copies = worklist(make_audit([(5, text, -1) for text in texts]))["copies"].sort_index()
+    assert pd.factorize(copies)[0].tolist() == [0, 0, 0, 1, 2, 3]
+
+
 def test_a_review_that_nothing_could_read_gets_no_suggestion(make_audit):
     audit = make_audit([(5, "Lovely", 1), (1, "Bagus sekali", np.nan)])
     review = worklist(audit).loc[1]
