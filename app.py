@@ -16,6 +16,10 @@ SECTIONS = {
     "The audit": {
         "upload": ":material/upload_file:",
         "summary": ":material/summarize:",
+        "themes": ":material/forum:",
+        "groups": ":material/bar_chart:",
+        "compare": ":material/compare_arrows:",
+        "replies": ":material/reply:",
         "triage": ":material/fact_check:",
         "estimate": ":material/percent:",
         "map": ":material/scatter_plot:",

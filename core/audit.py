@@ -1,5 +1,6 @@
 """The one object through which Python, the commands and the dashboard use an audit."""
 
+import datetime
 import os
 import warnings
 from collections.abc import Iterable, Sequence
@@ -36,6 +37,7 @@ from starlint.core.findings import themes
 from starlint.core.findings.stage import findings_table, split_column
 from starlint.core.judging import carry as carries
 from starlint.core.judging.agreement import agreement
+from starlint.core.judging.average import Average
 from starlint.core.judging.causes import cause_title, offer_causes, offered_causes
 from starlint.core.judging.cleaning import Cleaning, Trusted
 from starlint.core.judging.estimate import Estimate, estimate_rate
@@ -56,10 +58,14 @@ from starlint.core.models.languages import encoder_for
 from starlint.core.models.quality import zero_shot_quality
 from starlint.core.ranking.readers import OwnReader, name_of_judge
 from starlint.core.report import frames
+from starlint.core.report.brief import Brief
+from starlint.core.report.comparison import compare_audits, compare_periods
 from starlint.core.report.downloads import readable_log
+from starlint.core.report.groups import MONTH, column_named
 from starlint.core.report.notebook import notebook_summary
 from starlint.core.report.publish import current_summary, publish_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
+from starlint.core.report.summary import Findings
 from starlint.core.report.tables import model_table
 from starlint.core.report.themes import theme_table, write_themes
 from starlint.core.reviews import Choices, Column, Export, read_export
@@ -226,6 +232,36 @@ class Audit:
         """Another theme's name merges the two, "" hides the theme, and None undoes its changes."""
         themes.rename(store := self._store, name, new_name)
         write_themes(store)
+
+    @property
+    def average(self) -> Average:
+        """The average rating as published, and as the texts imply with a 95% interval."""
+        return Findings.of(self._store).average
+
+    @property
+    def brief(self) -> dict[str, Any]:
+        """The report's first screen: the `finding`, its `quotes` and the `next_steps`."""
+        return Brief(Findings.of(self._store)).describe()
+
+    @property
+    def replies(self) -> pd.DataFrame:
+        """Complaints and calls for help under good ratings, the pressing ones first."""
+        return Findings.of(self._store).replies.reset_index(drop=True)
+
+    def groups(self, by: Column = MONTH) -> pd.DataFrame:
+        """Averages and rates by any column or by "month", and which are beyond chance."""
+        found = Findings.of(self._store)
+        return found.grouped_by(column_named(found.reading, by)).table
+
+    def compare(self, earlier: "Audit | AnyPath | datetime.date | None" = None) -> dict[str, Any]:
+        """What changed since an earlier audit or, within this one, since a date.
+
+        Without either, the later half of the reviews is compared with the earlier half.
+        """
+        if earlier is None or isinstance(earlier, datetime.date):
+            return compare_periods(self._store, earlier).describe()
+        old = earlier if isinstance(earlier, Audit) else Audit(earlier)
+        return compare_audits(old._store, self._store).describe()
 
     @property
     def attacks(self) -> pd.DataFrame:
@@ -420,6 +456,7 @@ def prepare_audit(
     settings: Settings,
     after: Path | None = None,
     id_column: Column | None = None,
+    by: Sequence[Column] = (),
 ) -> AuditFolder:
     """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
     texts = export.records.loc[export.records["skipped"] == "", "model_text"]
@@ -427,10 +464,13 @@ def prepare_audit(
     if settings.split is not None:
         settings = replace(settings, split=split_column(settings.split, export.reading))
     find_id_column(export.reading, export.original, id_column)  # Refuses a name that it lacks.
+    groupings = [column_named(export.reading, column) for column in by]
     earlier = AuditFolder(after) if after else None
     if earlier:
         carries.check_can_follow(export.reading.scale, earlier)
     store = setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
+    if groupings:
+        store = store.update(by=groupings)
     last = carries.last_carry(store) if earlier else None
     if earlier and not (last and last.earlier == earlier.path):  # A carry once undone stays so.
         carries.follow(store, earlier)
@@ -471,6 +511,7 @@ def audit(
     id: Column | None = None,
     judge: AnyPath | OwnReader = AUTOMATIC,
     predictions: str | None = None,
+    by: Column | Sequence[Column] = (),
 ) -> Audit:
     """Audits a file, several files of one layout, or a frame; or resumes the audit in `out`.
 
@@ -497,8 +538,9 @@ def audit(
         else [Path(path).expanduser() for path in path_or_frame]
     )
     export = read_export(source, choices, choices_folder())
+    groupings = [by] if isinstance(by, str | int) else by
     store = prepare_audit(
-        Path(out) if out else None, export, settings, Path(after) if after else None, id
+        Path(out) if out else None, export, settings, Path(after) if after else None, id, groupings
     )
     finished = Audit(store.path)
     if isinstance(source, pd.DataFrame):

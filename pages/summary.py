@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
-from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.judging.impact import period_name
+from starlint.core.report.brief import Brief
 from starlint.core.report.charts import summary as charts
-from starlint.core.report.summary import CHARTED_PRODUCTS, Findings
-from starlint.core.store.folder import AuditFolder
+from starlint.core.report.summary import CHARTED_PRODUCTS
 from starlint.core.wording import shortened
 from starlint.pages.shared.current import current_audit, open_page
-from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.findings import clicked, findings_of, show_quote
 from starlint.pages.shared.selection import open_in_triage
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import start_tour
@@ -35,31 +33,31 @@ PRODUCT_COLUMNS = {
 }
 
 
-def clicked(figure: go.Figure, key: str) -> dict[str, Any] | None:
-    """Draws a chart, and returns the mark that was clicked on it."""
-    chart = st.plotly_chart(
-        figure,
-        key=key,
-        on_select="rerun",
-        selection_mode="points",
-        config={"displayModeBar": False},
-    )
-    return next(iter(chart.selection.points), None)
-
-
 audit = current_audit("Summary")
-queue = audit.load(AuditFolder.queue)
-if queue is None:
-    stop_without(audit, "the findings")
-found = Findings(audit.store, queue, audit.load(AuditFolder.records), audit.load(attack_outcomes))
-reviews = found.reviews
+found = findings_of(audit, "the findings")
+reviews, brief = found.reviews, Brief(found)
 
 if not found.summary:
     st.info(
         "These are first figures. They will change when the stronger models have read the file."
     )
 st.subheader(found.headline, anchor=False)
-st.write(found.standing, literal(found.causes), found.effect)
+st.write(brief.directions, f"**{brief.rating}**")
+for place, quote in zip(st.columns(2), brief.quotes, strict=False):
+    with place:
+        show_quote(quote.title, quote.text)
+if brief.steps:
+    for place, step in zip(st.columns(3), brief.steps, strict=False):
+        with place.container(border=True, gap="xsmall", height="stretch"):
+            st.markdown(f"**{literal(step.action)}**")
+            st.container(height="stretch").caption(literal(step.reason))
+            first = step is brief.steps[0]
+            if st.button(f"Go to {step.page.title()}", type="primary" if first else "secondary"):
+                open_page(step.page)
+st.caption(
+    f"{found.standing} {literal(found.causes)} A mismatch is a rating at odds with its text, not a "
+    "sign that the review is fake."
+)
 for place, figure in zip(st.columns(3), found.figures, strict=True):
     with place.container(border=True, gap="xsmall", height="stretch"):
         st.metric(figure.name, figure.value, figure.detail, delta_color="off", delta_arrow="off")
@@ -72,7 +70,7 @@ with st.container(horizontal=True):
         "estimate": "Read a sample",
         "report": "Hand over",
     }.items():
-        if st.button(label, type="primary" if page == "triage" else "secondary"):
+        if st.button(label):
             open_page(page)
     if "tour" not in st.query_params and st.button("Take the tour", type="tertiary"):
         start_tour()
@@ -93,26 +91,22 @@ with left:
         row, column = int(cell["y"]), int(cell["x"])
         label = f"Rated {found.matrix.index[row]}, reads as {found.matrix.columns[column]}"
         open_in_triage(found.in_cell(row, column), label)
-    st.caption(charts.MEANINGS["matrix"])
-with right:
-    st.header("Over time")
-    if found.timeline is not None:
+    st.caption(f"Click a cell or a bar to open its reviews. {charts.MEANINGS['matrix']}")
+if found.timeline is not None:
+    with right:
+        st.header("Over time")
         if bar := clicked(charts.mismatches_over_time(found.timeline), "timeline"):
             period = found.timeline.index[bar["point_index"]]
             open_in_triage(found.in_period(period), f"Mismatches: {period_name(period)}")
         st.caption(f"{found.timeline_sentence} {charts.MEANINGS['timeline']}")
-    else:
-        st.write(found.timeline_sentence)
 
-st.header("Products")
-st.write(found.products_sentence)
-if len(top := found.affected_products.head(CHARTED_PRODUCTS)) and (
-    bar := clicked(charts.product_shifts(top), "products")
-):
-    product = top.index[int(bar["y"])]
-    flagged = reviews.index[reviews["flagged"] & (reviews["product"] == product)]
-    open_in_triage(flagged, f"Mismatches: {shortened(product, 80)}")
-if len(found.products):
+if len(top := found.affected_products.head(CHARTED_PRODUCTS)):
+    st.header("Products")
+    st.write(found.products_sentence)
+    if bar := clicked(charts.product_shifts(top), "products"):
+        product = top.index[int(bar["y"])]
+        flagged = reviews.index[reviews["flagged"] & (reviews["product"] == product)]
+        open_in_triage(flagged, f"Mismatches: {shortened(product, 80)}")
     st.dataframe(
         found.products.reset_index()[list(PRODUCT_COLUMNS)],
         hide_index=True,
@@ -121,9 +115,9 @@ if len(found.products):
     )
     st.caption(literal(found.products_method))
 
-st.header("How fragile is the model?")
-st.write(literal(found.fragility_sentence))
 if found.fragility is not None:
+    st.header("How fragile is the model?")
+    st.write(literal(found.fragility_sentence))
     if bar := clicked(charts.attack_success(found.fragility), "fragility"):
         line = bar["point_index"]
         open_in_triage(found.fooled_by(line), f"Fooled by {found.fragility.at[line, 'name']}")

@@ -8,6 +8,7 @@ from typing import Any
 from starlint.core import wording
 from starlint.core.audit import prepare_audit
 from starlint.core.models.devices import check_device
+from starlint.core.report.summary import Findings
 from starlint.core.settings import EFFORTS, Settings
 from starlint.core.store.folder import FINDINGS_FILE, QUEUE_FILE
 
@@ -16,6 +17,7 @@ from .export_options import add_reading_arguments, read_files
 from .gates import parse_gate, tripped
 
 GATE_TRIPPED = 1
+_PRINTED_THEMES = 3
 
 
 def add_command(commands: Any) -> None:
@@ -29,6 +31,14 @@ def add_command(commands: Any) -> None:
         "--id",
         metavar="COL",
         help='the reviews\' own ids, by which --after knows them; "" for none',
+    )
+    add(
+        "--by",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="COL",
+        help="group the reviews by these columns, such as a version or a country",
     )
     add("--effort", choices=EFFORTS, default=default.effort, help="default: %(default)s")
     add(
@@ -82,7 +92,7 @@ def _run(arguments: argparse.Namespace) -> int:
         arguments.predictions,
     )
     store = prepare_audit(
-        arguments.out, read_files(arguments), settings, arguments.after, arguments.id
+        arguments.out, read_files(arguments), settings, arguments.after, arguments.id, arguments.by
     )
     if store.manifest.rerun:
         print(
@@ -106,6 +116,10 @@ def _run(arguments: argparse.Namespace) -> int:
     kinds = audit.findings["kind"]
     for kind, count in kinds[kinds != "mismatch"].value_counts(sort=False).items():
         print(f"Found {kind}: {count:,}")
+    for theme in audit.themes.head(_PRINTED_THEMES).itertuples():
+        print(f"Theme: {theme.name} ({theme.reviews:,}; {theme.hidden:,} under good ratings)")
+    for by in store.manifest.by if arguments.by else ():
+        print(Findings.of(audit.store).grouped_by(by).sentence)
     for reason, count in summary["skipped"].items():
         print(f"Skipped: {count:,} ({reason})")
     for note in summary["notes"]:

@@ -1,6 +1,7 @@
 """Tells differences between groups from chance."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control, hypergeom
 
@@ -24,10 +25,15 @@ def chance_of_difference(
     return np.minimum(2 * np.minimum(more, fewer), 1)
 
 
-def beyond_chance(p_values: ArrayLike) -> np.ndarray:
-    """Which findings stand, allowing for how many were tried (Benjamini-Hochberg)."""
-    p_values = np.clip(np.nan_to_num(np.asarray(p_values, float), nan=1), 0, 1)
-    if not p_values.size:
-        return p_values.astype(bool)
-    adjusted = false_discovery_control(p_values.ravel()).reshape(p_values.shape)
-    return adjusted < FALSE_DISCOVERIES
+def beyond_chance(p_values: ArrayLike, tried: int = 0) -> np.ndarray:
+    """Which findings stand, allowing for their number or that `tried` (Benjamini-Hochberg)."""
+    odds = np.clip(np.nan_to_num(np.asarray(p_values, float), nan=1), 0, 1)
+    if not len(odds):
+        return odds.astype(bool)
+    return false_discovery_control(odds) * max(tried / len(odds), 1) < FALSE_DISCOVERIES
+
+
+def stands_out(found: pd.Series, sizes: pd.Series) -> pd.Series:
+    """Which groups hold more than the others' share explains. One find is never a pattern."""
+    odds = chance_of_more(found, sizes, found.sum() - found, sizes.sum() - sizes)
+    return (found > 1) & beyond_chance(odds)

@@ -2,15 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, false_discovery_control
 
+from .chance import stands_out
 from .verdicts import MISMATCH, RIGHT
 
 AVERAGES = ["published", "with_confirmed", "with_suspects"]
 # For its place in the list, a product is padded with as many rightly rated reviews as would
 # hold this many mismatches in the file. So one slip can't outweigh a pattern.
 _PADDING_MISMATCHES, _LEAST_PADDING = 3, 20
-_FALSE_DISCOVERIES = 0.05
 _PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 _MOST_PERIODS = 40
 
@@ -26,6 +25,11 @@ def with_verdicts(queue: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     confirmed = judged["verdict"] == MISMATCH
     still_open = judged["suspect"] & ~judged["verdict"].isin([MISMATCH, RIGHT])
     return judged.assign(confirmed=confirmed, open=still_open, flagged=confirmed | still_open)
+
+
+def is_complaint(reviews: pd.DataFrame) -> pd.Series:
+    """A poor rating that stands, or a good one that does not. Takes `average.with_shifts`."""
+    return reviews["side"] == np.where(reviews["flagged"], 1, -1)
 
 
 def corrected_ratings(records: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +66,7 @@ def product_impact(ratings: pd.DataFrame) -> pd.DataFrame:
     padding = max(_PADDING_MISMATCHES / rate if rate else 0, _LEAST_PADDING)
     weight = products["shift"].abs() * products["ratings"] / (products["ratings"] + padding)
     flagged = products["confirmed"] + products["open"]
-    products["beyond_chance"] = _beyond_chance(flagged, products["audited"], rate)
+    products["beyond_chance"] = stands_out(flagged, products["audited"])
     return products.iloc[np.lexsort((-products["ratings"], -flagged, -weight.round(9)))]
 
 
@@ -83,7 +87,7 @@ def over_time(judged: pd.DataFrame, periods: pd.Series) -> pd.DataFrame:
     if (last - first).n < 2 * _MOST_PERIODS:
         counts = counts.reindex(pd.period_range(first, last), fill_value=0)
     rate = judged.loc[periods.index, "flagged"].mean()
-    unusual = _beyond_chance(counts["confirmed"] + counts["open"], counts["reviews"], rate)
+    unusual = stands_out(counts["confirmed"] + counts["open"], counts["reviews"])
     return counts.assign(expected=counts["reviews"] * rate, beyond_chance=unusual)
 
 
@@ -92,9 +96,3 @@ def period_name(period: pd.Period) -> str:
     if code == "W":
         return f"Week of {period.start_time:%d %b %Y}"
     return period.strftime({"D": "%d %b %Y", "M": "%b %Y", "Q": "Q%q %Y", "Y": "%Y"}[code])
-
-
-def _beyond_chance(flagged: pd.Series, reviews: pd.Series, rate: float) -> pd.Series:
-    """Binomial tests against the file's rate, corrected for their number (Benjamini-Hochberg)."""
-    chance = binom.sf(flagged - 1, reviews, rate)
-    return (flagged > 1) & (false_discovery_control(chance) < _FALSE_DISCOVERIES)

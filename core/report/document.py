@@ -12,7 +12,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from starlint.core import wording
-from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.findings.overview import examples, kind_counts
 from starlint.core.findings.personal_data import masked
 from starlint.core.findings.stage import load_findings
@@ -21,11 +20,14 @@ from starlint.core.judging.verdicts import DISPUTED, MISMATCH, UNCLEAR
 from starlint.core.reviews.names import shown
 from starlint.core.store.folder import AuditFolder
 
+from .brief import Brief
 from .charts import summary as charts
-from .exports import require_ranking
+from .comparison import usual_comparison
+from .replies import replies_sentence
 from .summary import CHARTED_PRODUCTS, Findings
+from .themes import themes_sentence
 
-_LISTED_PRODUCTS, _LISTED_FINDINGS = 20, 3
+_LISTED_PRODUCTS, _LISTED_FINDINGS, _CHARTED_THEMES = 20, 3, 10
 _STANDINGS = {
     MISMATCH: "Confirmed",
     UNCLEAR: "Suspect, read and found unclear",
@@ -56,10 +58,7 @@ _PAPER = go.layout.Template(
 
 def write_report(audit: AuditFolder, authors: bool = False) -> str:
     """The report's HTML. Reviewers' names are in it only if `authors` says so."""
-    require_ranking(audit)
-    queue, records = audit.queue(), audit.records()
-    assert queue is not None
-    found = Findings(audit, queue, records, attack_outcomes(audit))
+    found = Findings.of(audit)
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -78,11 +77,16 @@ def write_report(audit: AuditFolder, authors: bool = False) -> str:
         found=found,
         audit=audit,
         authors=authors,
-        kinds=_kinds(audit, records),
+        kinds=_kinds(audit, audit.records()),
+        brief=Brief(found),
+        groupings=[each for each in found.groupings if len(each.notable) or audit.manifest.by],
+        comparison=usual_comparison(audit),
+        themes_sentence=themes_sentence,
+        replies_sentence=replies_sentence,
         products=found.affected_products.head(_LISTED_PRODUCTS),
         standings=_STANDINGS,
         cause_title=cause_title,
-        readers=[reader for column, reader in _READERS.items() if column in queue],
+        readers=[reader for column, reader in _READERS.items() if column in found.reviews],
         scale=wording.scale_ends(found.scale),
         settings=asdict(audit.settings),
         written=datetime.now(UTC),
@@ -103,6 +107,8 @@ def _kinds(audit: AuditFolder, records: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _figures(found: Findings) -> dict[str, Any]:
     figures = {"matrix": charts.given_against_suggested(found.matrix)}
+    if found.themes["reviews"].any():
+        figures["themes"] = charts.theme_sizes(found.themes.head(_CHARTED_THEMES))
     if len(found.affected_products):
         figures["products"] = charts.product_shifts(found.affected_products.head(CHARTED_PRODUCTS))
     if found.timeline is not None:

@@ -2,25 +2,33 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.attacks.rates import attack_title, success_rates
+from starlint.core.findings.themes import theme_members
 from starlint.core.judging import impact
+from starlint.core.judging.average import Average, implied_average, with_shifts
 from starlint.core.judging.causes import cause_title
-from starlint.core.judging.estimate import estimate_rate
+from starlint.core.judging.estimate import drawn_sample, estimate_rate
+from starlint.core.judging.sample import sample_design
 from starlint.core.judging.verdicts import MISMATCH, RIGHT, current_verdicts
 from starlint.core.models.quality import rating_table
 from starlint.core.ranking.count import Expected
 from starlint.core.store.folder import AuditFolder
 from starlint.core.wording import counted, scale_ends, share, without_flags
 
+from .exports import require_ranking
+from .groups import Grouping, group_labels, usual_groupings
 from .publish import corrected_count
+from .replies import reviews_to_answer
+from .themes import theme_table
 
 CHARTED_PRODUCTS = 10
-_EXAMPLES = 8
+_EXAMPLES = 6
 
 
 @dataclass(frozen=True)
@@ -47,32 +55,43 @@ class Findings:
         records: pd.DataFrame,
         outcomes: pd.DataFrame | None,
     ) -> None:
-        self.reading, self.scale = audit.reading, audit.reading.scale
+        self.reading, self.scale = audit.reading, audit.scale
         self.summary: dict[str, Any] = audit.summary() or {}
-        self.reviews = impact.with_verdicts(queue, current_verdicts(audit))
+        self.reviews = with_shifts(impact.with_verdicts(queue, current_verdicts(audit)), self.scale)
         self.suspects = self.reviews[self.reviews["suspect"]]
         self.ratings = impact.corrected_ratings(records, self.reviews)
         self.estimate = estimate_rate(audit)
-        self._outcomes, self._settings = outcomes, audit.settings
+        self.titles = len(self.reading.text_columns) - 1
+        """How many lines at the top of a text come from other columns."""
+        self._audit, self._outcomes = audit, outcomes
+
+    @classmethod
+    def of(cls, audit: AuditFolder) -> Self:
+        require_ranking(audit)
+        return cls(audit, audit.queue(), audit.records(), attack_outcomes(audit))
 
     @cached_property
     def expected(self) -> Expected:
         return corrected_count(self.reviews, self.scale)
 
+    @cached_property
+    def count(self) -> int:
+        """The mismatches, by the best evidence: the sample, or else the scores and the verdicts."""
+        confirmed = int(self.reviews["confirmed"].sum())
+        if self.estimate:
+            return max(confirmed, round(self.estimate.rate * len(self.reviews)))
+        return max(round(self.expected.mismatches), confirmed + int(self.reviews["open"].any()))
+
     @property
     def headline(self) -> str:
-        """By the best evidence that there is: the sample, or else the scores and the verdicts."""
         total, confirmed = len(self.reviews), int(self.reviews["confirmed"].sum())
-        reviews = counted(total, "review")
+        reviews, count = counted(total, "review"), self.count
         if self.estimate:
-            count = max(confirmed, round(self.estimate.rate * total))
             most = round(self.estimate.unclear_as_mismatch.high * total)
             how = "An estimated " if self.estimate.read < total else ""
             how = "At least " if how and count == confirmed else how
         else:
-            count, most = round(self.expected.mismatches), self.expected.high
-            is_open = self.reviews["open"].any()
-            count = max(count, confirmed + is_open)
+            most = self.expected.high
             how = "About " if count > confirmed else "At least "
         if count:
             return (
@@ -127,23 +146,32 @@ class Findings:
             sentence += f" People confirmed {counted(missed, 'review')} that the models had passed."
         return " ".join(f"{self.basis} {sentence}".split())
 
-    @property
-    def effect(self) -> str:
-        """Which way the suspects point, and what that does to the file's average."""
-        published, confirmed, at_most = self.ratings[impact.AVERAGES].mean()
-        sentence = f"The average rating is {published:.2f} as published"
-        if self.reviews["confirmed"].any():
-            sentence += f", {confirmed:.2f} with the confirmed corrections"
-        if self.reviews["open"].any():
-            sentence += f", and would be {at_most:.2f} if every open suspect were confirmed"
-        if self.suspects.empty:
-            return f"{sentence}."
-        rated_high = self.scale.lean(self.suspects["rating"].to_numpy()) > 0
-        complaints = int((rated_high != self.summary.get("backwards", False)).sum())
-        return (
-            f"The suspects are {counted(complaints, 'complaint')} with a good rating, and "
-            f"{counted(len(rated_high) - complaints, 'compliment')} with a poor one. {sentence}."
-        )
+    @cached_property
+    def average(self) -> Average:
+        sample = None
+        if self.estimate:
+            read = drawn_sample(self._audit)["verdict"]
+            mismatch = (read[read != ""] == MISMATCH).astype(float)
+            sample = sample_design(self._audit).assign(mismatch=mismatch)
+        return implied_average(self.reviews, self.ratings["published"], self.scale, sample)
+
+    @cached_property
+    def themes(self) -> pd.DataFrame:
+        return theme_table(self._audit, self.reviews)
+
+    @cached_property
+    def replies(self) -> pd.DataFrame:
+        return reviews_to_answer(self._audit, self.reviews)
+
+    @cached_property
+    def groupings(self) -> list[Grouping]:
+        """The usual ones, as far as they have groups to compare."""
+        groupings = map(self.grouped_by, usual_groupings(self._audit))
+        return [grouping for grouping in groupings if len(grouping.table) > 1]
+
+    def grouped_by(self, by: str) -> Grouping:
+        labels, themes = group_labels(self._audit, by), theme_members(self._audit)
+        return Grouping(by, labels, self.reviews, self.ratings["published"], themes)
 
     @property
     def figures(self) -> list[Figure]:
@@ -219,11 +247,7 @@ class Findings:
     @property
     def products_sentence(self) -> str:
         products, affected = self.products, self.affected_products
-        if products.empty:
-            return "The file names no products, so there are no averages by product."
         total = counted(len(products), "product")
-        if affected.empty:
-            return f"No average would change, among {total}."
         unusual = products["beyond_chance"].sum()
         return (
             f"Suspects or confirmed mismatches touch {len(affected):,} of {total}. "
@@ -246,7 +270,9 @@ class Findings:
 
     @cached_property
     def timeline(self) -> pd.DataFrame | None:
-        return impact.over_time(self.reviews, self._periods[0]) if self._periods else None
+        if not (self._periods and self.reviews["flagged"].any()):
+            return None
+        return impact.over_time(self.reviews, self._periods[0])
 
     def in_period(self, period: pd.Period) -> pd.Index:
         """The open suspects and confirmed mismatches of one line of `timeline`."""
@@ -256,8 +282,7 @@ class Findings:
 
     @property
     def timeline_sentence(self) -> str:
-        if self.timeline is None or self._periods is None:
-            return "The file has no dates, so mismatches can't be followed over time."
+        assert self.timeline is not None and self._periods
         periods, unit = self._periods
         unusual = self.timeline.index[self.timeline["beyond_chance"]]
         names = ", ".join(map(impact.period_name, unusual))
@@ -299,8 +324,7 @@ class Findings:
             if held_out
             else ""
         )
-        if self.fragility is None:
-            return accuracy + self._why_not_attacked()
+        assert self.fragility is not None
         worst = self.fragility.loc[self.fragility["success_rate"].idxmax()]
         if not worst["succeeded"]:
             tries = counted(self.fragility["attacked"].sum(), "small change")
@@ -310,13 +334,6 @@ class Findings:
             f"{worst['succeeded']:,} of {counted(worst['attacked'], 'review')} "
             f"({share(worst['succeeded'], worst['attacked'])})."
         )
-
-    def _why_not_attacked(self) -> str:
-        if self.summary.get("left_out"):
-            return "Not tested: the file is too small or too one-sided to tune a model on."
-        if not self._settings.budget.training_tokens:
-            return "Not tested: a quick audit tunes no model. A standard one does, and attacks it."
-        return "No attack on the model has been run yet."
 
     @property
     def examples(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 from starlint.core.findings.personal_data import masked
 from starlint.core.findings.themes import theme_members, theme_names
 from starlint.core.judging import chance
+from starlint.core.judging.impact import periods_of
 from starlint.core.store import files
 from starlint.core.store.folder import THEMES_FILE, AuditFolder
 from starlint.core.wording import shortened
@@ -38,6 +39,25 @@ def theme_table(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame:
         table[column] = [[*quotes.get(name, []), "", "", ""][at] for name in names]
     table = table.sort_values("reviews", ascending=False, kind="stable")
     return table.reset_index()[THEME_COLUMNS]
+
+
+def themes_sentence(themes: pd.DataFrame) -> str:
+    largest = themes[themes["reviews"] > 0].head(len(QUOTES))
+    if largest.empty:
+        return "No complaint comes up often enough to make a theme."
+    named = [f"“{masked(name)}” ({count:,})" for name, count in largest[["name", "reviews"]].values]
+    return f"People complain most of {', '.join(named)}."
+
+
+def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | None:
+    """One theme's share of each period's reviews. Periods with a handful are left out."""
+    dates = reviews["date"].dropna()
+    if dates.empty:
+        return None
+    periods = periods_of(dates)[0]
+    inside = pd.Series(dates.index.isin(members["review"]), dates.index).groupby(periods)
+    shares = inside.mean()[inside.size() >= inside.size().median() / 4]
+    return shares if len(shares) > 1 else None
 
 
 def quoted(members: pd.DataFrame) -> pd.DataFrame:

@@ -59,6 +59,8 @@ class Manifest:
     """The folder of the audit that this one follows."""
     id_column: Column | None = None
     """The column of the reviews' ids, if the user named one."""
+    by: list[str] | None = None
+    """The columns that the user asked to group by."""
     version: int = FORMAT_VERSION
 
 
@@ -82,6 +84,7 @@ def read_manifest(folder: Path) -> Manifest:
             stored.get("name", ""),
             stored.get("after"),
             stored.get("id_column"),
+            stored.get("by"),
             stored["format_version"],
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:

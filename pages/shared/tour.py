@@ -11,6 +11,8 @@ from .selection import open_in_triage
 
 _STEPS = {
     "summary": "**The finding.** How many ratings contradict their text, and what to do about it.",
+    "themes": "**What it is about.** The faults that people name, and how much of each hides under "
+    "good ratings.",
     "triage": "**The evidence.** One case, with what gave it away. A suspect counts only once a "
     "person has confirmed it.",
     "map": "**The whole file.** Reviews on one subject lie together, and the ringed ones are "
@@ -19,7 +21,7 @@ _STEPS = {
     "they change its mind.",
     "report": "**Take it with you.** One file holds the findings, the method and its limits.",
 }
-_NEEDS = {"map": results.MAP, "attacks": results.ATTACKS}
+_NEEDS = {"themes": results.THEMES, "map": results.MAP, "attacks": results.ATTACKS}
 
 
 def start_tour() -> None:

@@ -8,12 +8,13 @@ from starlint.core.judging.impact import period_name
 from starlint.core.reviews import Scale
 from starlint.core.wording import shortened
 
-from .style import BLUE, GREY, plain, styled
+from .style import BLUE, GREY, ORANGE, plain, styled
 
 # Translucent, so that they suit a light page and a dark one.
 _OPEN = "rgba(224,123,57,0.45)"
 _SHADES = {False: "rgba(59,130,196,{})", True: "rgba(224,123,57,{})"}
 _CONFIRMED = "#c2410c"
+_CHARTED_THEMES = 12
 
 MEANINGS = {
     "matrix": "The suggested rating is the one that the models read from the text alone. A step "
@@ -21,6 +22,13 @@ MEANINGS = {
     "the clearer of those reviews are the suspects.",
     "timeline": "The line is the number to expect if mismatches were spread evenly over the "
     "reviews.",
+    "themes": "A review can raise several themes, and a complaint that names no fault has none. "
+    "Arrows mark a share that differs beyond chance between the earlier and later half.",
+    "groups": "A complaint is a poor rating that its text bears out, or a good one that its text "
+    "contradicts. Orange bars exceed the rest by more than chance explains, allowing for the "
+    "number of groups.",
+    "comparison": "A change is named only if chance does not explain it, allowing for the "
+    "number of figures. Rates are of all reviews, by the models' scores and the verdicts so far.",
     "fragility": "An attack makes small changes that a person would read past, such as typos, to a "
     "review that the model had read rightly. It succeeds if the model then takes praise for a "
     "complaint, or the reverse. Whiskers show where the true rate could lie (95% intervals).",
@@ -124,6 +132,89 @@ def mismatches_over_time(timeline: pd.DataFrame) -> go.Figure:
     most = (timeline["confirmed"] + timeline["open"]).max()
     figure.update_yaxes(rangemode="tozero", dtick=1 if most < 6 else None)
     return figure.update_layout(barmode="stack", legend_traceorder="normal")
+
+
+def theme_sizes(themes: pd.DataFrame) -> go.Figure:
+    """Takes `theme_table`. A click gives the theme's line as `y`."""
+    places = list(range(len(themes)))
+    bars = [
+        go.Bar(
+            x=counts,
+            y=places,
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            hovertemplate="%{x}",
+        )
+        for name, counts, colour in (
+            ("Under good ratings", themes["hidden"], ORANGE),
+            ("Under others", themes["reviews"] - themes["hidden"], GREY),
+        )
+    ]
+    arrows = themes["trend"].map({"rising": " ↑", "falling": " ↓"}).fillna("")
+    figure = _rows(go.Figure(bars), "Reviews", themes["name"], arrows.tolist())
+    return figure.update_layout(barmode="stack", legend_traceorder="normal")
+
+
+def theme_over_time(timeline: pd.Series) -> go.Figure:
+    """Takes a theme's share of the reviews of each period."""
+    names = [period_name(period) for period in timeline.index]
+    bars = go.Bar(
+        x=names, y=timeline, marker_color=BLUE, hovertemplate="%{x}: %{y:.1%}<extra></extra>"
+    )
+    figure = _fixed(go.Figure(bars), "", "Of reviews", 130).update_layout(margin_t=5)
+    figure.update_xaxes(type="category", tickvals=names[:: -(-len(names) // 3)], tickangle=0)
+    return figure.update_yaxes(tickformat=".1~%")
+
+
+def theme_changes(themes: pd.DataFrame) -> go.Figure:
+    """Takes `Comparison.themes`, whose largest changes come first."""
+    themes = themes.head(_CHARTED_THEMES)
+    bars = [
+        go.Bar(
+            x=themes[side],
+            y=list(range(len(themes))),
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            hovertemplate="%{x:.1%}",
+        )
+        for side, name, colour in (("old", "Earlier", GREY), ("new", "Later", BLUE))
+    ]
+    arrows = np.where(themes["beyond_chance"], np.where(themes["change"] > 0, " ↑", " ↓"), "")
+    figure = _rows(go.Figure(bars), "Share of reviews", themes["name"], arrows.tolist())
+    return figure.update_xaxes(tickformat=".1~%")
+
+
+def complaints_by_group(groups: pd.DataFrame, usual: float) -> go.Figure:
+    """Takes lines of `Grouping.table`. A click gives the line's position as `point_index`."""
+    places, names = list(range(len(groups))), [plain(shortened(g, 24)) for g in groups["group"]]
+    bars = go.Bar(
+        x=places,
+        y=groups["complaint_rate"],
+        marker_color=np.where(groups["more_complaints"], ORANGE, GREY).tolist(),
+        hovertext=names,
+        customdata=groups["reviews"],
+        hovertemplate="%{hovertext}: %{y:.0%} of %{customdata:,} reviews<extra></extra>",
+    )
+    figure = _fixed(go.Figure(bars), "", "Complaints", 250).update_layout(margin_t=10)
+    figure.add_hline(usual, line={"color": GREY, "dash": "dot"})
+    figure.update_xaxes(tickvals=places, ticktext=names, tickfont_size=11)
+    return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+
+
+def _rows(figure: go.Figure, x: str, names: pd.Series, marks: list[str]) -> go.Figure:
+    """A chart with a named line for each theme."""
+    labels = [plain(shortened(name, 30)) + mark for name, mark in zip(names, marks, strict=True)]
+    figure = _fixed(figure, x, "", 100 + 25 * len(labels)).update_xaxes(showgrid=True)
+    figure.update_layout(legend={"xref": "container"})
+    return figure.update_yaxes(
+        tickvals=list(range(len(labels))),
+        ticktext=labels,
+        autorange="reversed",
+        showgrid=False,
+        zeroline=False,
+    )
 
 
 def attack_success(fragility: pd.DataFrame) -> go.Figure:
