@@ -17,7 +17,8 @@ FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--after --id --fail-over --split --device --judge --predictions",
+    "--after --id --fail-over --split --device --judge --predictions --by",
+    "compare": "--json",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
     "report": "--out --authors --cleaned --exact",
@@ -61,7 +62,7 @@ def test_python_names_and_signatures():
         "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
         "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
         "after=None, encoding=None, rating_order=None, split=None, device=None, id=None, "
-        "judge='auto', predictions=None)"
+        "judge='auto', predictions=None, by=())"
     )
     assert signature(starlint.open_audit) == "(folder)"
     assert signature(starlint.Audit.attack) == (
@@ -74,9 +75,10 @@ def test_python_names_and_signatures():
     )
     public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
     assert names(public) == (
-        "add_theme agreement attack attack_text attacks causes clean delete detect did_it_help "
-        "estimate findings folder judge log name queue rename_theme report robustness sample "
-        "scores skipped summary table themes undo verdicts zero_shot"
+        "add_theme agreement attack attack_text attacks average brief causes clean compare delete "
+        "detect did_it_help estimate findings folder groups judge log name queue rename_theme "
+        "replies report robustness sample scores skipped summary table themes undo verdicts "
+        "zero_shot"
     )
 
 

@@ -23,6 +23,7 @@ _UNWANTED = ["*/*"]
 _PINNED = {
     settings.ENCODER: ("ffb93f3bd4047442299a41ebb6fa998a38507c52", 134),
     settings.MULTILINGUAL_ENCODER: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 485),
+    settings.SENTENCE_ENCODER: ("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 92),
     settings.STAR_MODEL: ("8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d", 670),
     settings.STAR_MODEL_STAND_IN: ("714eb0fa89d2f80546fda750413ed43d93601a13", 268),
     settings.JUDGE: ("7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 994),

@@ -8,7 +8,13 @@ from starlint.core.models.checkpoint import megabytes_to_download
 from starlint.core.models.folds import why_untrainable
 from starlint.core.models.languages import encoder_for, sampled_languages
 from starlint.core.reviews.usable import Reviews
-from starlint.core.settings import AUTOMATIC, MULTILINGUAL_ENCODER, Settings
+from starlint.core.settings import (
+    AUTOMATIC,
+    ENCODER,
+    MULTILINGUAL_ENCODER,
+    SENTENCE_ENCODER,
+    Settings,
+)
 from starlint.core.store.tracker import Step
 
 from .head import ALONE, PROMPT_TOKENS
@@ -47,6 +53,8 @@ def downloads(work: Workload, settings: Settings, texts: pd.Series) -> dict[str,
     names = list(judge_names(settings, sampled_languages(texts)).values())
     if work.reads_frozen(settings) or (work.trainable and settings.budget.training_tokens):
         names.append(settings.model)
+    if settings.model in (ENCODER, MULTILINGUAL_ENCODER):  # For the themes.
+        names.append(SENTENCE_ENCODER if settings.model == ENCODER else settings.model)
     return {name: size for name in names if (size := megabytes_to_download(name))}
 
 

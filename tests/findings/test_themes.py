@@ -135,3 +135,19 @@ def test_the_real_encoder_finds_the_sample_s_story(make_audit, request):
     largest = " ".join(starlint.open_audit(audit.path).themes["name"].head(4)).lower()
     assert "lid" in largest
     assert "never arrived" in largest
+
+
+def test_a_theme_is_counted_on_both_sides_of_a_comparison(shop):
+    shop.rename_theme("Lid pops open", "Lid")
+    themes = pd.DataFrame(shop.compare()["themes"]).set_index("name")
+    assert themes.loc["Lid"].tolist() == [0, pytest.approx(12 / 33), True]
+    assert not themes.at["Parcel never arrived", "beyond_chance"]
+
+
+def test_the_page_renames_a_theme_and_keeps_it_in_view(shop, draw):
+    page = draw("themes", shop._store)
+    page.selectbox("theme").select("Parcel never arrived").run()
+    page.text_input("name-Parcel never arrived").set_value("Late *parcels*")
+    next(button for button in page.button if button.label == "Save").click().run()
+    assert page.selectbox("theme").value == "Late *parcels*"
+    assert names(shop) == {"Lid pops open": 12, "Late *parcels*": 6}
