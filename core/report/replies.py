@@ -47,7 +47,7 @@ def reviews_to_answer(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame
     theme = review_themes(audit).reindex(good.index, fill_value="")
     asks = good["text"].str.contains(_CUES[_HELP][1], case=False)
     doubtful = (good["verdict"] != RIGHT) & ((good["mismatch"] > _DOUBTFUL) | (theme != ""))
-    listed = good[good["flagged"] | asks | doubtful].assign(theme=theme)
+    listed = good.assign(theme=theme)[good["flagged"] | asks | doubtful]
     why, urgency = pd.Series("", listed.index, dtype="str"), 2 * listed["chance"]
     for name, (weight, pattern) in _CUES.items():
         found = listed["text"].str.contains(pattern, case=False)

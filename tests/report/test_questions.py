@@ -51,7 +51,7 @@ def test_the_interval_covers_the_truth_though_the_scores_say_nothing():
 
 def test_a_file_read_to_its_end_has_its_exact_average(opened):
     audit = opened(lines(praise=6, complaints=2, hidden=2))
-    assert audit.average.low < audit.average.implied < audit.average.published == 4.2
+    assert audit.average.implied < audit.average.high < audit.average.published == 4.2
     audit.sample(10)
     audit.judge([9, 10], "mismatch", rating=2, in_sample=True)
     audit.judge(range(1, 9), "right", in_sample=True)
