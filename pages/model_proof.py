@@ -38,6 +38,6 @@ def show_proof(audit: DashboardAudit) -> None:
     st.caption(
         f"Dropped without a verdict in this test: {', '.join(tested.drop) or 'no kind'}. Bars are "
         f"95% intervals over {SEEDS} seeds, each of which holds out about {proof.tested_on:,} "
-        "reviews. Balanced accuracy weighs both sides of the scale the same. Wrong ratings among "
-        "the held-out reviews count against all three."
+        "reviews. AUC is how often a high-rated review is placed above a low-rated one: 50% is "
+        "chance. Wrong ratings among the held-out reviews count against all three."
     )

@@ -31,17 +31,18 @@ class Proof:
     relabelled: int
     tested_on: int
     """About how many reviews each seed holds out."""
-    accuracies: dict[str, list[float]]
-    """For each way of training, the balanced accuracy under each seed."""
+    aucs: dict[str, list[float]]
+    """For each way of training, the AUC under each seed. Accuracy would not do: dropping moves
+    the threshold between the sides, and that drowns what the classifier has learned."""
 
     @property
     def table(self) -> pd.DataFrame:
-        """Mean balanced accuracy, and the gain over the raw data, each with its 95% interval."""
-        trials = pd.DataFrame(self.accuracies)[[RAW, CLEANED, RANDOM]]
+        """The mean AUC, and the gain over the raw data, each with its 95% interval."""
+        trials = pd.DataFrame(self.aucs)[[RAW, CLEANED, RANDOM]]
         lines = {
             arm: [*interval(trials[arm]), *interval(trials[arm] - trials[RAW])] for arm in trials
         }
-        columns = ["accuracy", "low", "high", "gain", "gain_low", "gain_high"]
+        columns = ["auc", "low", "high", "gain", "gain_low", "gain_high"]
         return pd.DataFrame(lines, columns).T.rename_axis("trained_on")
 
     @property
@@ -61,11 +62,11 @@ class Proof:
         sentence = (
             f"Cleaning {said if self.outcome == 'no difference' else self.outcome}. "
             f"With {counted(self.dropped, 'review')} dropped and {self.relabelled:,} relabelled, "
-            f"balanced accuracy went from {raw['accuracy']:.1%} to {cleaned['accuracy']:.1%}: "
+            f"the classifier's AUC went from {raw['auc']:.1%} to {cleaned['auc']:.1%}: "
             f"{gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})."
         )
         if self.dropped:
-            sentence += f" Dropping as many at random gave {random['accuracy']:.1%}."
+            sentence += f" Dropping as many at random gave {random['auc']:.1%}."
         return sentence
 
     def __repr__(self) -> str:
@@ -93,8 +94,8 @@ def prove(audit: AuditFolder, cleaning: Cleaning, progress: Progress = unwatched
     reviews = Reviews(sample, audit.reading.scale)
     ratings = corrected.reindex(sample.index).fillna(sample["rating"]).to_numpy()
     cleaned = np.where(sample.index.isin(dropped), 0, reviews.scale.side(ratings))
-    tested_on, accuracies = compare(reviews, cleaned, sample.index.isin(dropped), progress)
-    return Proof(len(dropped), len(corrected), tested_on, accuracies)
+    tested_on, aucs = compare(reviews, cleaned, sample.index.isin(dropped), progress)
+    return Proof(len(dropped), len(corrected), tested_on, aucs)
 
 
 def compare(
@@ -107,7 +108,7 @@ def compare(
     """
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import balanced_accuracy_score
+    from sklearn.metrics import roc_auc_score
 
     raw, groups = reviews.sides, reviews.copy_groups
     fewest = min(len(set(groups[sides == side])) for sides in (raw, cleaned) for side in (-1, 1))
@@ -121,15 +122,15 @@ def compare(
     features = words.fit_transform(reviews.texts)
     # Each side is sampled apart, so that the rarer is always among the held-out reviews.
     group_sides = pd.Series(raw).groupby(groups).first()
-    accuracies: dict[str, list[float]] = {RAW: [], CLEANED: [], RANDOM: []}
+    aucs: dict[str, list[float]] = {RAW: [], CLEANED: [], RANDOM: []}
     model = LogisticRegression(C=4, class_weight="balanced", solver="liblinear", random_state=0)
 
-    def accuracy(sides: np.ndarray, held_out: np.ndarray) -> float:
+    def auc(sides: np.ndarray, held_out: np.ndarray) -> float:
         rows, test = ~held_out & (sides != 0), held_out & (raw != 0)
         if len(np.unique(sides[rows])) < 2:  # Chance has dropped a whole side.
             return 0.5
-        guesses = model.fit(features[rows], sides[rows]).predict(features[test])
-        return float(balanced_accuracy_score(raw[test], guesses))
+        guesses = model.fit(features[rows], sides[rows]).decision_function(features[test])
+        return float(roc_auc_score(raw[test], guesses))
 
     for seed in range(SEEDS):
         drawn = group_sides.groupby(group_sides).sample(frac=HELD_OUT, random_state=seed)
@@ -137,9 +138,9 @@ def compare(
         training = np.random.default_rng(seed).permutation(np.flatnonzero(~held_out & (raw != 0)))
         thinned[training[: dropped[training].sum()]] = 0
         for arm, sides in {RAW: raw, CLEANED: cleaned, RANDOM: thinned}.items():
-            accuracies[arm].append(accuracy(sides, held_out))
+            aucs[arm].append(auc(sides, held_out))
         progress((seed + 1) / SEEDS)
-    return int((held_out & (raw != 0)).sum()), accuracies
+    return int((held_out & (raw != 0)).sum()), aucs
 
 
 def run_proof(runtime: Runtime, audit: AuditFolder, **asked: Any) -> None:

@@ -146,12 +146,12 @@ def test_only_a_gain_beyond_chance_counts_as_help(gains, by_chance, outcome):
 
 @pytest.fixture
 def noisy(make_audit):
-    """Each review has two of 80 words of its side, and a fifth of the ratings are mirrored."""
+    """Each review has two of 150 words of its side, and a quarter of the ratings are mirrored."""
     random = np.random.default_rng(0)
-    sides = random.choice([-1, 1], 600)
-    ratings = 3 + 2 * sides * random.choice([-1, 1], 600, p=[0.2, 0.8])
+    sides = random.choice([-1, 1], 1500)
+    ratings = 3 + 2 * sides * random.choice([-1, 1], 1500, p=[0.25, 0.75])
     texts = [
-        " ".join(f"w{'ab'[int(side > 0)]}{n}" for n in random.integers(80, size=2))
+        " ".join(f"w{'ab'[int(side > 0)]}{n}" for n in random.integers(150, size=2))
         for side in sides
     ]
     return make_audit([*zip(ratings, texts, sides, strict=True), (5, LAMP, 1), (5, LAMP, 1)])
@@ -161,8 +161,8 @@ def test_dropping_wrong_ratings_helps_and_dropping_one_copy_does_not(noisy, shop
     audit = starlint.open_audit(noisy.path)
     proof = audit.did_it_help("mismatch")
     assert proof.outcome == "helped"
-    # The held-out reviews keep their wrong ratings, so no training can score far above 80%.
-    assert proof.table.at["cleaned", "accuracy"] < 0.84
+    # The held-out reviews keep their wrong ratings, so no training can score far above 75%.
+    assert proof.table.at["cleaned", "auc"] < 0.79
     assert audit.did_it_help("duplicate").outcome == "no difference"
     with pytest.raises(starlint.StarlintError, match="nothing to compare"):
         audit.did_it_help()

@@ -30,7 +30,5 @@ def cleaning_gains(table: pd.DataFrame) -> go.Figure:
         marker={"size": 12, "color": [GREY, BLUE]},
         hovertemplate="%{x:+.2f} points<extra></extra>",
     )
-    figure = styled(
-        go.Figure(marks), "Points of balanced accuracy gained over the raw data", "", 190
-    )
+    figure = styled(go.Figure(marks), "Points of AUC gained over the raw data", "", 190)
     return figure.add_vline(0, line_color=GREY, line_dash="dot").update_yaxes(range=[-0.5, 1.5])
