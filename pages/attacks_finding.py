@@ -41,7 +41,7 @@ def show_finding(audit: DashboardAudit, robustness: Robustness, tuned: bool) -> 
         st.markdown("**What follows for this file**")
         _show_short_share(robustness, effect)
         if robustness.suspects:
-            _show_survival(robustness.suspects)
+            _show_survival(robustness.suspects, effect.limit)
         elif tuned:
             _offer_survival(audit)
 
@@ -54,18 +54,18 @@ def _show_short_share(robustness: Robustness, effect: LengthEffect) -> None:
         st.caption(f"{short:,} of the file's {counted(reviews, 'review')} are that short.{advice}")
 
 
-def _show_survival(survival: SuspectSurvival) -> None:
+def _show_survival(survival: SuspectSurvival, limit: int) -> None:
     with st.container(border=True, gap="xsmall"):
         if not survival.tested:
             st.write("The queue has no suspect to put typos into.")
             return
         label = f"Suspects that survive {counted(SUSPECT_TYPO_COUNT, 'typo')}"
         st.metric(label, f"{survival.survived:,} of {survival.tested:,}")
-        sample = f"A sample of the queue's {survival.suspects:,}. "
+        is_sample = survival.tested < survival.suspects
+        sample = f" These are a sample of the queue's {survival.suspects:,}." if is_sample else ""
         st.caption(
-            f"{sample if survival.tested < survival.suspects else ''}The attacked model is only "
-            "one of those that rank the queue, so all of them read the typos. By itself it changed "
-            f"its mind on {survival.misread or 'none'} of these."
+            f"{survival.by_length(limit)} The attacked model is only one of those that rank the "
+            f"queue, so all of them read the typos.{sample}"
         )
 
 

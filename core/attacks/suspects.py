@@ -33,7 +33,7 @@ _DIRECTION_TEXTS = 8
 
 
 def attack_suspects(runtime: Runtime, audit: AuditFolder) -> None:
-    """Writes `SUSPECT_TYPOS`: each tested suspect's `attacked_text`, `mismatch` and `tuned` lean.
+    """Writes `SUSPECT_TYPOS`: each tested suspect's `attacked_text`, and its `mismatch` then.
 
     Emoji and a column of the user's own predictions keep their leans.
     """
@@ -57,7 +57,7 @@ def attack_suspects(runtime: Runtime, audit: AuditFolder) -> None:
                 leans.loc[read.index, name] = readers.read(name, read).astype(leans[name].dtype)
             progress((number + 1) / len(leans.columns))
     table = pd.DataFrame({"attacked_text": texts, "mismatch": mismatch(reviews.given, leans)[rows]})
-    audit.results.write(SUSPECT_TYPOS, table.assign(tuned=leans["tuned"].iloc[rows]))
+    audit.results.write(SUSPECT_TYPOS, table)
 
 
 class _Readers:

@@ -1,6 +1,6 @@
 """What typos do to an audit's model, and what follows for its file and its queue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from starlint.core.attacks.outcomes import attack_outcomes, with_originals
 from starlint.core.findings.map_views import mapped_attacks
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
+from starlint.core.wording import counted
 
 ALL_TYPOS, PER_WORD = "1 to 5", "Per word"
 _EXAMPLES, _BACKGROUND_POINTS = 30, 3000
@@ -23,11 +24,24 @@ class SuspectSurvival:
     """What became of the queue's suspects with typos in them."""
 
     suspects: int
-    tested: int
-    survived: int
-    """How many of the tested are still suspects when every reader reads the typos."""
-    misread: int
-    """How many of the tested the tuned model alone now finds in line with their rating."""
+    tried: pd.DataFrame = field(repr=False)
+    """For each one that was tested: its `words`, and whether it `survived` as a suspect."""
+
+    @property
+    def tested(self) -> int:
+        return len(self.tried)
+
+    @property
+    def survived(self) -> int:
+        return int(self.tried["survived"].sum())
+
+    def by_length(self, limit: int) -> str:
+        """The survivors among short and long suspects, in words; empty unless there are both."""
+        is_short, survived = self.tried["words"] < limit, self.tried["survived"]
+        if is_short.nunique() < 2:
+            return ""
+        short, long = (f"{survived[own].sum()} of {own.sum()}" for own in (is_short, ~is_short))
+        return f"That is {short} under {counted(limit, 'word')}, and {long} longer."
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,22 +79,20 @@ def read_robustness(audit: AuditFolder) -> Robustness | None:
         return None
     groups = {ALL_TYPOS: typos} | {str(count): own for count, own in typos.groupby("typos")}
     groups[PER_WORD] = outcomes[outcomes["attack"] == "typo-rate"]
+    words = audit.reviews()["model_text"].str.count(r"\S+")
     return Robustness(
         {name: length_effect(own) for name, own in groups.items() if len(own)},
-        audit.reviews()["model_text"].str.count(r"\S+"),
-        _survival(audit),
+        words,
+        _survival(audit, words),
         audit.results.find(results.ALARMS),
     )
 
 
-def _survival(audit: AuditFolder) -> SuspectSurvival | None:
+def _survival(audit: AuditFolder, words: pd.Series) -> SuspectSurvival | None:
     if (tested := audit.results.find(results.SUSPECT_TYPOS)) is None:
         return None
-    scores = audit.results.read(results.SCORES)
-    given = audit.results.read(results.PREDICTIONS).loc[tested.index, "given"]
-    misread = (tested["tuned"] * given > 0) & (scores.loc[tested.index, "lean_tuned"] * given < 0)
-    counts = (scores["suspect"].sum(), len(tested), (tested["mismatch"] > 0.5).sum(), misread.sum())
-    return SuspectSurvival(*map(int, counts))
+    tried = pd.DataFrame({"words": words[tested.index], "survived": tested["mismatch"] > 0.5})
+    return SuspectSurvival(int(audit.results.read(results.SCORES)["suspect"].sum()), tried)
 
 
 @dataclass(frozen=True)

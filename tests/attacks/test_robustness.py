@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,7 +45,6 @@ def test_without_typos_the_readers_give_the_queues_own_scores(planted, monkeypat
     again, scores = with_texts(planted, monkeypatch, str), planted.results.read(results.SCORES)
     assert len(again) == scores["suspect"].sum() > 3
     np.testing.assert_allclose(again["mismatch"], scores.loc[again.index, "mismatch"], atol=0.01)
-    np.testing.assert_allclose(again["tuned"], scores.loc[again.index, "lean_tuned"], atol=0.02)
 
 
 def test_a_suspect_whose_text_comes_to_fit_its_rating_does_not_survive(planted, monkeypatch):
@@ -53,7 +54,10 @@ def test_a_suspect_whose_text_comes_to_fit_its_rating_does_not_survive(planted, 
     assert (again["mismatch"] < 0.5).tolist() == rated_high.tolist()
     survival = starlint.open_audit(planted.path).robustness.suspects
     assert (survival.tested, survival.survived) == (len(again), (~rated_high).sum())
-    assert 0 < survival.misread <= rated_high.sum()
+    tried = pd.DataFrame({"words": [2, 9, 10], "survived": [True, False, True]})
+    assert replace(survival, tried=tried).by_length(10) == (
+        "That is 1 of 2 under 10 words, and 1 of 1 longer."
+    )
 
 
 def test_an_alarm_goes_off_for_a_text_among_the_other_sides_reviews(finished_audit):
