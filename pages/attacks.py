@@ -27,7 +27,7 @@ if outcomes is None:
 if robustness := audit.load(read_robustness):
     show_finding(audit, robustness, tuned=not untuned)
     if moves := audit.load(read_moves):
-        show_move(audit, moves, robustness)
+        show_move(audit, moves)
 
 st.header("Try another attack")
 more, typed, imported = st.tabs(["On your reviews", "On a review you type", "From a log"])

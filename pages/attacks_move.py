@@ -5,7 +5,7 @@ import streamlit as st
 
 from starlint.core.attacks.rates import attack_title, mark_edits
 from starlint.core.report.charts import attacks as charts
-from starlint.core.report.robustness import Moves, Robustness
+from starlint.core.report.robustness import Moves
 from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
 from starlint.core.wording import shortened
 from starlint.pages.attacks_form import explain_style
@@ -18,7 +18,7 @@ QUESTIONS = {
 }
 
 
-def show_move(audit: DashboardAudit, moves: Moves, robustness: Robustness) -> None:
+def show_move(audit: DashboardAudit, moves: Moves) -> None:
     st.header("One review, flipped")
     examples, backwards = moves.examples, audit.store.scale.backwards
     left, right = st.columns(2, gap="large")
@@ -34,7 +34,7 @@ def show_move(audit: DashboardAudit, moves: Moves, robustness: Robustness) -> No
             st.text(line["original_text"])
             st.caption(f"After the attack, it reads as {_tone(line['high'], backwards)}")
             marked_text(mark_edits(line["original_text"], line["attacked_text"]))
-        _show_alarms(line, robustness.caught(line["attack"]))
+        _show_alarms(line)
     with right:
         figure = charts.move(line, moves.background, backwards)
         st.plotly_chart(figure, config={"displayModeBar": False})
@@ -46,8 +46,8 @@ def _tone(high: float, backwards: bool) -> str:
     return f"**{tone}** ({min(max(high, 1 - high), 0.99):.0%} sure):"
 
 
-def _show_alarms(line: pd.Series, shares: dict[str, float]) -> None:
-    known = [name for name in shares if pd.notna(line[f"{name}_caught"])]
+def _show_alarms(line: pd.Series) -> None:
+    known = [name for name in QUESTIONS if pd.notna(line.get(f"{name}_caught"))]
     for name in known:
         verdict = ":green-badge[Caught]" if line[f"{name}_caught"] else ":red-badge[Missed]"
         st.markdown(
@@ -55,8 +55,7 @@ def _show_alarms(line: pd.Series, shares: dict[str, float]) -> None:
             f"{line[f'{name}_share']:.0%} of untouched reviews."
         )
     if known:
-        overall = " and ".join(f"{name.upper()} catches {shares[name]:.0%}" for name in known)
         st.caption(
             f"Each sees only the text, and may flag {FALSE_POSITIVE_RATE:.0%} of untouched "
-            f"reviews. Of all this attack's flips, {overall}."
+            "reviews. The Detectors page says how often they catch an attack."
         )

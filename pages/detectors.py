@@ -70,4 +70,4 @@ if not detection.aucs.empty:
         show_details(detection)
     with st.expander("An attacker who knows the detector", expanded=not detection.evasions.empty):
         show_evasion(audit, detection)
-show_off_topic(audit, audit.result(results.OFF_TOPIC))
+show_off_topic(audit, detection.distances)

@@ -102,6 +102,8 @@ class Detection:
     """How often each attack on the audit's own reviews succeeds."""
     evasions: pd.DataFrame
     """How often a blind and an `adaptive` attacker fool the model unnoticed by a `detector`."""
+    distances: pd.DataFrame | None
+    """Each review's `distance` from the rest of the file, where a typical one has 1."""
     notes: list[str]
     is_current: bool
     """False if there are attacks or detectors that were not tested."""
@@ -185,6 +187,7 @@ def read_detection(audit: AuditFolder) -> Detection | None:
         stored.read(results.DETECTION_AUCS),
         success_rates(outcome_table([]) if outcomes is None else outcomes, by=("attack",)),
         _evasion_rates(_evasions(audit)),
+        stored.find(results.OFF_TOPIC),
         about["notes"].tolist(),
         about["attacks"].item() == attacks_digest(audit) and set(tested) == set(DETECTORS),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from starlint.core.attacks.alarms import ALARM_DETECTORS, KEYS
+from starlint.core.attacks.alarms import KEYS
 from starlint.core.attacks.length import LengthEffect, length_effect
 from starlint.core.attacks.outcomes import attack_outcomes, with_originals
 from starlint.core.findings.map_views import mapped_attacks
@@ -63,13 +63,6 @@ class Robustness:
 
     def shorter_than(self, words: int) -> int:
         return int((self.words < words).sum())
-
-    def caught(self, attack: str) -> dict[str, float]:
-        """The share of an attack's successes that each detector flags."""
-        alarms = self.alarms
-        own = pd.DataFrame() if alarms is None else alarms[alarms["attack"] == attack]
-        names = [name for name in ALARM_DETECTORS if f"{name}_caught" in own and len(own)]
-        return {name: float(own[f"{name}_caught"].mean()) for name in names}
 
 
 def read_robustness(audit: AuditFolder) -> Robustness | None:

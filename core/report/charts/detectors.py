@@ -66,12 +66,12 @@ def auc_grid(aucs: pd.DataFrame) -> go.Figure:
         customdata=values[..., 1:],
         zmin=0.7,
         zmax=1,
-        colorscale=[(0, "#f3f6fa"), (0.6, "#bcd6ee"), (1, "#1d5a9e")],
+        colorscale=[(0, "#f3f6fa"), (0.6, "#d3e4f4"), (1, "#6ba7dd")],
         showscale=False,
         xgap=2,
         ygap=2,
         texttemplate="%{z:.3f}",
-        textfont_size=13,
+        textfont={"size": 13, "color": "#1f2933"},
         hovertemplate="%{x}: %{z:.3f}<br>95% interval %{customdata[0]:.3f} to "
         "%{customdata[1]:.3f}<extra></extra>",
     )
