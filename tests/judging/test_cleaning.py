@@ -1,6 +1,8 @@
 """`Audit.clean`, `scores` and `did_it_help`, with their command and pages."""
 
 import re
+import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -179,13 +181,13 @@ def test_the_pages_offer_the_cleaning_and_show_its_test(noisy, draw):
 
 
 @pytest.mark.slow
-def test_the_manuals_ten_lines(tmp_path, monkeypatch, capsys):
+def test_the_manuals_ten_lines(tmp_path, monkeypatch, capsys, tiny_options):
     page = (ROOT / "docs" / "cleaning.md").read_text(encoding="utf-8")
     (code,) = re.findall(r"(?s)```python\n(.*?)```", page)
     assert len(code.splitlines()) <= 10
-    sample = pd.read_csv(ROOT / "sample_data" / "reviews.csv")
-    sample[sample["text"].str.len() < 120].to_csv(tmp_path / "reviews.csv", index=False)
+    shutil.copy(ROOT / "sample_data" / "reviews.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(starlint, "audit", partial(starlint.audit, **tiny_options))
     exec(code, names := {})
     assert names["training"].index.equals(
         names["reviews"].index.difference(names["log"].query("action == 'drop'").index)
