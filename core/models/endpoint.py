@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from http import HTTPStatus
-from typing import Any
 
 import numpy as np
-import openai
+import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from starlint.core.errors import StarlintError
 from starlint.core.progress import Progress, unwatched
@@ -17,7 +17,16 @@ from starlint.core.progress import Progress, unwatched
 from .prompt import chat_messages, lean_of_answer
 
 KEY_VARIABLE = "OPENAI_API_KEY"
-_RETRIES, _TIMEOUT_SECONDS = 6, 120
+_TIMEOUT_SECONDS = 120
+# A busy server is asked again after 0, 1, 2, 4 and more seconds, or after as long as it says.
+_RETRY = Retry(
+    total=6,
+    connect=1,
+    backoff_factor=0.5,
+    status_forcelist=(408, 429, 500, 502, 503, 504),
+    allowed_methods=["POST"],
+    raise_on_status=False,
+)
 # So many reviews in a row without a usable answer are the server's fault, not the reviews'.
 _MOST_FAILURES = 10
 _REFUSAL = re.compile(r"content.?(filter|policy|management)|moderat|safety|refus|flagged", re.I)
@@ -36,24 +45,18 @@ class EndpointJudge:
         self._failures = 0
         self.rate_limits = 0
         """How often the server said to slow down. The client then waits and asks again."""
-        self._client = openai.OpenAI(
-            base_url=url,
-            # Local servers want no key, but the client insists on one.
-            api_key=os.environ.get(KEY_VARIABLE) or "none",
-            max_retries=_RETRIES,
-            timeout=_TIMEOUT_SECONDS,
-            http_client=openai.DefaultHttpxClient(
-                event_hooks={"response": [self._count]}, follow_redirects=False
-            ),
-        )
+        self._session = requests.Session()
+        self._session.mount(url.rstrip("/"), HTTPAdapter(max_retries=_RETRY))
+        if key := os.environ.get(KEY_VARIABLE):
+            self._session.headers["Authorization"] = f"Bearer {key}"
 
     @cached_property
     def model(self) -> str:
         if self._named:
             return self._named
         try:
-            names = [model.id for model in self._client.with_options(max_retries=0).models.list()]
-        except (openai.APIError, AttributeError, TypeError, ValueError):
+            names = [model["id"] for model in self._request("GET", "models").json()["data"]]
+        except (KeyError, TypeError, ValueError):
             names = []  # A server for one model may list none, and take any name.
         if len(names) > 1:
             raise StarlintError(
@@ -75,17 +78,16 @@ class EndpointJudge:
 
     def _ask(self, text: str) -> str:
         """The answer's text, which is empty if this one review was refused."""
-        messages: Any = chat_messages(text, self._allow_mixed)
-        try:
-            reply = self._client.chat.completions.with_raw_response.create(
-                model=self.model, messages=messages
-            ).http_response.json()
-        except openai.APIStatusError as error:
-            if error.status_code == HTTPStatus.BAD_REQUEST or _REFUSAL.search(str(error.body)):
+        question = {"model": self.model, "messages": chat_messages(text, self._allow_mixed)}
+        response = self._request("POST", "chat/completions", question)
+        if response.status_code != HTTPStatus.OK:
+            if response.status_code == HTTPStatus.BAD_REQUEST or _REFUSAL.search(response.text):
                 return ""
-            raise self._no_answer(type(error).__name__) from None
-        except (openai.APIError, ValueError) as error:
-            raise self._no_answer(type(error).__name__) from None
+            raise self._no_answer(f"status {response.status_code}")
+        try:
+            reply = response.json()
+        except ValueError:
+            raise self._no_answer("its reply is not JSON") from None
         match reply:
             case {"choices": [{"message": {"content": str(content)}}, *_]}:
                 return content
@@ -103,8 +105,18 @@ class EndpointJudge:
             f"name, your quota and {KEY_VARIABLE}, then resume."
         )
 
-    def _count(self, response: Any) -> None:
-        self.rate_limits += response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+    def _request(self, method: str, path: str, body: object = None) -> requests.Response:
+        """A redirect is not followed, as it would take the review to an address nobody named."""
+        address = f"{self._url.rstrip('/')}/{path}"
+        try:
+            response = self._session.request(
+                method, address, json=body, timeout=_TIMEOUT_SECONDS, allow_redirects=False
+            )
+        except requests.RequestException as error:
+            raise self._no_answer(type(error).__name__) from None
+        tries = response.raw.retries.history
+        self.rate_limits += sum(each.status == HTTPStatus.TOO_MANY_REQUESTS for each in tries)
+        return response
 
 
 def _text_of(part: object) -> str:

@@ -59,6 +59,6 @@ def test_an_endpoints_rate_limits_and_unusable_answers_are_counted(audit, server
 
 
 def test_a_refusal_is_explained_and_the_key_is_stored_nowhere(audit, server):
-    with pytest.raises(StarlintError, match="AuthenticationError"):
+    with pytest.raises(StarlintError, match="status 401"):
         jobs.run(audit, "zero_shot", model="other", endpoint=server.url)
     assert not any(KEY.encode() in path.read_bytes() for path in audit.path.rglob("*.*"))
