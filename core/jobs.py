@@ -26,6 +26,7 @@ from starlint.core.store.tracker import Report, Tracker, machine_pace
 from starlint.core.store.upkeep import trim_cache
 
 Watcher = Callable[[Status], None]
+_BACKGROUND = f"import sys; from {__name__} import _background; _background(*sys.argv[1:])"
 
 
 class Cancelled(StarlintError):
@@ -67,7 +68,7 @@ def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
         return
     with (audit.path / LOG_FILE).open("wb") as log:
         arguments = [str(audit.path), job.task, str(os.getpid())]
-        command = [sys.executable, "-P", "-m", __name__, *arguments]
+        command = [sys.executable, "-P", "-c", _BACKGROUND, *arguments]
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
     # Collects the process when it ends, so that none lingers as a zombie.
     threading.Thread(target=process.wait, daemon=True).start()
@@ -141,16 +142,13 @@ def _exit_when_unwanted(audit: AuditFolder, job: Status, dashboard: int) -> None
     os._exit(0)
 
 
-def _background(audit: AuditFolder, task: str, dashboard: int) -> None:
+def _background(folder: str, task: str, dashboard: str) -> None:
+    audit = AuditFolder(Path(folder))
     with audit.tasks.claim():
         job = replace(audit.tasks.read(task), state="running")
         audit.tasks.write(job)
         watch = threading.Thread(
-            target=_exit_when_unwanted, args=(audit, job, dashboard), daemon=True
+            target=_exit_when_unwanted, args=(audit, job, int(dashboard)), daemon=True
         )
         watch.start()
         _perform(audit, job)
-
-
-if __name__ == "__main__":
-    _background(AuditFolder(Path(sys.argv[1])), sys.argv[2], int(sys.argv[3]))

@@ -4,7 +4,7 @@ import pytest
 from starlint.core.findings.clusters import telling_words
 from starlint.core.findings.map import mapped_rows
 from starlint.core.judging.verdicts import record
-from starlint.core.report.charts.map import _cluster_names
+from starlint.core.report.charts.map import _annotations
 from starlint.core.report.summary import Findings
 
 
@@ -43,9 +43,10 @@ def test_a_word_that_few_of_a_clusters_texts_have_is_no_name_for_it():
 
 
 def test_no_name_covers_another_on_the_map():
-    lines = [("small", 1, 0), ("large", 0, 0), ("large", 0, 0), ("above", 0, 10), ("far", 10, 0)]
-    names = _cluster_names(pd.DataFrame(lines, columns=["cluster", "x", "y"]))
-    assert {name["text"] for name in names} == {"large", "above", "far"}
+    lines = [("theme", 0, 0, True), ("next", 0, 0, True), ("words", 0, 0, False)]
+    labels = pd.DataFrame([*lines, ("far", 10, 10, False)], columns=["text", "x", "y", "is_main"])
+    placed = {label["text"]: label["y"] for label in _annotations(labels, labels)}
+    assert placed == {"theme": 0, "next": pytest.approx(0.55), "far": 10}
 
 
 def test_a_sampled_map_keeps_every_suspect():
