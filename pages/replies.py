@@ -45,6 +45,8 @@ with st.container(horizontal=True):
     if st.button("Open in Triage", disabled=listed.empty):
         open_in_triage(listed.index, "Reviews to answer")
 shown = listed[list(COLUMNS)].head(_LISTED).dropna(axis=1, how="all")
+if len(shown):
+    shown["text"] = shown["text"].str.replace("\n", " — ", n=1)
 st.dataframe(shown, hide_index=True, column_config=COLUMNS, row_height=70, height=530)
 if len(listed) > _LISTED:
     st.caption(f"The first {_LISTED:,} are listed. The download has them all.")

@@ -42,7 +42,7 @@ if not found.summary:
         "These are first figures. They will change when the stronger models have read the file."
     )
 st.subheader(found.headline, anchor=False)
-st.write(brief.directions, f"**{brief.rating}**")
+st.write(found.basis, brief.directions, f"**{brief.rating}**")
 for place, quote in zip(st.columns(2), brief.quotes, strict=False):
     with place:
         show_quote(quote.title, quote.text)
@@ -64,6 +64,7 @@ for place, figure in zip(st.columns(3), found.figures, strict=True):
         st.caption(figure.meaning)
 if found.estimate:
     st.write(found.estimate.sentence)
+    st.caption("A sample's ranges don't take the models on trust. They narrow as more is read.")
 with st.container(horizontal=True):
     for page, label in {
         "triage": "Check the suspects",

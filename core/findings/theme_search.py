@@ -18,7 +18,7 @@ from .themes import Theme, unit
 Embed = Callable[[Sequence[str]], np.ndarray]
 """Gives a unit vector for each text."""
 
-_MOST_THEMES, _LEAST_REVIEWS = 15, 3
+_MOST_THEMES, _LEAST_REVIEWS = 15, 4
 # The cosines and weights were chosen by reading the themes of apps_english, app_reviews, hotels
 # and clothing. These two are taken from the file's origin, and the next two as the encoder gives.
 _LINKED, _FITS_DESCRIPTION = 0.33, 0.45

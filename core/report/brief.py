@@ -69,7 +69,8 @@ class Brief:
         if not average.cancel:
             effect = "flatters" if gap > 0 else "understates"
             outcome += "." if abs(gap) < 0.005 else f", so the rating {effect} what people wrote."
-        return f"That makes {' and '.join(parts)}. {outcome if len(parts) > 1 else ''}".strip()
+        sentence = f"{'It is' if count == 1 else 'They are'} {' and '.join(parts)}."
+        return f"{sentence} {outcome}" if len(parts) > 1 else sentence
 
     @cached_property
     def quotes(self) -> list[Quote]:
@@ -96,7 +97,9 @@ class Brief:
 
     def describe(self) -> dict[str, Any]:
         return {
-            "finding": " ".join(filter(None, [self.found.headline, self.directions, self.rating])),
+            "finding": " ".join(
+                filter(None, [self.found.headline, self.found.basis, self.directions, self.rating])
+            ),
             "quotes": list(map(asdict, self.quotes)),
             "next_steps": [f"{step.action}. {step.reason}" for step in self.steps],
         }

@@ -130,7 +130,7 @@ class Findings:
 
     @property
     def standing(self) -> str:
-        """What the headline rests on, and how far people have got with checking it."""
+        """How far people have got with checking the headline."""
         verdicts = self.suspects["verdict"]
         read, confirmed = (verdicts != "").sum(), self.suspects["confirmed"].sum()
         cleared = (verdicts == RIGHT).sum()
@@ -144,7 +144,7 @@ class Findings:
             sentence = "Nobody has checked a suspect yet." if len(verdicts) else ""
         if missed := self.reviews["confirmed"].sum() - confirmed:
             sentence += f" People confirmed {counted(missed, 'review')} that the models had passed."
-        return " ".join(f"{self.basis} {sentence}".split())
+        return sentence.strip()
 
     @cached_property
     def average(self) -> Average:

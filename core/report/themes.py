@@ -65,7 +65,7 @@ def quoted(members: pd.DataFrame) -> pd.DataFrame:
     near = pd.concat([members[members["hidden"]].head(1), members.head(_QUOTED_FROM)])
     whole = near["text"].str.len() <= _LONGEST_QUOTE
     quotes = [
-        shortened(masked(text), _LONGEST_QUOTE)
+        shortened(masked(text).replace("\n", " — ", 1), _LONGEST_QUOTE)
         for text in near["text"].where(whole, near["passage"])
     ]
     near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")

@@ -183,7 +183,7 @@ def theme_changes(themes: pd.DataFrame) -> go.Figure:
     ]
     arrows = np.where(themes["beyond_chance"], np.where(themes["change"] > 0, " ↑", " ↓"), "")
     figure = _rows(go.Figure(bars), "Share of reviews", themes["name"], arrows.tolist())
-    return figure.update_xaxes(tickformat=".1~%")
+    return figure.update_xaxes(tickformat=".1~%", tickangle=0)
 
 
 def complaints_by_group(groups: pd.DataFrame, usual: float) -> go.Figure:
@@ -205,9 +205,9 @@ def complaints_by_group(groups: pd.DataFrame, usual: float) -> go.Figure:
 
 def _rows(figure: go.Figure, x: str, names: pd.Series, marks: list[str]) -> go.Figure:
     """A chart with a named line for each theme."""
-    labels = [plain(shortened(name, 30)) + mark for name, mark in zip(names, marks, strict=True)]
+    labels = [plain(shortened(name, 34)) + mark for name, mark in zip(names, marks, strict=True)]
     figure = _fixed(figure, x, "", 100 + 25 * len(labels)).update_xaxes(showgrid=True)
-    figure.update_layout(legend={"xref": "container"})
+    figure.update_layout(legend={"x": 1, "xanchor": "right"})
     return figure.update_yaxes(
         tickvals=list(range(len(labels))),
         ticktext=labels,
