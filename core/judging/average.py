@@ -76,9 +76,10 @@ def implied_average(
         published + (total + np.array([0, -below, above])) / len(ratings), scale.low, scale.high
     ).tolist()
     cancel = min(counts) >= 1 and abs(sum(shifts)) < np.abs(shifts).max() / 2
+    (complaints, praise), sampled = counts, sample is not None
     good, poor = (int(side.sum()) for side in sides)
     return Average(
-        published, implied, low, high, *counts, good, poor, bool(cancel), sample is not None
+        published, implied, low, high, complaints, praise, good, poor, bool(cancel), sampled
     )
 
 
