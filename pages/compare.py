@@ -47,7 +47,7 @@ with st.container(horizontal=True):
 
 st.markdown(f"##### {literal(comparison.sentence)}")
 st.caption(literal(comparison.basis))
-left, right = st.columns([9, 11], gap="large")
+left, right = st.columns(2, gap="medium")
 with left:
     st.dataframe(
         comparison.figure_texts,

@@ -9,7 +9,7 @@ from starlint.core.wording import counted, share, shortened
 
 from .summary import Findings
 
-_MOST_STEPS, _QUOTED_FROM = 3, 8
+_MOST_STEPS, _QUOTED_FROM = 3, 20
 _QUOTE_LENGTHS = (25, 200)
 
 
