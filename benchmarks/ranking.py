@@ -31,7 +31,7 @@ from . import datasets
 POOLED = ("cebab", *datasets.ENGLISH)
 REAL = (*POOLED, *datasets.FOREIGN)
 SETS = datasets.FIXED | datasets.PLANTED
-_RESAMPLES, _BEYOND_HEAD = 500, 200
+_RESAMPLES, _BEYOND_HEAD = 200, 200
 _BANDS = [0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 
 

@@ -7,11 +7,11 @@ Curves = dict[tuple[str, ...], tuple[float, ...]]
 
 # Fitted on real mismatches by `python -m benchmarks.ranking`, which prints this table.
 CURVES: Curves = {
-    ("words",): (-2.6, 7.0),
-    ("encoder",): (-2.6, 8.0),
-    ("judge",): (-3.66, 7.29),
-    ("words", "encoder"): (-2.6, 2.0, 6.0),
-    ("words", "judge"): (-3.5, 2.6, 6.1),
-    ("encoder", "judge"): (-3.4, 4.5, 4.3),
-    ("words", "encoder", "judge"): (-3.41, 0.72, 3.9, 4.21),
+    ("words",): (-3.2, 8.15),
+    ("encoder",): (-3.27, 8.89),
+    ("judge",): (-4.02, 7.31),
+    ("words", "encoder"): (-3.15, 2.5, 7.67),
+    ("words", "judge"): (-3.52, 3.9, 5.55),
+    ("encoder", "judge"): (-3.54, 4.84, 4.56),
+    ("words", "encoder", "judge"): (-3.44, 2.14, 3.8, 4.34),
 }
