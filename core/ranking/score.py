@@ -19,6 +19,8 @@ _BLEND_WEIGHTS = np.array([1, 3, 4])
 # The curves held on real files with up to this share of a side wrong. Past it, the readers that
 # learn from the ratings learn the wrong ones too, and that side's odds are raised.
 _USUAL_SHARE, _PRIOR_REVIEWS, _MOST_RAISED = 0.12, 50, 3
+# Per unit of log-odds past that share. Chosen on the dirty files of `benchmarks.count`.
+_GAIN = 2
 # How far the judged reviews may move the curve of the others: its offset, and its slope.
 _SPREADS = np.array([1, 0.25])
 
@@ -79,7 +81,10 @@ def _adapted(against: np.ndarray, curves: Curves) -> np.ndarray:
             offset, slope = _follow_judge(cheap[both], expit(odds[both]))
             odds[~judged] = offset + slope * cheap[~judged]
         share = (expit(odds).sum() + 1) / (len(odds) + _PRIOR_REVIEWS)
-        before, raised = raised, np.clip(logit(share) - logit(_USUAL_SHARE), 0, _MOST_RAISED)
+        before, raised = (
+            raised,
+            np.clip(_GAIN * (logit(share) - logit(_USUAL_SHARE)), 0, _MOST_RAISED),
+        )
         if abs(raised - before) < 0.01:
             break
     return odds
