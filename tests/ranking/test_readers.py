@@ -184,4 +184,5 @@ def test_floors_on_a_real_export(shared):
     assert truth[queue["suspect"]].mean() >= 0.9
     assert queue["suspect"][truth].mean() >= 0.75
     assert true_count / 1.3 <= queue["mismatch"].sum() <= true_count * 1.3
-    assert audit.summary["expected"]["low"] <= true_count <= audit.summary["expected"]["high"]
+    # The whole file's count takes in the rows labelled M, many of which are complaints.
+    assert true_count <= audit.summary["expected"]["mismatches"] <= 1.65 * true_count
