@@ -51,7 +51,8 @@ def _surprise(
     reference: np.ndarray,
     judged: np.ndarray,
 ) -> Arrays:
-    detector: Detector = DSA(3) if name == "dsa" else RDE(seed=seed)
+    # Wrong ratings are already out of the reference. MCD would drop the mild reviews too.
+    detector: Detector = DSA(3) if name == "dsa" else RDE(robust=False, seed=seed)
     detector.fit(activations[reference], classes[reference])
     scores = detector.score(activations[judged], classes[judged])
     if name == "rde":
