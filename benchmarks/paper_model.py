@@ -13,7 +13,7 @@ from starlint.core.models.checkpoint import Checkpoint
 from starlint.core.models.encoder import Encoder
 from starlint.core.models.tokens import Tokens
 from starlint.core.models.victim import Predictions
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.store.cache import Cache
 from starlint.core.store.files import Arrays
 from starlint.core.store.home import cache_folder
@@ -63,7 +63,7 @@ class PaperModel:
 
     def _found(self, texts: Sequence[str]) -> Arrays:
         model = partial(self._read)
-        return self.cache.by_text(model, model, pd.Series(texts), _TEXTS_PER_PIECE, unwatched)
+        return self.cache.by_text(model, model, pd.Series(texts), _TEXTS_PER_PIECE, no_progress)
 
     @cached_property
     def _encoder(self) -> Encoder:

@@ -15,8 +15,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from starlint.core import jobs
-from starlint.core.audit import prepare_audit
 from starlint.core.models.languages import sampled_languages
+from starlint.core.preparation import prepare_audit
 from starlint.core.ranking import score
 from starlint.core.ranking.count import expected_count
 from starlint.core.ranking.curves import CURVES, KINDS, Curves

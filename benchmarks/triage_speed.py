@@ -17,9 +17,9 @@ import pandas as pd
 from playwright.sync_api import Browser, Page
 
 from starlint.core import jobs
-from starlint.core.audit import prepare_audit
 from starlint.core.judging import verdicts
 from starlint.core.models.linear import word_leans
+from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.reasons import score_reviews
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings

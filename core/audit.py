@@ -34,7 +34,7 @@ from starlint.core.attacks.probe_results import PROBE_ATTACK, Probe, read_probe
 from starlint.core.attacks.rates import RATE_COLUMNS, rates_by_name, success_rates
 from starlint.core.errors import StarlintError
 from starlint.core.findings import themes
-from starlint.core.findings.stage import findings_table, split_column
+from starlint.core.findings.stage import findings_table
 from starlint.core.judging import carry as carries
 from starlint.core.judging.agreement import agreement
 from starlint.core.judging.average import Average
@@ -54,8 +54,8 @@ from starlint.core.judging.verdicts import (
     undo,
 )
 from starlint.core.models.devices import check_device
-from starlint.core.models.languages import encoder_for
 from starlint.core.models.quality import zero_shot_quality
+from starlint.core.preparation import change_settings, prepare_audit
 from starlint.core.ranking.readers import OwnReader, name_of_judge
 from starlint.core.report import frames
 from starlint.core.report.brief import Brief
@@ -65,15 +65,14 @@ from starlint.core.report.groups import MONTH, column_named
 from starlint.core.report.notebook import notebook_summary
 from starlint.core.report.publish import current_summary, publish_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
-from starlint.core.report.summary import Findings
+from starlint.core.report.summary import Analysis
 from starlint.core.report.tables import model_table
 from starlint.core.report.themes import theme_table, write_themes
-from starlint.core.reviews import Choices, Column, Export, read_export
-from starlint.core.reviews.ids import find_id_column
+from starlint.core.reviews import Choices, Column, read_export
 from starlint.core.settings import AUTOMATIC, INSTRUCTION_MODEL, STAR_MODEL, Settings
-from starlint.core.store import results, setup
+from starlint.core.store import results
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
-from starlint.core.store.home import choices_folder, new_audit_folder
+from starlint.core.store.home import choices_folder
 from starlint.core.store.status import AUDIT, Status
 from starlint.core.store.upkeep import delete_audit
 from starlint.core.store.uploads import plain_address
@@ -236,22 +235,22 @@ class Audit:
     @property
     def average(self) -> Average:
         """The average rating as published, and as the texts imply with a 95% interval."""
-        return Findings.of(self._store).average
+        return Analysis.of(self._store).average
 
     @property
     def brief(self) -> dict[str, Any]:
         """The report's first screen: the `finding`, its `quotes` and the `next_steps`."""
-        return Brief(Findings.of(self._store)).describe()
+        return Brief(Analysis.of(self._store)).describe()
 
     @property
     def replies(self) -> pd.DataFrame:
         """Complaints and calls for help under good ratings, the pressing ones first."""
-        return Findings.of(self._store).replies.reset_index(drop=True)
+        return Analysis.of(self._store).replies.reset_index(drop=True)
 
     def groups(self, by: Column = MONTH) -> pd.DataFrame:
         """Averages and rates by any column or by "month", and which are beyond chance."""
-        found = Findings.of(self._store)
-        return found.grouped_by(column_named(found.reading, by)).table
+        analysis = Analysis.of(self._store)
+        return analysis.grouped_by(column_named(analysis.reading, by)).table
 
     def compare(self, earlier: "Audit | AnyPath | datetime.date | None" = None) -> dict[str, Any]:
         """What changed since an earlier audit or, within this one, since a date.
@@ -448,42 +447,6 @@ class Audit:
 
 def _source(in_sample: bool) -> Source:
     return "sample" if in_sample else "triage"
-
-
-def prepare_audit(
-    out: Path | None,
-    export: Export,
-    settings: Settings,
-    after: Path | None = None,
-    id_column: Column | None = None,
-    by: Sequence[Column] = (),
-) -> AuditFolder:
-    """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
-    texts = export.records.loc[export.records["skipped"] == "", "model_text"]
-    settings = _with_encoder(settings, texts)
-    if settings.split is not None:
-        settings = replace(settings, split=split_column(settings.split, export.reading))
-    find_id_column(export.reading, export.original, id_column)  # Refuses a name that it lacks.
-    groupings = [column_named(export.reading, column) for column in by]
-    earlier = AuditFolder(after) if after else None
-    if earlier:
-        carries.check_can_follow(export.reading.scale, earlier)
-    store = setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
-    if groupings:
-        store = store.update(by=groupings)
-    last = carries.last_carry(store) if earlier else None
-    if earlier and not (last and last.earlier == earlier.path):  # A carry once undone stays so.
-        carries.follow(store, earlier)
-    return store
-
-
-def change_settings(store: AuditFolder, settings: Settings) -> AuditFolder:
-    """Plans another run of the audit. Its results stay until that run's are whole."""
-    return setup.with_settings(store, _with_encoder(settings, store.reviews()["model_text"]))
-
-
-def _with_encoder(settings: Settings, texts: pd.Series) -> Settings:
-    return replace(settings, model=encoder_for(texts)) if settings.model == AUTOMATIC else settings
 
 
 def audit(

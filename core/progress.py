@@ -6,8 +6,8 @@ Progress = Callable[[float], None]
 """Called with the share of the work that is done, from 0 to 1."""
 
 
-def unwatched(share: float) -> None:
-    """The progress of work that nobody is watching."""
+def no_progress(share: float) -> None:
+    """A `Progress` that ignores what it is told."""
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:

@@ -6,8 +6,8 @@ from starlint.core.report.charts import summary as charts
 from starlint.core.report.groups import MONTH, possible_groupings
 from starlint.core.report.spreadsheet import to_csv
 from starlint.core.wording import shortened
+from starlint.pages.shared.analysis import analysis_of, clicked
 from starlint.pages.shared.current import current_audit
-from starlint.pages.shared.findings import clicked, findings_of
 from starlint.pages.shared.selection import open_in_triage
 from starlint.pages.shared.text import literal
 
@@ -21,12 +21,12 @@ COLUMNS = {
 }
 
 audit = current_audit("Groups")
-found = findings_of(audit, "the groups")
+analysis = analysis_of(audit, "the groups")
 if not (choices := possible_groupings(audit.store)):
     st.info("The file has only texts and ratings. Export it with dates, versions or products.")
     st.stop()
 by = st.selectbox("Group by", choices, key="by", bind="query-params", width=280)
-grouping = found.grouped_by(by)
+grouping = analysis.grouped_by(by)
 st.markdown(f"##### {literal(grouping.sentence)}")
 if grouping.table.empty:
     st.stop()

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from starlint.core.report.replies import matching, replies_sentence, with_own_columns
+from starlint.pages.shared.analysis import analysis_of
 from starlint.pages.shared.current import current_audit
-from starlint.pages.shared.findings import findings_of
 from starlint.pages.shared.selection import open_in_triage
 
 COLUMNS = {
@@ -17,7 +17,7 @@ COLUMNS = {
 _LISTED = 1000
 
 audit = current_audit("Replies")
-replies = findings_of(audit, "whom to answer").replies
+replies = analysis_of(audit, "whom to answer").replies
 st.subheader(replies_sentence(replies), anchor=False)
 if replies.empty:
     st.stop()

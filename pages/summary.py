@@ -9,8 +9,8 @@ from starlint.core.report.brief import Brief
 from starlint.core.report.charts import summary as charts
 from starlint.core.report.summary import CHARTED_PRODUCTS
 from starlint.core.wording import shortened
+from starlint.pages.shared.analysis import analysis_of, clicked, show_quote
 from starlint.pages.shared.current import current_audit, open_page
-from starlint.pages.shared.findings import clicked, findings_of, show_quote
 from starlint.pages.shared.selection import open_in_triage
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import start_tour
@@ -34,15 +34,15 @@ PRODUCT_COLUMNS = {
 
 
 audit = current_audit("Summary")
-found = findings_of(audit, "the findings")
-reviews, brief = found.reviews, Brief(found)
+analysis = analysis_of(audit, "the findings")
+reviews, brief = analysis.reviews, Brief(analysis)
 
-if not found.summary:
+if not analysis.summary:
     st.info(
         "These are first figures. They will change when the stronger models have read the file."
     )
-st.subheader(found.headline, anchor=False)
-st.write(found.basis, brief.directions, f"**{brief.rating}**")
+st.subheader(analysis.headline, anchor=False)
+st.write(analysis.basis, brief.directions, f"**{brief.rating}**")
 for place, quote in zip(st.columns(2), brief.quotes, strict=False):
     with place:
         show_quote(quote.title, quote.text)
@@ -55,15 +55,15 @@ if brief.steps:
             if st.button(f"Go to {step.page.title()}", type="primary" if first else "secondary"):
                 open_page(step.page)
 st.caption(
-    f"{found.standing} {literal(found.causes)} A mismatch is a rating at odds with its text, not a "
-    "sign that the review is fake."
+    f"{analysis.standing} {literal(analysis.causes)} A mismatch is a rating at odds with its "
+    "text, not a sign that the review is fake."
 )
-for place, figure in zip(st.columns(3), found.figures, strict=True):
+for place, figure in zip(st.columns(3), analysis.figures, strict=True):
     with place.container(border=True, gap="xsmall", height="stretch"):
         st.metric(figure.name, figure.value, figure.detail, delta_color="off", delta_arrow="off")
         st.caption(figure.meaning)
-if found.estimate:
-    st.write(found.estimate.sentence)
+if analysis.estimate:
+    st.write(analysis.estimate.sentence)
     st.caption("A sample's ranges don't take the models on trust. They narrow as more is read.")
 with st.container(horizontal=True):
     for page, label in {
@@ -75,8 +75,8 @@ with st.container(horizontal=True):
             open_page(page)
     if "tour" not in st.query_params and st.button("Take the tour", type="tertiary"):
         start_tour()
-if found.notes:
-    st.info("\n".join(f"- {literal(note)}" for note in found.notes), title="About this audit")
+if analysis.notes:
+    st.info("\n".join(f"- {literal(note)}" for note in analysis.notes), title="About this audit")
 
 show_findings(audit)
 
@@ -88,38 +88,38 @@ st.caption(
 left, right = st.columns(2, gap="large")
 with left:
     st.header("Given and suggested ratings")
-    if cell := clicked(charts.given_against_suggested(found.matrix), "matrix"):
+    if cell := clicked(charts.given_against_suggested(analysis.matrix), "matrix"):
         row, column = int(cell["y"]), int(cell["x"])
-        label = f"Rated {found.matrix.index[row]}, reads as {found.matrix.columns[column]}"
-        open_in_triage(found.in_cell(row, column), label)
+        label = f"Rated {analysis.matrix.index[row]}, reads as {analysis.matrix.columns[column]}"
+        open_in_triage(analysis.in_cell(row, column), label)
     st.caption(f"Click a cell or a bar to open its reviews. {charts.MEANINGS['matrix']}")
-if found.timeline is not None:
+if analysis.timeline is not None:
     with right:
         st.header("Over time")
-        if bar := clicked(charts.mismatches_over_time(found.timeline), "timeline"):
-            period = found.timeline.index[bar["point_index"]]
-            open_in_triage(found.in_period(period), f"Mismatches: {period_name(period)}")
-        st.caption(f"{found.timeline_sentence} {charts.MEANINGS['timeline']}")
+        if bar := clicked(charts.mismatches_over_time(analysis.timeline), "timeline"):
+            period = analysis.timeline.index[bar["point_index"]]
+            open_in_triage(analysis.in_period(period), f"Mismatches: {period_name(period)}")
+        st.caption(f"{analysis.timeline_sentence} {charts.MEANINGS['timeline']}")
 
-if len(top := found.affected_products.head(CHARTED_PRODUCTS)):
+if len(top := analysis.affected_products.head(CHARTED_PRODUCTS)):
     st.header("Products")
-    st.write(found.products_sentence)
+    st.write(analysis.products_sentence)
     if bar := clicked(charts.product_shifts(top), "products"):
         product = top.index[int(bar["y"])]
         flagged = reviews.index[reviews["flagged"] & (reviews["product"] == product)]
         open_in_triage(flagged, f"Mismatches: {shortened(product, 80)}")
     st.dataframe(
-        found.products.reset_index()[list(PRODUCT_COLUMNS)],
+        analysis.products.reset_index()[list(PRODUCT_COLUMNS)],
         hide_index=True,
-        height="auto" if len(found.products) <= 7 else 282,
+        height="auto" if len(analysis.products) <= 7 else 282,
         column_config=PRODUCT_COLUMNS,
     )
-    st.caption(literal(found.products_method))
+    st.caption(literal(analysis.products_method))
 
-if found.fragility is not None:
+if analysis.fragility is not None:
     st.header("How fragile is the model?")
-    st.write(literal(found.fragility_sentence))
-    if bar := clicked(charts.attack_success(found.fragility), "fragility"):
+    st.write(literal(analysis.fragility_sentence))
+    if bar := clicked(charts.attack_success(analysis.fragility), "fragility"):
         line = bar["point_index"]
-        open_in_triage(found.fooled_by(line), f"Fooled by {found.fragility.at[line, 'name']}")
+        open_in_triage(analysis.fooled_by(line), f"Fooled by {analysis.fragility.at[line, 'name']}")
     st.caption(charts.MEANINGS["fragility"])

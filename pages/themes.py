@@ -9,8 +9,8 @@ from starlint.core.report.spreadsheet import to_csv
 from starlint.core.report.themes import quoted, theme_timeline, themed_reviews, themes_sentence
 from starlint.core.store.results import THEMES
 from starlint.core.wording import counted
+from starlint.pages.shared.analysis import analysis_of, clicked, show_quote
 from starlint.pages.shared.current import current_audit
-from starlint.pages.shared.findings import clicked, findings_of, show_quote
 from starlint.pages.shared.selection import open_in_triage
 from starlint.pages.shared.text import literal
 
@@ -29,8 +29,8 @@ if not audit.store.results.has(THEMES):
         )
     st.stop()
 
-found = findings_of(audit, "the themes")
-themes, locked = found.themes, not audit.store.writable
+analysis = analysis_of(audit, "the themes")
+themes, locked = analysis.themes, not audit.store.writable
 names = themes["name"].tolist()
 st.subheader(literal(themes_sentence(themes)), anchor=False)
 left, right = st.columns([11, 9], gap="large")
@@ -79,7 +79,9 @@ with right.container(border=True):
         st.session_state["theme"] = names[0]
     name = st.selectbox("Theme", names, key="theme")
     theme = themes.iloc[names.index(name)]
-    members = themed_reviews(audit.store, found.reviews).loc[lambda lines: lines["theme"] == name]
+    members = themed_reviews(audit.store, analysis.reviews).loc[
+        lambda lines: lines["theme"] == name
+    ]
     if members.empty:
         st.write("No complaint fits it. Try the words that a reviewer would use.")
     else:
@@ -89,8 +91,8 @@ with right.container(border=True):
             f"({theme['hidden_share']:.0%}) have a good rating.{trend}"
         )
     for line in quoted(members).itertuples():
-        show_quote(f"Rated {found.scale.name(line.rating)}", line.quote)
-    if len(members) and (timeline := theme_timeline(members, found.reviews)) is not None:
+        show_quote(f"Rated {analysis.scale.name(line.rating)}", line.quote)
+    if len(members) and (timeline := theme_timeline(members, analysis.reviews)) is not None:
         st.plotly_chart(charts.theme_over_time(timeline), config={"displayModeBar": False})
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Open in Triage", type="primary", disabled=members.empty):

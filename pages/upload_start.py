@@ -7,9 +7,9 @@ from pathlib import Path
 import streamlit as st
 
 from starlint.core import jobs
-from starlint.core.audit import prepare_audit
 from starlint.core.errors import StarlintError
 from starlint.core.models.folds import MIN_TEXTS, MIN_TEXTS_PER_SIDE
+from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.plan import Workload, downloads, expected_seconds
 from starlint.core.reviews import Choices, Export, remember
 from starlint.core.reviews.usable import Reviews

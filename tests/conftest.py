@@ -12,7 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
 from starlint.core import jobs, pipeline
-from starlint.core.audit import prepare_audit
+from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.reasons import score_reviews
 from starlint.core.report.publish import publish, summarise
 from starlint.core.reviews import Choices, read_export

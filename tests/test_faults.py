@@ -16,6 +16,7 @@ from starlint.core import audit as api
 from starlint.core import jobs
 from starlint.core.cli import main
 from starlint.core.models import linear
+from starlint.core.preparation import prepare_audit
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
 from starlint.core.store import files
@@ -95,7 +96,7 @@ def test_a_quick_audit_does_not_wait_for_a_long_one(tiny_options, tmp_path):
         assert "Waiting" not in status.message
 
     export = read_export(pd.DataFrame({"rating": [5, 1], "text": ["Lovely.", "Junk."]}))
-    audit = api.prepare_audit(tmp_path, export, Settings("quick", **tiny_options))
+    audit = prepare_audit(tmp_path, export, Settings("quick", **tiny_options))
     with take_turn(lambda: None):
         jobs.run(audit, watcher=refuse_to_wait)
     assert audit.status().state == "done"

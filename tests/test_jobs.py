@@ -7,9 +7,9 @@ import pytest
 
 import starlint
 from starlint.core import jobs
-from starlint.core.audit import change_settings, prepare_audit
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
+from starlint.core.preparation import change_settings, prepare_audit
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
 from starlint.core.store import results

@@ -68,6 +68,7 @@ def test_each_recipe_reaches_its_page(finished_audit, short_export, tiny_options
     for name in ("core", "pages", "sample_data"):
         shutil.copytree(ROOT / name, package / name)
     shutil.copy(ROOT / "__init__.py", package)
+    assert set(CHECKS) == set(RECIPES)
     for name in CHECKS:
         follow(RECIPES[name], package)
     given = {"finished": finished_audit.path, "export": short_export, "options": tiny_options}

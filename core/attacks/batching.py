@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 
 Result = TypeVar("Result")
 Answerer = Callable[[list[Any]], Sequence[Any]]
@@ -15,7 +15,7 @@ Coroutine = Generator[tuple[Answerer, list[Any]], list[Any], Result]
 
 
 def run_batched(
-    searches: Sequence[Coroutine[Result]], progress: Progress = unwatched
+    searches: Sequence[Coroutine[Result]], progress: Progress = no_progress
 ) -> list[Result]:
     """Runs the searches to their ends, and returns their results in order."""
     results: dict[int, Result] = {}

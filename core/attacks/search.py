@@ -15,7 +15,7 @@ from scipy.special import expit, logit, softmax
 
 from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.victim import Predictions, Victim
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.store.keys import code_digest
 
 from .batching import Coroutine, run_batched
@@ -238,7 +238,7 @@ def search(
     queries: int = QUERIES,
     shortfall: Shortfall | None = None,
     int8: Victim | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Attacks each `model_text` of `targets`, whose `side` the model predicts correctly.
 

@@ -11,7 +11,7 @@ from starlint.core.models.folds import assign_folds
 from starlint.core.models.languages import sampled_languages
 from starlint.core.models.reading import embeddings
 from starlint.core.models.runtime import Runtime
-from starlint.core.progress import unwatched
+from starlint.core.progress import no_progress
 from starlint.core.ranking.judges import find_judges, find_star_model, model_reader
 from starlint.core.ranking.readers import Reader
 from starlint.core.ranking.score import mismatch
@@ -85,7 +85,7 @@ class _Readers:
     def _frozen(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:
         load = partial(embeddings, self._runtime.find(self._audit.settings.model))
         points = frozen_activations(self._audit)
-        points[rows] = self._runtime.read_texts(load, texts, len(texts), unwatched)["activations"]
+        points[rows] = self._runtime.read_texts(load, texts, len(texts), no_progress)["activations"]
         return linear.activation_leans(points, self._reviews.given, self._folds)[rows]
 
     def _tuned(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from starlint.core import wording
-from starlint.core.audit import prepare_audit
 from starlint.core.models.devices import check_device
-from starlint.core.report.summary import Findings
+from starlint.core.preparation import prepare_audit
+from starlint.core.report.summary import Analysis
 from starlint.core.settings import EFFORTS, Settings
 from starlint.core.store.folder import FINDINGS_FILE, QUEUE_FILE
 
@@ -118,8 +118,8 @@ def _run(arguments: argparse.Namespace) -> int:
         print(f"Found {kind}: {count:,}")
     for theme in audit.themes.head(_PRINTED_THEMES).itertuples():
         print(f"Theme: {theme.name} ({theme.reviews:,}; {theme.hidden:,} under good ratings)")
-    for by in store.manifest.by if arguments.by else ():
-        print(Findings.of(audit.store).grouped_by(by).sentence)
+    for by in (arguments.by and store.manifest.by) or ():
+        print(Analysis.of(audit.store).grouped_by(by).sentence)
     for reason, count in summary["skipped"].items():
         print(f"Skipped: {count:,} ({reason})")
     for note in summary["notes"]:

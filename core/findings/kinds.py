@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 
 from .corpus import Corpus
 from .finding import COLUMNS, CannotRun, Kind, flag
@@ -46,7 +46,7 @@ def kind_named(name: str) -> Kind:
     return KINDS[name]
 
 
-def search(corpus: Corpus, progress: Progress = unwatched) -> Search:
+def search(corpus: Corpus, progress: Progress = no_progress) -> Search:
     tables, checks = [], []
     for done, kind in enumerate(KINDS.values(), 1):
         try:

@@ -9,7 +9,7 @@ from scipy.stats import t as student
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.runtime import Runtime
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import PROOF
@@ -80,7 +80,7 @@ def interval(trials: pd.Series) -> tuple[float, float, float]:
     return trials.mean(), trials.mean() - reach, trials.mean() + reach
 
 
-def prove(audit: AuditFolder, cleaning: Cleaning, progress: Progress = unwatched) -> Proof:
+def prove(audit: AuditFolder, cleaning: Cleaning, progress: Progress = no_progress) -> Proof:
     changes = planned_changes(audit, cleaning).set_index("review")
     table = audit.reviews()
     dropped = table.index.intersection(changes.index[changes["action"] == DROP])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.copies import copy_hashes
 from starlint.core.store.cache import Cache, TextFunction
 from starlint.core.store.files import Arrays
@@ -92,7 +92,7 @@ class CachedModel:
 
     def _read(self, texts: Sequence[str], every_layer: bool) -> Predictions:
         load = partial(_predictions, self.model, every_layer)
-        outputs = self.cache.by_text(load, load(), pd.Series(texts), _TEXTS_PER_CHUNK, unwatched)
+        outputs = self.cache.by_text(load, load(), pd.Series(texts), _TEXTS_PER_CHUNK, no_progress)
         return Predictions(**outputs)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.store.cache import TextFunction
 from starlint.core.store.files import Arrays
 
@@ -83,7 +83,7 @@ def _shards(texts: list[str], size: int) -> list[dict[str, bytes]]:
 def _read_shard(shard: dict[str, bytes], load: Any) -> dict[str, bytes | str]:
     table, stored = pd.read_parquet(io.BytesIO(shard["parquet"])), io.BytesIO()
     try:
-        found = _reader(load)(table["text"].tolist(), unwatched)
+        found = _reader(load)(table["text"].tolist(), no_progress)
     except StarlintError as error:
         return {"arrays": b"", "problem": str(error)}
     np.savez(stored, allow_pickle=False, **found | {_PLACE: table[_PLACE].to_numpy()})

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
@@ -69,7 +69,7 @@ class Encoder:
     def new_top(self) -> nn.ModuleList:
         return copy.deepcopy(self.frozen_top).requires_grad_(True)
 
-    def keep(self, tokens: Sequence[Tokens], progress: Progress = unwatched) -> None:
+    def keep(self, tokens: Sequence[Tokens], progress: Progress = no_progress) -> None:
         """Hold the trunk's output for these texts in memory, because they will be read again."""
         new = [ids for ids in dict.fromkeys(tokens) if ids not in self._kept]
         for _, batch in in_batches(new, self.device, progress):
@@ -95,7 +95,7 @@ class Encoder:
         tokens: Sequence[Tokens],
         tops: Sequence[nn.ModuleList],
         layers: Sequence[int] = (0,),
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
     ) -> np.ndarray:
         """An array of tops × texts × `layers` × width. Layer 0 stands for the last."""
         found = np.empty((len(tops), len(tokens), len(layers), self.width), dtype=np.float32)

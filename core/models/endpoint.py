@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from http import HTTPStatus
+from typing import Any
 
 import numpy as np
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
 from starlint.core.errors import StarlintError
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 
 from .prompt import chat_messages, lean_of_answer
 
@@ -65,7 +66,7 @@ class EndpointJudge:
             )
         return names[0] if names else "default"
 
-    def read(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
         """Each text's lean, and NaN where the server refused it or named no side."""
         leans = np.empty(len(texts))
         for position, text in enumerate(texts):
@@ -105,7 +106,7 @@ class EndpointJudge:
             f"name, your quota and {KEY_VARIABLE}, then resume."
         )
 
-    def _request(self, method: str, path: str, body: object = None) -> requests.Response:
+    def _request(self, method: str, path: str, body: Any = None) -> requests.Response:
         """A redirect is not followed, as it would take the review to an address nobody named."""
         address = f"{self._url.rstrip('/')}/{path}"
         try:

@@ -13,7 +13,7 @@ from transformers import (
     AutoModelForSequenceClassification,
 )
 
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.settings import LARGE_JUDGE
 
 from .checkpoint import Checkpoint, ModelUnavailable
@@ -49,7 +49,7 @@ class InstructionJudge:
             )
 
     @torch.inference_mode()
-    def read(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
         tokens = [self._tokenize(star_prompt(text)) for text in texts]
         logits = np.empty((len(texts), len(_ANSWERS)))
         for positions, batch in in_batches(tokens, self._model.device, progress):
@@ -104,7 +104,7 @@ class EntailmentJudge:
         )
 
     @torch.inference_mode()
-    def read(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
         pairs = (self._tokenizer(quotable(text), _HYPOTHESIS, truncation=True) for text in texts)
         tokens, device = [tuple(pair["input_ids"]) for pair in pairs], self._model.device
         leans = np.empty(len(texts))

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.pipeline import FeatureUnion
 
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.scale import Scale
 from starlint.core.store.cache import TextFunction
 
@@ -69,7 +69,7 @@ class WordModel:
             model.fit(features[others], leans[sample][others], weights[others])
             self._offsets[fold], self._weights[:, fold] = model.intercept_, model.coef_
 
-    def read(self, texts: list[str], progress: Progress = unwatched) -> dict[str, np.ndarray]:
+    def read(self, texts: list[str], progress: Progress = no_progress) -> dict[str, np.ndarray]:
         """`leans` is texts × folds."""
         if not len(self._weights):
             return {"leans": np.zeros((len(texts), FOLDS))}
@@ -86,7 +86,7 @@ def word_leans(
         read = partial(cluster.read, lambda: model.read, at_once)
         at_once *= cluster.shards_per_round
     pieces = (texts.iloc[at : at + at_once].tolist() for at in range(0, len(texts), at_once))
-    found = np.concatenate([read(piece, unwatched)["leans"] for piece in pieces])
+    found = np.concatenate([read(piece, no_progress)["leans"] for piece in pieces])
     return found[np.arange(len(texts)), folds]
 
 

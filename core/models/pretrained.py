@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .labels import class_leans
@@ -43,14 +43,14 @@ class PretrainedModel:
     def read(self, texts: Sequence[str]) -> Predictions:
         return self.read_layers(texts).at_layer(self._layer)
 
-    def skim(self, texts: Sequence[str], progress: Progress = unwatched) -> np.ndarray:
+    def skim(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
         """Each text's lean, by the quickest arithmetic that the device has."""
         device = self._model.device
         with half_precision(device) if has_bf16(device) else self._int8:
             return self.read_layers(texts, progress).lean
 
     @torch.inference_mode()
-    def read_layers(self, texts: Sequence[str], progress: Progress = unwatched) -> Predictions:
+    def read_layers(self, texts: Sequence[str], progress: Progress = no_progress) -> Predictions:
         """The lean is the expected rating. A middle class counts half for each side."""
         tokens, config, device = (
             tokenize(self._tokenizer, texts),

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.progress import Progress, part, unwatched
+from starlint.core.progress import Progress, no_progress, part
 from starlint.core.reviews.copies import copy_hashes
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import Effort, Settings
@@ -180,7 +180,7 @@ class _Trainer:
         tokens = [self._encoder.tokenize(self.texts.iloc[own].tolist()) for own in rows]
         return [Examples(tokens[h], self.given[rows[h]]).within(budget) for h in HALVES]
 
-    def primed_encoder(self, progress: Progress = unwatched) -> "Encoder":
+    def primed_encoder(self, progress: Progress = no_progress) -> "Encoder":
         """The encoder, holding its trunk's output for both models' training texts.
 
         They always pass in the same batches, so a resumed job rounds as an unbroken one does.

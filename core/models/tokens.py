@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from starlint.core.progress import Progress, unwatched
+from starlint.core.progress import Progress, no_progress
 
 Tokens = tuple[int, ...]
 
@@ -49,7 +49,7 @@ def batch_budget(device: torch.device) -> int:
 
 
 def in_batches(
-    tokens: Sequence[Tokens], device: torch.device, progress: Progress = unwatched
+    tokens: Sequence[Tokens], device: torch.device, progress: Progress = no_progress
 ) -> Iterator[tuple[list[int], list[Tokens]]]:
     """Each length-sorted batch with its positions in `tokens`, reporting progress on the way."""
     done, total = 0, sum(map(len, tokens))

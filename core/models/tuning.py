@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
-from starlint.core.progress import Progress, part, unwatched
+from starlint.core.progress import Progress, no_progress, part
 from starlint.core.reviews.scale import Scale
 
 from .encoder import Encoder
@@ -129,7 +129,7 @@ def fine_tune(
     held_out: Examples,
     budget: int,
     seed: int,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> tuple[RatingModel, list[dict[str, float]]]:
     """Trains on at most `budget` tokens, and returns the model with its learning curves.
 

@@ -12,7 +12,7 @@ from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
 from starlint.core.models.languages import ENGLISH, FOREIGN_SHARE, languages_read_by, reads
 from starlint.core.models.reading import local_leans, server_leans
 from starlint.core.models.runtime import Runtime
-from starlint.core.progress import unwatched
+from starlint.core.progress import no_progress
 from starlint.core.settings import Settings
 from starlint.core.store.cache import TextFunction
 
@@ -124,9 +124,9 @@ def _cached_reader(runtime: Runtime, load: partial[TextFunction], chunk: int) ->
 
     def read(texts: list[str]) -> np.ndarray:
         if runtime.cluster:  # Smaller shards, so that a round keeps several workers busy.
-            return runtime.read_texts(load, pd.Series(texts), chunk // 4, unwatched)["leans"]
+            return runtime.read_texts(load, pd.Series(texts), chunk // 4, no_progress)["leans"]
         return runtime.cache.by_text(
-            load, lambda *piece: model()(*piece), pd.Series(texts), chunk, unwatched
+            load, lambda *piece: model()(*piece), pd.Series(texts), chunk, no_progress
         )["leans"]
 
     return FunctionReader(read)

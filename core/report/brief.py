@@ -7,7 +7,7 @@ from typing import Any
 from starlint.core.findings.personal_data import masked
 from starlint.core.wording import counted, share, shortened
 
-from .summary import Findings
+from .summary import Analysis
 
 _MOST_STEPS, _QUOTED_FROM = 3, 20
 _QUOTE_LENGTHS = (25, 200)
@@ -31,12 +31,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Brief:
-    found: Findings
+    analysis: Analysis
 
     @property
     def rating(self) -> str:
         """Whether the average can be trusted."""
-        average = self.found.average
+        average = self.analysis.average
         published, implied, low, high = (
             f"{value:.2f}"
             for value in (average.published, average.implied, average.low, average.high)
@@ -51,7 +51,7 @@ class Brief:
     @property
     def directions(self) -> str:
         """The headline's count by direction, and whether the two cancel."""
-        average, count = self.found.average, self.found.count
+        average, count = self.analysis.average, self.analysis.count
         if not count or not (both := average.complaints + average.praise):
             return ""
         complaints = round(count * average.complaints / both)
@@ -64,7 +64,7 @@ class Brief:
             )
             if number
         ]
-        gap = (average.published - average.implied) * self.found.scale.direction
+        gap = (average.published - average.implied) * self.analysis.scale.direction
         outcome = "The two largely cancel." if average.cancel else "They don't cancel"
         if not average.cancel:
             effect = "flatters" if gap > 0 else "understates"
@@ -75,7 +75,7 @@ class Brief:
     @cached_property
     def quotes(self) -> list[Quote]:
         """One from each direction: confirmed if there is one, and short enough to read at once."""
-        reviews, name, quotes = self.found.reviews, self.found.scale.name, []
+        reviews, name, quotes = self.analysis.reviews, self.analysis.scale.name, []
         for side, reads in ((1, "a complaint"), (-1, "praise")):
             flagged = reviews[reviews["flagged"] & (reviews["side"] == side)]
             best = flagged[flagged["confirmed"]] if flagged["confirmed"].any() else flagged
@@ -83,7 +83,7 @@ class Brief:
             fitting = best[best["text"].str.len().between(*_QUOTE_LENGTHS)]
             for review in (fitting if len(fitting) else best).head(1).itertuples():
                 verb = "confirmed as" if review.confirmed else "but reads as"
-                text = masked(review.text).replace("\n", " — ", self.found.titles)
+                text = masked(review.text).replace("\n", " — ", self.analysis.titles)
                 title = f"Rated {name(review.rating)}, {verb} {reads}"
                 quotes.append(
                     Quote(title, shortened(text, _QUOTE_LENGTHS[1]), review.file, review.row)
@@ -98,7 +98,10 @@ class Brief:
     def describe(self) -> dict[str, Any]:
         return {
             "finding": " ".join(
-                filter(None, [self.found.headline, self.found.basis, self.directions, self.rating])
+                filter(
+                    None,
+                    [self.analysis.headline, self.analysis.basis, self.directions, self.rating],
+                )
             ),
             "quotes": list(map(asdict, self.quotes)),
             "next_steps": [f"{step.action}. {step.reason}" for step in self.steps],
@@ -106,7 +109,7 @@ class Brief:
 
     def _fix(self) -> Step | None:
         """The largest theme that is rising, or else the largest."""
-        themes = self.found.themes[self.found.themes["reviews"] > 0]
+        themes = self.analysis.themes[self.analysis.themes["reviews"] > 0]
         if themes.empty:
             return None
         rising = themes[
@@ -119,20 +122,20 @@ class Brief:
         return Step(f"Look into “{masked(theme['name'])}”", f"{reason}.", "themes")
 
     def _answer(self) -> Step | None:
-        waiting = self.found.replies[~self.found.replies["answered"]]
+        waiting = self.analysis.replies[~self.analysis.replies["answered"]]
         if waiting.empty:
             return None
         reason = "Under a good rating, a complaint or a call for help escapes a filter on low ones."
         return Step(f"Answer {counted(len(waiting), 'customer')}", reason, "replies")
 
     def _check(self) -> Step | None:
-        if not (unread := (self.found.suspects["verdict"] == "").sum()):
+        if not (unread := (self.analysis.suspects["verdict"] == "").sum()):
             return None
         reason = "Only a person's verdict confirms a mismatch, or corrects a rating."
         return Step(f"Check {counted(unread, 'suspect')}", reason, "triage")
 
     def _look(self) -> Step | None:
-        for grouping in self.found.groupings:
+        for grouping in self.analysis.groupings:
             for group in grouping.notable[grouping.notable["more_complaints"]].head(1).itertuples():
                 usual = grouping.usual("complaint_rate")
                 reason = (
@@ -142,7 +145,7 @@ class Brief:
         return None
 
     def _sample(self) -> Step | None:
-        if self.found.estimate or not self.found.count:
+        if self.analysis.estimate or not self.analysis.count:
             return None
         reason = "It measures what the models miss, for a rate that you can quote."
         return Step("Read a random sample", reason, "estimate")

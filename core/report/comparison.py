@@ -113,7 +113,7 @@ class Comparison:
     def sentence(self) -> str:
         if self.fresh.reviews.empty:
             return "The later audit has no review that the earlier one lacks."
-        parts = []
+        parts: list[str] = []
         for line in self.table[self.table["beyond_chance"]].head(_NAMED + 1).itertuples():
             if line.name != "implied_average" or not parts:
                 was, now = (figure_text(line.name, value) for value in (line.old, line.new))

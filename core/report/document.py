@@ -24,7 +24,7 @@ from .brief import Brief
 from .charts import summary as charts
 from .comparison import usual_comparison
 from .replies import replies_sentence
-from .summary import CHARTED_PRODUCTS, Findings
+from .summary import CHARTED_PRODUCTS, Analysis
 from .themes import themes_sentence
 
 _LISTED_PRODUCTS, _LISTED_FINDINGS, _CHARTED_THEMES = 20, 3, 10
@@ -58,7 +58,7 @@ _PAPER = go.layout.Template(
 
 def write_report(audit: AuditFolder, authors: bool = False) -> str:
     """The report's HTML. Reviewers' names are in it only if `authors` says so."""
-    found = Findings.of(audit)
+    analysis = Analysis.of(audit)
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -71,50 +71,54 @@ def write_report(audit: AuditFolder, authors: bool = False) -> str:
         counted=wording.counted,
         shortened=wording.shortened,
         masked=masked,
-        rating=found.scale.name,
+        rating=analysis.scale.name,
     )
     return templates.get_template("report.html.j2").render(
-        found=found,
+        analysis=analysis,
         audit=audit,
         authors=authors,
         kinds=_kinds(audit, audit.records()),
-        brief=Brief(found),
-        groupings=[each for each in found.groupings if len(each.notable) or audit.manifest.by],
+        brief=Brief(analysis),
+        groupings=[each for each in analysis.groupings if len(each.notable) or audit.manifest.by],
         comparison=usual_comparison(audit),
         themes_sentence=themes_sentence,
         replies_sentence=replies_sentence,
-        products=found.affected_products.head(_LISTED_PRODUCTS),
+        products=analysis.affected_products.head(_LISTED_PRODUCTS),
         standings=_STANDINGS,
         cause_title=cause_title,
-        readers=[reader for column, reader in _READERS.items() if column in found.reviews],
-        scale=wording.scale_ends(found.scale),
+        readers=[reader for column, reader in _READERS.items() if column in analysis.reviews],
+        scale=wording.scale_ends(analysis.scale),
         settings=asdict(audit.settings),
         written=datetime.now(UTC),
         meanings=charts.MEANINGS,
-        figures=_figures(found),
+        figures=_figures(analysis),
         plotly=get_plotlyjs(),
     )
 
 
 def _kinds(audit: AuditFolder, records: pd.DataFrame) -> list[dict[str, Any]]:
-    found = load_findings(audit)
-    kinds = kind_counts(found).reset_index().to_dict("records")
+    analysis = load_findings(audit)
+    kinds = kind_counts(analysis).reset_index().to_dict("records")
     for kind in kinds:
-        listed = examples(found, kind["kind"], _LISTED_FINDINGS).join(records, on="review")
+        listed = examples(analysis, kind["kind"], _LISTED_FINDINGS).join(records, on="review")
         kind["examples"] = listed.to_dict("records")
     return kinds
 
 
-def _figures(found: Findings) -> dict[str, Any]:
-    figures = {"matrix": charts.given_against_suggested(found.matrix)}
-    if found.themes["reviews"].any():
-        figures["themes"] = charts.theme_sizes(found.themes.head(_CHARTED_THEMES))
-    if len(found.affected_products):
-        figures["products"] = charts.product_shifts(found.affected_products.head(CHARTED_PRODUCTS))
-    if found.timeline is not None:
-        figures["timeline"] = charts.mismatches_over_time(found.timeline).update_layout(height=250)
-    if found.fragility is not None:
-        figures["fragility"] = charts.attack_success(found.fragility)
+def _figures(analysis: Analysis) -> dict[str, Any]:
+    figures = {"matrix": charts.given_against_suggested(analysis.matrix)}
+    if analysis.themes["reviews"].any():
+        figures["themes"] = charts.theme_sizes(analysis.themes.head(_CHARTED_THEMES))
+    if len(analysis.affected_products):
+        figures["products"] = charts.product_shifts(
+            analysis.affected_products.head(CHARTED_PRODUCTS)
+        )
+    if analysis.timeline is not None:
+        figures["timeline"] = charts.mismatches_over_time(analysis.timeline).update_layout(
+            height=250
+        )
+    if analysis.fragility is not None:
+        figures["fragility"] = charts.attack_success(analysis.fragility)
     for figure in figures.values():
         figure.layout.template = _PAPER
     return {name: json.loads(figure.to_json()) for name, figure in figures.items()}

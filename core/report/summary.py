@@ -41,7 +41,7 @@ class Figure:
     meaning: str
 
 
-class Findings:
+class Analysis:
     """Three numbers are kept apart: the models' suspects, people's verdicts, and the estimate.
 
     The caller reads `queue`, `records` and the attacks' `outcomes`, so that it can keep them.

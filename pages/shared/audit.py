@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from starlint.core import jobs
-from starlint.core.audit import Audit, change_settings
+from starlint.core.audit import Audit
+from starlint.core.preparation import change_settings
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import Result
 from starlint.core.store.status import AUDIT, RERUN, Status

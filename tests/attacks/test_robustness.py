@@ -11,7 +11,7 @@ from starlint.core.attacks.alarms import alarm_table
 from starlint.core.attacks.detector_suite import Reference
 from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.attacks.perturbations import Perturbation
-from starlint.core.audit import prepare_audit
+from starlint.core.preparation import prepare_audit
 from starlint.core.report.robustness import read_moves
 from starlint.core.reviews import read_export
 from starlint.core.store import results

@@ -7,10 +7,10 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 import starlint
 from starlint.core import jobs
-from starlint.core.audit import change_settings
 from starlint.core.findings import theme_stage
 from starlint.core.findings.theme_search import by_their_words, passages_of, without_brands
 from starlint.core.findings.themes import review_themes
+from starlint.core.preparation import change_settings
 from starlint.core.settings import EFFORTS
 
 LATE = ["The parcel never arrived", "My parcel never arrived at home", "Parcel never arrived, sigh"]

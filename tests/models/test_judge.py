@@ -14,7 +14,7 @@ from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.endpoint import EndpointJudge
 from starlint.core.models.prompt import STAR_QUESTION, lean_of_answer, quotable
 from starlint.core.models.reading import local_leans
-from starlint.core.progress import unwatched
+from starlint.core.progress import no_progress
 from starlint.core.settings import JUDGE, MULTILINGUAL_JUDGE, Settings
 
 COMPLAINT = "Awful junk, it broke at once."
@@ -153,7 +153,7 @@ def test_an_answer_that_names_no_one_side_is_unusable(answer):
 
 
 def leans(model, texts):
-    return local_leans(find_checkpoint(model))(texts, unwatched)["leans"]
+    return local_leans(find_checkpoint(model))(texts, no_progress)["leans"]
 
 
 @pytest.mark.slow

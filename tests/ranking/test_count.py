@@ -6,7 +6,7 @@ import pytest
 
 import starlint
 from starlint.core.ranking.count import expected_count
-from starlint.core.report.summary import Findings
+from starlint.core.report.summary import Analysis
 from starlint.core.reviews import Scale
 
 QUEUE = pd.DataFrame(
@@ -23,7 +23,7 @@ def count(confirmed=(), cleared=()):
 
 
 def headline(audit):
-    return Findings(audit, audit.queue(), audit.records(), None).headline
+    return Analysis(audit, audit.queue(), audit.records(), None).headline
 
 
 def test_the_count_adds_up_the_chances_of_the_ratings_that_have_a_side():

@@ -18,10 +18,10 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 import starlint
-from starlint.core.audit import prepare_audit
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
 from starlint.core.judging.verdicts import record
+from starlint.core.preparation import prepare_audit
 from starlint.core.report.cleaned import cleaned_copy, own_suffix
 from starlint.core.report.sheet_edits import rezipped
 from starlint.core.reviews import Source, read_export

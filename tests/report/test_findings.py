@@ -5,11 +5,11 @@ from starlint.core.findings.clusters import telling_words
 from starlint.core.findings.map import mapped_rows
 from starlint.core.judging.verdicts import record
 from starlint.core.report.charts.map import _annotations
-from starlint.core.report.summary import Findings
+from starlint.core.report.summary import Analysis
 
 
 def findings(audit):
-    return Findings(audit, audit.queue(), audit.records(), None)
+    return Analysis(audit, audit.queue(), audit.records(), None)
 
 
 def test_a_products_three_averages_by_hand(make_audit):

@@ -15,7 +15,7 @@ from starlint.core.judging.chance import chance_of_more, stands_out
 from starlint.core.judging.sample import new_design
 from starlint.core.report.document import write_report
 from starlint.core.report.replies import with_own_columns
-from starlint.core.report.summary import Findings
+from starlint.core.report.summary import Analysis
 
 
 def lines(praise=0, complaints=0, hidden=0, word="Lamp"):
@@ -153,7 +153,7 @@ def test_pressing_reviews_come_first_and_answered_ones_last(make_audit):
         (1, "Please help, it caught fire twice", -1),
     ]
     audit = make_audit(rows, replyContent=["", "", "", "Sorry!", "", ""], ticket=list("abcdef"))
-    replies = Findings.of(audit).replies
+    replies = Analysis.of(audit).replies
     assert replies["why"].tolist() == ["Safety", "Complaint", "Asks for help", "Money"]
     assert replies["answered"].tolist() == [False, False, False, True]
     file = pd.read_csv(io.BytesIO(with_own_columns(audit, replies[["why"]])))

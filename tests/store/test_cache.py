@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from starlint.core.progress import unwatched
+from starlint.core.progress import no_progress
 from starlint.core.store import keys
 from starlint.core.store.cache import Cache
 from starlint.core.store.keys import digest
@@ -88,7 +88,7 @@ def lengths(cache, texts, read, model="model", stop_at=None):
             raise KeyboardInterrupt
         return {"length": np.array([len(text) for text in chunk])}
 
-    arrays = cache.by_text(partial(counted, model), compute, pd.Series(texts), 2, unwatched)
+    arrays = cache.by_text(partial(counted, model), compute, pd.Series(texts), 2, no_progress)
     return arrays["length"].tolist()
 
 

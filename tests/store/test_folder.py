@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import starlint
-from starlint.core.audit import prepare_audit
 from starlint.core.errors import StarlintError
 from starlint.core.judging.verdicts import current_verdicts, record
+from starlint.core.preparation import prepare_audit
 from starlint.core.reviews import Choices, read_export
 from starlint.core.settings import Settings
 from starlint.core.store import files, results

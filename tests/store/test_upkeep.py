@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from starlint.core import jobs
-from starlint.core.audit import change_settings
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
 from starlint.core.judging.sample import plan_sample
 from starlint.core.judging.verdicts import record
+from starlint.core.preparation import change_settings
 from starlint.core.store.cache import Cache
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import cache_folder

@@ -1,4 +1,4 @@
-"""What the pages of findings share: the figures, a clickable chart and a quoted review."""
+"""What the analyst's pages share: the figures, a clickable chart and a quoted review."""
 
 import html
 from typing import Any
@@ -7,20 +7,20 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from starlint.core.attacks.outcomes import attack_outcomes
-from starlint.core.report.summary import Findings
+from starlint.core.report.summary import Analysis
 from starlint.core.store.folder import AuditFolder
 
 from .audit import DashboardAudit
 from .job import stop_without
 
 
-def findings_of(audit: DashboardAudit, what: str) -> Findings:
+def analysis_of(audit: DashboardAudit, what: str) -> Analysis:
     """Stops the page, which would show `what`, while the audit has no queue."""
     queue = audit.load(AuditFolder.queue)
     if queue is None:
         stop_without(audit, what)
     records, outcomes = audit.load(AuditFolder.records), audit.load(attack_outcomes)
-    return Findings(audit.store, queue, records, outcomes)
+    return Analysis(audit.store, queue, records, outcomes)
 
 
 def clicked(figure: go.Figure, key: str) -> dict[str, Any] | None:

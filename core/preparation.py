@@ -1,0 +1,58 @@
+"""Turns an export and the user's choices into an audit's folder that is ready to run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from starlint.core.findings.stage import split_column
+from starlint.core.judging import carry as carries
+from starlint.core.models.languages import encoder_for
+from starlint.core.report.groups import column_named
+from starlint.core.reviews import Column, Export
+from starlint.core.reviews.ids import find_id_column
+from starlint.core.settings import AUTOMATIC, Settings
+from starlint.core.store import setup
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.home import new_audit_folder
+
+if TYPE_CHECKING:
+    pass
+
+
+def prepare_audit(
+    out: Path | None,
+    export: Export,
+    settings: Settings,
+    after: Path | None = None,
+    id_column: Column | None = None,
+    by: Sequence[Column] = (),
+) -> AuditFolder:
+    """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
+    texts = export.records.loc[export.records["skipped"] == "", "model_text"]
+    settings = _with_encoder(settings, texts)
+    if settings.split is not None:
+        settings = replace(settings, split=split_column(settings.split, export.reading))
+    find_id_column(export.reading, export.original, id_column)  # Refuses a name that it lacks.
+    groupings = [column_named(export.reading, column) for column in by]
+    earlier = AuditFolder(after) if after else None
+    if earlier:
+        carries.check_can_follow(export.reading.scale, earlier)
+    store = setup.prepare(out or new_audit_folder(), export, settings, after, id_column)
+    if groupings:
+        store = store.update(by=groupings)
+    last = carries.last_carry(store) if earlier else None
+    if earlier and not (last and last.earlier == earlier.path):  # A carry once undone stays so.
+        carries.follow(store, earlier)
+    return store
+
+
+def change_settings(store: AuditFolder, settings: Settings) -> AuditFolder:
+    """Plans another run of the audit. Its results stay until that run's are whole."""
+    return setup.with_settings(store, _with_encoder(settings, store.reviews()["model_text"]))
+
+
+def _with_encoder(settings: Settings, texts: pd.Series) -> Settings:
+    return replace(settings, model=encoder_for(texts)) if settings.model == AUTOMATIC else settings
