@@ -126,6 +126,7 @@ class Analysis:
         read = self.reviews["verdict"].isin([MISMATCH, RIGHT]).any()
         source = "the models' count, corrected by the verdicts" if read else "the models' count"
         source += f", with the {confirmed:,} confirmed" if confirmed else ""
+        source += "" if read else ", which takes in some mixed reviews"
         return f"That is {source}; it could be {expected.low:,} to {expected.high:,}."
 
     @property
