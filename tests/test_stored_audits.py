@@ -1,6 +1,6 @@
 """Audits as releases stored them. The folders in `stored` are never written again.
 
-`format-1` is a standard audit of 140 of the sample's model-written reviews and one row without a
+Each is a standard audit of about 140 of the sample's model-written reviews and one row without a
 rating. Its verdicts are model-labelled, and its tuned weights are left out for their size.
 """
 
@@ -66,6 +66,30 @@ def test_format_1_opens_on_every_page_and_exports(stored, draw, tmp_path):
         assert not draw(page, stored).error
     assert main(["report", str(stored.path), "--out", str(tmp_path / "scored.csv")]) == 0
     assert pd.read_csv(tmp_path / "scored.csv")["starlint_verdict"].count() == 2
+
+
+def test_format_2_opens_whole(draw, tmp_path):
+    path = shutil.copytree(STORED / "format-2", new_audit_folder())
+    opened, written = starlint.open_audit(path), pd.read_csv(path / "queue.csv")
+    columns = ["rank", "row", "mismatch", "suspect", "rating", "dsa", "rde", "reason"]
+    pd.testing.assert_frame_equal(opened.queue[columns], written[columns], check_dtype=False)
+    assert (opened.name, opened.themes["name"].tolist()) == ("Autumn reviews", ["Lids"])
+    verdicts = opened.verdicts.set_index("row")
+    assert verdicts.loc[82, ["verdict", "note", "who"]].tolist() == ["mismatch", "Très clair", "A"]
+    assert verdicts["verdict"].value_counts().to_dict() == {
+        "right": 5,
+        "mismatch": 1,
+        "disputed": 1,
+    }
+    assert len(opened.sample()) == 25
+    assert opened.findings["kind"].tolist() == pd.read_csv(path / "findings.csv")["kind"].tolist()
+    assert set(opened.attacks["attack"]) == {"typos", "contractions", "typo-rate"}
+    for page in PAGES:
+        assert not draw(page, AuditFolder(path)).error
+    exact = pd.read_csv(opened.report(tmp_path / "exact.csv", cleaned=True, exact=True))
+    assert exact["rating"][81] == verdicts.at[82, "corrected_rating"]
+    opened.delete(verdicts=True)
+    assert not path.exists()
 
 
 def contents(folder):
