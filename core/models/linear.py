@@ -54,7 +54,6 @@ class WordModel:
         self._words = FeatureUnion(kinds)
         known = np.flatnonzero(~np.isnan(leans))
         sample = np.sort(np.random.default_rng(0).permutation(known)[:_MOST_TRAINING_TEXTS])
-        weights = side_weights(leans[sample])
         self._offsets, self._weights = np.zeros(FOLDS), np.zeros((0, FOLDS))
         try:
             features = self._words.fit_transform(texts.iloc[sample])
@@ -66,7 +65,7 @@ class WordModel:
             if not others.any():
                 continue
             model = Ridge(alpha=2.0 * len(kinds), solver="sparse_cg")
-            model.fit(features[others], leans[sample][others], weights[others])
+            model.fit(features[others], leans[sample][others], side_weights(leans[sample][others]))
             self._offsets[fold], self._weights[:, fold] = model.intercept_, model.coef_
 
     def read(self, texts: list[str], progress: Progress = no_progress) -> dict[str, np.ndarray]:
@@ -92,11 +91,10 @@ def word_leans(
 
 def activation_leans(activations: np.ndarray, leans: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each text's lean by its activations, from a ridge head fitted on the other folds."""
-    points, weights, read = activations.astype(float), side_weights(leans), np.empty(len(leans))
-    penalty = ridge().fit(points, leans, sample_weight=weights).alpha_
+    points, read = activations.astype(float), np.empty(len(leans))
     for fold in np.unique(folds):
         own = folds == fold
-        head = Ridge(penalty).fit(points[~own], leans[~own], weights[~own])
+        head = ridge().fit(points[~own], leans[~own], side_weights(leans[~own]))
         read[own] = head.predict(points[own])
     return read
 
