@@ -139,7 +139,7 @@ sys.exit(cli.main())
 
 @pytest.mark.slow
 def test_a_standard_audit_by_the_last_release_of_format_1_is_attacked_and_resumed(
-    short_export, tiny_options, tiny_flags, without_umap, tmp_path
+    short_export, tiny_options, without_umap, tmp_path
 ):
     archive = subprocess.run(["git", "archive", "5281679", "core"], cwd=ROOT, capture_output=True)
     if archive.returncode:
@@ -156,7 +156,7 @@ def test_a_standard_audit_by_the_last_release_of_format_1_is_attacked_and_resume
     stored = opened.attacks.query("attack == 'typos'").reset_index(drop=True)
     pd.testing.assert_frame_equal(opened.attack("typos"), stored)
 
-    assert main([*command, *tiny_flags]) == 0
+    assert main([*command, *models]) == 0
     assert "fine_tuning" not in opened.summary["seconds"]
     resumed = stored_tuning(AuditFolder(path)).weights[0]
     assert all((resumed[name] == weights[name]).all() for name in weights)

@@ -4,12 +4,12 @@ import csv
 import io
 import re
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.victim import Victim
+from starlint.core.reviews.formats import decode
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import PENDING_LOG
 
@@ -57,10 +57,9 @@ def submit_log(audit: AuditFolder, log: pd.DataFrame) -> None:
 
 
 def _table(data: bytes, name: str) -> pd.DataFrame:
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
         table = pd.read_csv(
-            io.StringIO(str(text or "")),
+            io.StringIO(decode(data)),
             sep=None,
             engine="python",
             dtype=str,

@@ -81,8 +81,7 @@ def _read_text(file: Source, start: bytes, chosen: str | None) -> list[Table]:
         _measure_lines(file, quotes=not by_line)
     try:
         encoding = codecs.lookup(chosen).name if chosen else _encoding(file.content)
-        codec = "utf-8-sig" if encoding == "utf-8" else encoding
-        stream = io.TextIOWrapper(io.BytesIO(file.content), codec, "replace", newline="")
+        stream = io.TextIOWrapper(io.BytesIO(file.content), _codec(encoding), "replace", newline="")
         tables = (
             read_json(stream, file.name, by_line)
             if is_json
@@ -99,6 +98,14 @@ def _read_text(file: Source, start: bytes, chosen: str | None) -> list[Table]:
         table.encoding = encoding
         table.format = "jsonl" if by_line else "json" if is_json else "csv"
     return tables
+
+
+def decode(content: bytes) -> str:
+    return content.decode(_codec(_encoding(content)), "replace")
+
+
+def _codec(encoding: str) -> str:
+    return "utf-8-sig" if encoding == "utf-8" else encoding
 
 
 def _encoding(content: bytes) -> str:

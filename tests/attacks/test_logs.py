@@ -12,8 +12,9 @@ a bad film,a bad film,0.0,Failed
 
 
 @pytest.mark.parametrize("log", [LOG, LOG.replace(",", ";"), LOG.replace("\n", "\r\n").upper()])
-def test_a_log_counts_only_what_fools_this_model(counter, log):
-    found = recheck(counter, read_log(log.encode("utf-16"), "run"))
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_a_log_counts_only_what_fools_this_model(counter, log, encoding):
+    found = recheck(counter, read_log(log.encode(encoding), "run"))
     assert found["attacked_text"].str.lower().tolist() == ["a okay film", "a fine film"]
     assert found["succeeded"].tolist() == [True, False]
     assert set(found["attack"]) == {"run (imported)"}
