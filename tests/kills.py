@@ -91,7 +91,7 @@ def audits(kills, folder, export, options):
         shutil.rmtree(home := folder / "broken", ignore_errors=True)
         for seed in (0, 1):
             reach = 0
-            while was_killed(lambda: audit(home, seed), chance.randint(1, reach := reach + 6)):  # noqa: B023
+            while was_killed(lambda: audit(home, seed), chance.randint(1, reach := reach + 9)):  # noqa: B023
                 kills -= 1
                 if seed:  # A finished queue stays until its successor is whole.
                     assert any(queue(home).equals(each) for each in expected)

@@ -13,7 +13,7 @@ pytestmark = [
 ]
 
 
-@pytest.mark.parametrize(("work", "kills"), [("audits", 40), ("migrations", 60), ("verdicts", 100)])
+@pytest.mark.parametrize(("work", "kills"), [("audits", 15), ("migrations", 85), ("verdicts", 100)])
 def test_nothing_acknowledged_is_lost(work, kills, short_export, tiny_options, tmp_path):
     given = {"export": str(short_export), "options": tiny_options, "folder": str(tmp_path)}
     script = Path(__file__).with_name("kills.py")

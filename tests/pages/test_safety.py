@@ -80,8 +80,10 @@ def test_ten_browsers_at_once_lose_no_verdict(browser, dashboard, make_audit, se
         tabs = [contexts.enter_context(browser.new_context()).new_page() for _ in range(10)]
         for number, tab in enumerate(tabs):
             tab.goto(f"{dashboard}/triage?audit={audit.path.name}&blind=true")
+            expect(tab.locator(".card")).to_be_visible()
             tab.get_by_label("Your name", exact=True).fill(f"R{number}")
             tab.keyboard.press("Escape")
+            expect(tab.get_by_text(f"Judging as R{number}")).to_be_visible()
         for judged in range(1, 4):
             for tab in tabs:
                 settle(tab)
