@@ -38,12 +38,12 @@ class Timing:
         )
 
 
-def timed_audit(export: Path, home: Path, name: str, effort: str) -> Timing:
+def timed_audit(export: Path, home: Path, name: str, effort: str, *flags: str) -> Timing:
     """The audit goes among those of `home`, and finds only what that home's cache holds."""
     out = home / "audits" / name
     if out.exists():
         raise SystemExit(f"{out} exists, and would make the audit look quicker. Delete it.")
-    command = [*_STARLINT, "audit", str(export), "--out", str(out), "--effort", effort]
+    command = [*_STARLINT, "audit", str(export), "--out", str(out), "--effort", effort, *flags]
     awaited = ["results/*/scores.parquet", SUMMARY_FILE]
     started, peak, times = time.monotonic(), 0, []
     environment = os.environ | {"STARLINT_HOME": str(home)}

@@ -57,7 +57,9 @@ def main() -> None:
     )
 
     next_months(export, arguments.data).to_csv(out / "later.csv", index=False)
-    later = timed_audit(out / "later.csv", out / "standard", "later", "standard")
+    later = timed_audit(
+        out / "later.csv", out / "standard", "later", "standard", f"--after={first.audit.path}"
+    )
     print(
         f"with {_NEW_SHARE:.0%} new rows: {later}\n  of the first run: queue "
         f"{later.final_queue / first.final_queue:.2f}, all {later.finished / first.finished:.2f}"
