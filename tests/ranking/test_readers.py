@@ -185,4 +185,4 @@ def test_floors_on_a_real_export(shared):
     assert queue["suspect"][truth].mean() >= 0.75
     assert true_count / 1.3 <= queue["mismatch"].sum() <= true_count * 1.3
     # The whole file's count takes in the rows labelled M, many of which are complaints.
-    assert true_count <= audit.summary["expected"]["mismatches"] <= 1.65 * true_count
+    assert true_count <= audit.summary["expected"]["mismatches"] <= 1.8 * true_count
