@@ -123,10 +123,13 @@ def _perform(
     except Exception as error:
         own_fault = f"starlint met a fault of its own ({type(error).__name__}); see {LOG_FILE}."
         # On a full disk this may fail too, and must not hide the cause.
-        with suppress(OSError):
-            audit.tasks.write(replace(job, state="failed", message=explain(error) or own_fault))
+        with suppress(OSError, StarlintError):
+            failed = replace(job, state="failed", message=explain(error) or own_fault)
+            AuditFolder(audit.path).tasks.write(failed)  # A rerun may have taken the audit's place.
         raise
-    if job.task != RERUN:  # Its status went with the run that it replaced.
+    if job.task == RERUN:  # Its run is now the audit's own, with the audit's status.
+        AuditFolder(audit.path).tasks.dismiss(RERUN)
+    else:
         audit.tasks.write(replace(job, state="done", share=1))
 
 

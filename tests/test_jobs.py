@@ -1,3 +1,4 @@
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -122,3 +123,18 @@ def test_a_rerun_replaces_the_results_only_once_it_is_whole(
     assert [path.name for path in (now.path / "results").iterdir()] == [now.run.results]
     assert len(list(now.path.glob("reviews*"))) == 1
     assert pd.read_csv(now.path / "queue.csv")["dsa"].isna().all()
+
+
+def test_a_rerun_that_cannot_write_its_queue_says_so_and_is_resumed(small, monkeypatch):
+    def locked(*arguments):
+        raise StarlintError("queue.csv is open in another program")
+
+    jobs.run(small)
+    with monkeypatch.context() as patch, pytest.raises(StarlintError):
+        patch.setattr("starlint.core.report.publish.write_queue", locked)
+        jobs.run(change_settings(small, replace(small.settings, seed=1)))
+    now = AuditFolder(small.path)
+    assert "another program" in now.tasks.read("rerun").message and not small.results.path.exists()
+    jobs.run(now, "rerun")
+    assert [status.state for status in now.tasks.all()] == ["done"]
+    assert json.loads((now.path / "summary.json").read_text())["settings"]["seed"] == 1

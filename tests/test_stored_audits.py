@@ -160,3 +160,11 @@ def test_a_standard_audit_by_the_last_release_of_format_1_is_attacked_and_resume
     assert "fine_tuning" not in opened.summary["seconds"]
     resumed = stored_tuning(AuditFolder(path)).weights[0]
     assert all((resumed[name] == weights[name]).all() for name in weights)
+
+
+@pytest.mark.parametrize("damage", ["{", "[]", "1"])
+def test_format_1_with_a_damaged_summary_can_be_resumed_and_keeps_its_verdicts(tmp_path, damage):
+    path = shutil.copytree(STORED / "format-1", tmp_path / "audit")
+    (path / "summary.json").write_text(damage)
+    assert AuditFolder(path).status().state == "interrupted"
+    assert len(starlint.open_audit(path).verdicts) == 2

@@ -18,13 +18,12 @@ SUMMARY_FILE = "summary.json"
 
 def migrate(folder: Path, manifest: Manifest) -> Manifest:
     """From format 1, which had one status for all tasks and its summary outside `results/`."""
-    results, summary = Results(folder / "results"), None
-    with suppress(*files.DAMAGED):
-        summary = files.read_json(folder / SUMMARY_FILE)
-        results.write(SUMMARY, summary)
-    tasks = Tasks(folder, results.path)
+    results = Results(folder / "results")
+    with suppress(*files.DAMAGED, TypeError):  # The audit then counts as unfinished.
+        results.write(SUMMARY, files.read_json(folder / SUMMARY_FILE))
+    summary, tasks = results.find(SUMMARY), Tasks(folder, results.path)
     last = tasks.read(AUDIT)
-    if last.task != AUDIT:
+    if last.task != AUDIT or (last.state == "done" and not summary):
         # The audit's last stage, where it tunes a model, is the attacks.
         finished = summary and (not summary["held_out"] or "attacks" in summary["seconds"])
         tasks.write(last)
