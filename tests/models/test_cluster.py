@@ -70,7 +70,8 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(
 ):
     if not (find_spec("ray") or os.environ.get("CI")):
         pytest.skip("needs the extra `ray`")
-    audit = ["audit", short_export, "--out", tmp_path / "audit", "--effort", "quick", *tiny_flags]
+    options = ["--effort=quick", "--device=cpu", *tiny_flags]
+    audit = ["audit", short_export, "--out", tmp_path / "audit", *options]
     subprocess.run(
         [sys.executable, "-c", AUDIT_THAT_LOSES_A_NODE, *audit],
         cwd=ROOT,
