@@ -90,7 +90,10 @@ def _word_pairs(texts: pd.Series) -> tuple[np.ndarray, sparse.csr_array]:
     within = owner[1:] == owner[:-1]
     codes = ((words[:-1] * _MIXER + words[1:]) % np.uint64(_PAIR_CODES)).astype(np.int32)
     marks = (np.ones(within.sum(), dtype=bool), (owner[1:][within].astype(np.int32), codes[within]))
-    return long, sparse.csr_array(marks, shape=(len(lengths), _PAIR_CODES))
+    pairs = sparse.csr_array(marks, shape=(len(lengths), _PAIR_CODES))
+    # SciPy 1.13 leaves this undone, and a product of unsorted rows takes memory for every column.
+    pairs.sum_duplicates()
+    return long, pairs
 
 
 def _join_alike(groups: np.ndarray, long: np.ndarray, pairs: sparse.csr_array) -> np.ndarray:
