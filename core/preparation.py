@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -17,9 +16,6 @@ from starlint.core.settings import AUTOMATIC, Settings
 from starlint.core.store import setup
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import new_audit_folder
-
-if TYPE_CHECKING:
-    pass
 
 
 def prepare_audit(
