@@ -52,10 +52,15 @@ class PendingAudit:
 
 
 def forget_started_audit() -> None:
-    """Clears the page for the next export, unless this run is a second click on Start."""
-    if "pending" in state and state["pending"].audit_id and not state.get("start"):
-        del state["pending"]
-        choose_source(sample=False)
+    """Clears the page for the next export, unless this run is a late click on Start."""
+    if "pending" not in state or not (audit_id := state["pending"].audit_id):
+        return
+    # Once another page has run, only drawing the button again tells whether it was clicked.
+    if st.button("Start audit", "start"):
+        open_page("triage", audit_id)
+    del state["pending"]
+    choose_source(sample=False)
+    st.rerun()
 
 
 def offer_start(export: Export) -> None:

@@ -236,8 +236,14 @@ def test_two_people_share_the_sample_and_summary_gives_the_same_interval(
                 each.keyboard.press("k")
                 saved(each)
     given = shop.records()["rating"][shown(tab)]
+    # With no answer meanwhile, Ann's cards end with the one that Bo has read since she got them.
+    held = []
+    tab.route("**/presses*", lambda route: held.append(route), times=1)
     tab.keyboard.press({5: "4", 4: "5", 1: "2"}[given])  # One step off is no mismatch.
     tab.keyboard.type("u" + "k" * 12)
+    while not held:
+        tab.wait_for_timeout(20)
+    held[0].continue_()
     expect(tab.get_by_text("Estimated mismatches")).to_be_visible()
     estimate = estimate_rate(shop)
     assert (len(whole_log(shop)), estimate.read, estimate.mismatches) == (25, 25, 0)

@@ -1,4 +1,5 @@
 import shutil
+from contextlib import contextmanager
 
 import pandas as pd
 import pytest
@@ -10,6 +11,30 @@ from starlint.core.store.folder import list_audits
 from starlint.core.store.home import audits_folder, models_folder
 
 SMALL = "rating,text\n5,Works well.\n5,Awful junk.\n1,Useless.\n"
+
+
+class SlowConnection:
+    """Stands between a tab and the server, and can hold back what the server sends."""
+
+    def __init__(self, tab):
+        self.held = None
+        tab.route_web_socket("**/stream", self.connect)
+
+    def connect(self, browser):
+        self.browser = browser
+        browser.connect_to_server().on_message(
+            lambda message: (
+                browser.send(message) if self.held is None else self.held.append(message)
+            )
+        )
+
+    @contextmanager
+    def holding(self):
+        self.held = []
+        yield self.held
+        while self.held:
+            self.browser.send(self.held.pop(0))
+        self.held = None
 
 
 @pytest.fixture
@@ -78,6 +103,7 @@ def test_a_double_click_starts_one_audit_whose_model_can_be_corrected(
     shutil.copytree(tiny_models.judge, models_folder() / "tiny", dirs_exist_ok=True)
     (models_folder() / "tinny").mkdir(exist_ok=True)
     tab.set_viewport_size({"width": 1280, "height": 800})
+    connection = SlowConnection(tab)
     tab.goto("/")
     file = {"name": "a.csv", "mimeType": "text/csv", "buffer": SMALL.encode()}
     tab.locator("input[type=file]").set_input_files(file)
@@ -92,9 +118,13 @@ def test_a_double_click_starts_one_audit_whose_model_can_be_corrected(
         settle(tab)
 
     name_judge("Models", "tinny")
-    # Two quick clicks may reach the server as one, so there are more, ever further apart.
-    delays = [0, 50, 150, 300, 600, 1200]
-    start.evaluate("(button, all) => all.map(ms => setTimeout(() => button.click(), ms))", delays)
+    with connection.holding() as held:
+        start.dblclick(delay=40)
+        # One more arrives when the server has gone on to Triage, and the browser has not.
+        while not any(b"Cancel" in message or b"audit failed" in message for message in held):
+            tab.wait_for_timeout(50)
+        tab.wait_for_timeout(500)
+        start.click()
     expect(tab.get_by_text("The audit failed.")).to_be_visible()
     assert len(new_audits()) == 1
     tab.get_by_role("button", name="Resume").dblclick(delay=40)

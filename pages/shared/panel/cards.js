@@ -121,7 +121,8 @@ class Cards extends Panel {
   take(entries, empty) {
     const waiting = this.except(entries, []);
     this.empty = empty;
-    if (!this.current) this.show(waiting[0]);
+    // A colleague may have read the sample's last review, though it is on screen here.
+    if (!this.current || (!entries.length && this.data.source === "sample")) this.show(waiting[0]);
     if (!this.current) {
       if (entries.length || this.outbox.presses.length) this.empty = "";
       else if (this.data.source === "sample") this.notify("finished", true);
