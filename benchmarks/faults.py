@@ -60,7 +60,7 @@ def with_faults(reviews: pd.DataFrame, data: Path, seed: int = 0) -> pd.DataFram
 
     replaced = [
         with_spam("spam:link or code"),
-        with_spam("spam:wording alone"),
+        with_spam("spam:plug"),
         changed("personal_data", lambda text, _: f"{text} {_filled(next(personal), random)}"),
         changed("tampered:look-alike letters", _with_look_alikes, 20),
         changed("tampered:invisible characters", _with_invisibles, 20),

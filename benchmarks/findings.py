@@ -1,7 +1,8 @@
 """The kinds of finding: recall of planted faults, flags on untouched sets, and time.
 
 python -m benchmarks.findings planted --data DATA [--datalab]
-python -m benchmarks.findings untouched --data DATA > flags.csv
+python -m benchmarks.findings untouched --data DATA [--files EXPORT...] > flags.csv
+python -m benchmarks.findings comments --data DATA --files YOUTUBE_SPAM.csv...
 python -m benchmarks.findings time --data DATA
 """
 
@@ -18,6 +19,7 @@ import pandas as pd
 
 from starlint.core.findings.corpus import Corpus
 from starlint.core.findings.kinds import search
+from starlint.core.findings.spam import SPAM
 from starlint.core.reviews import Choices, Export, read_export
 from starlint.core.reviews.usable import Reviews
 
@@ -86,19 +88,34 @@ def datalab_flags(table: pd.DataFrame) -> dict[str, np.ndarray]:
     }
 
 
-def untouched(data: Path) -> None:
+def untouched(files: list[Path]) -> None:
     """Prints each kind's counts, then a random sample of its flags to read, one from a group."""
     tables = []
-    for name in _UNTOUCHED:
-        export = read_export([data / f"{name}.csv.gz"])
+    for file in files:
+        export, name = read_export([file]), file.name.partition(".")[0]
         findings = search(corpus_of(export)).findings
         tables.append(findings.join(export.records["text"], on="review").assign(set=name))
     found = pd.concat(tables, ignore_index=True)
     print(pd.crosstab(found["kind"], found["set"], margins=True).to_string(), file=sys.stderr)
     found = found.sample(frac=1, random_state=0)
+    found["another of its group"] = found.groupby(["set", "kind", "group"])["text"].shift(-1)
     found = found[found["group"].isna() | ~found.duplicated(["set", "kind", "group"])]
     sample = found.groupby("kind").head(_READ_OF_EACH).sort_values("kind", kind="stable")
     sample.to_csv(sys.stdout, index=False)
+
+
+def comments(data: Path, files: list[Path]) -> None:
+    """How many of the YouTube Spam Collection's comments are flagged, among clothing reviews."""
+    real = pd.concat(map(pd.read_csv, files)).drop_duplicates("CONTENT", ignore_index=True)
+    table = pd.DataFrame({"text": real["CONTENT"], "rating": 5})
+    table = pd.concat([table, all_clothing(data)[:_ROWS]], ignore_index=True)
+    found = SPAM.find(corpus_of(read_export(table, Choices(("text",), "rating", (1, 5)))))
+    flagged = pd.Series(real.index.isin(found.index))
+    varieties = [
+        real["CLASS"].rename("spam"),
+        real["CONTENT"].str.contains("http|www").rename("link"),
+    ]
+    print(flagged.groupby(varieties).agg(comments="size", flagged="sum", share="mean").round(2))
 
 
 def timed(data: Path, sizes: list[int]) -> None:
@@ -114,8 +131,9 @@ def timed(data: Path, sizes: list[int]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["planted", "untouched", "time"])
+    parser.add_argument("what", choices=["planted", "untouched", "comments", "time"])
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--files", type=Path, nargs="+", default=[])
     parser.add_argument("--datalab", action="store_true", help="needs cleanlab[datalab]")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
@@ -123,7 +141,9 @@ def main() -> None:
     if given.what == "planted":
         planted(given.data, given.datalab, given.seed)
     elif given.what == "untouched":
-        untouched(given.data)
+        untouched(given.files or [given.data / f"{name}.csv.gz" for name in _UNTOUCHED])
+    elif given.what == "comments":
+        comments(given.data, given.files)
     else:
         timed(given.data, given.sizes)
 

@@ -11,6 +11,8 @@ from .corpus import Corpus
 from .finding import CannotRun, Kind, flag
 
 _COMPARED_CHARACTERS = 1000
+# Strangers write one short sentence much alike, as in "I am not able to change my address".
+_BRIEF, _BRIEF_LIKENESS = 60, 0.85
 # Where a text is in several splits, it stays in the one that is most held out.
 _HELD_OUT = {"test|hold|held": 3, "val|dev": 2, "train": 0}
 
@@ -45,13 +47,17 @@ def _count_stock_phrases(corpus: Corpus) -> str:
 def _find_near_duplicates(corpus: Corpus) -> pd.DataFrame:
     long = _long(corpus)
     groups = long.loc[long.groupby("near")["exact"].transform("nunique") > 1, "near"]
+    likeness = _likeness(corpus, groups)
+    brief = corpus.reviews.texts[groups.index].str.len() < _BRIEF
+    groups = groups[(~brief | (likeness >= _BRIEF_LIKENESS)).groupby(groups).transform("any")]
     reason = "One of " + _sizes(groups) + " reviews with nearly this text."
-    return flag(groups.index, _likeness(corpus, groups), reason, groups)
+    return flag(groups.index, likeness, reason, groups)
 
 
 def _likeness(corpus: Corpus, groups: pd.Series) -> pd.Series:
     """The share of its characters that each text has in common with a neighbour in its group."""
     texts = corpus.reviews.table.loc[groups.index, "model_text"].str.slice(0, _COMPARED_CHARACTERS)
+    texts = texts.str.lower()
     others = texts.groupby(groups).shift(1).fillna(texts.groupby(groups).shift(-1))
     alike = process.cpdist(texts.tolist(), others.tolist(), scorer=Indel.normalized_similarity)
     return pd.Series(alike, groups.index, dtype=float)

@@ -27,14 +27,17 @@ _BESIDE_FILLER = """
 """.split()  # noqa: SIM905
 _LAUGHTER = r"(?:a*(?:[hj]+[aeiu]+){2,}h*|(?:rs)+|k+|m+|z+|(?:lo)+l|(?:xo)+|h+m+|g+r+|p+f+t*|a+h+)"
 # Emoji, faces and marks such as "10/10" or "A+" are opinions.
-_WORDLESS_OPINION = r"\p{So}|[:;=]-?[()DP]|<3|\d ?(?:/ ?\d|%|\*)|[Aa]\+|\+1"
+_WORDLESS_OPINION = r"\p{So}|[:;=]-?[()DP/|]|<3|\d ?(?:/ ?\d|%|\*)|[Aa]\+|\+1"
 _REAL = 3e-6
 """A word with this share of the language is no accident of mashing."""
 _LEAST_SPREAD = 5
 """Nor is one that this many of the file's other reviews use, such as a brand."""
+_LEAST_SLANG = 2
+"""One that this many use may be slang, such as "tq", and counts neither way."""
 _MOST_REAL_SHARE = 0.2
-_LEAST_EVIDENCE = 5
-"""The log of the odds of mashing against spelling, summed over a text's unknown words."""
+_LEAST_EVIDENCE = 8
+"""The log of the odds of mashing against spelling, summed over a text's unknown words. Below
+this, half of the texts in real app reviews were slang or names."""
 _SPELLINGS, _WORDS_EACH = ("en", "es", "de", "fr", "tr", "id", "fi", "pl"), 15_000
 _LETTERS = 60  # of one word, at most
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -52,10 +55,11 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     # The others are looked at only in texts that have few real words.
     count = table.total(lettered)
     few = table.total(real & ~words.isin(_BESIDE_FILLER).to_numpy()) <= 2 * _MOST_REAL_SHARE * count
-    real |= ~filler & lettered & (lengths >= 3) & (table.spread(~few) >= _LEAST_SPREAD)
+    used = table.spread(~few)
+    real |= ~filler & lettered & (lengths >= 3) & (used >= _LEAST_SPREAD)
     unknown = latin & lettered & ~real & (table.spread(few) > 0)
     real[unknown] = [_is_drawn_out(word[:_LETTERS], corpus.language) for word in words[unknown]]
-    unknown &= ~real & ((frequency < _REAL / 10) | filler)
+    unknown &= ~real & ((frequency < _REAL / 10) & (used < _LEAST_SLANG) | filler)
     mashing = np.zeros(len(words))
     mashing[unknown] = [_mashing_evidence(word) for word in words[unknown]]
 

@@ -12,11 +12,13 @@ from starlint.core.reviews.languages import UNKNOWN, language_name
 
 from .corpus import Corpus
 from .finding import CannotRun, Kind, flag
-from .words import WordTable, typical_words
+from .words import WordTable, matching, typical_words
 
 LEAST_REVIEWS, LEAST_GROUP = 200, 5
 _FUNCTION_WORD = 1e-3
 """A word with a larger share of the language says nothing of a subject."""
+# Word lists have most pairs of Latin letters, and so has key mashing.
+_SPELLED = r"^(?:\pL{3,}|[^\PL\p{Latin}]+)$"
 _TOPICAL_SHARE = 0.5
 """About this share of running text is made of the other words."""
 # The rest were chosen on mixes of clothing, instrument, hotel, restaurant, app and film reviews.
@@ -26,12 +28,15 @@ _OWN_GENERAL, _FOREIGN_GENERAL = 0.01, 0.3  # the share of a class's words that 
 _MOST_EVIDENCE = 4  # of one word, as a log of odds
 # A word that no other member has counts little while the group forms, and more once it stands.
 _UNSHARED_FORMING, _UNSHARED_FINAL = 0.3, 0.8
-_LEAST_EVIDENCE, _LEAST_PURITY = 2, 0.35
+_LEAST_EVIDENCE, _FLAGGED_EVIDENCE = 2, 3  # to join the group while it forms, and in the end
+# A corner of the file's own subject, such as an app's dark mode, has words of its own too. But
+# they are few, or most of its members have none of them.
+_LEAST_PURITY, _LEAST_TELLING, _LEAST_COVER = 0.35, 2, 0.4
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:
     words, general = corpus.words, corpus.general
-    topical = (general > 0) & (general < _FUNCTION_WORD) & words.words.str.isalpha().to_numpy()
+    topical = (general > 0) & (general < _FUNCTION_WORD) & matching(words.words, _SPELLED)
     lengths = words.total(topical)
     read = corpus.reviews.languages.isin([corpus.language, UNKNOWN]).to_numpy() & (
         lengths >= _LEAST_WORDS
@@ -49,13 +54,13 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     for _ in range(_ROUNDS):
         evidence = _evidence(words, shares, teaching & ~foreign, foreign, _UNSHARED_FORMING)
         foreign = teaching & (evidence > _LEAST_EVIDENCE)
-    if not (telling := _telling_words(words, shares, teaching & ~foreign, foreign)):
-        return flag(pd.Index([]), 0, "")
     forming, evidence = (
         _evidence(words, shares, teaching & ~foreign, foreign, unshared)
         for unshared in (_UNSHARED_FORMING, _UNSHARED_FINAL)
     )
-    found = read & (evidence > 1) & (forming > -_LEAST_EVIDENCE)
+    found = read & (evidence > _FLAGGED_EVIDENCE) & (forming > -_LEAST_EVIDENCE)
+    if not (telling := _telling_words(words, shares, teaching & ~found, teaching & found)):
+        return flag(pd.Index([]), 0, "")
     reason = (
         f"One of {found.sum():,} reviews on another subject. Their words: {', '.join(telling)}."
     )
@@ -96,7 +101,7 @@ def _evidence(
 def _telling_words(
     words: WordTable, shares: np.ndarray, own: np.ndarray, foreign: np.ndarray
 ) -> list[str]:
-    """The words that set the group apart. None if the other reviews use them too much."""
+    """The words that set the group apart. None if the others use them too, or few members do."""
     if foreign.sum() < LEAST_GROUP:
         return []
     inside, outside = (words.spread(group) * (shares > 0) for group in (foreign, own))
@@ -105,7 +110,9 @@ def _telling_words(
         & (inside / foreign.sum() > 20 * (outside + 0.5) / own.sum())
         & (inside / inside.sum() > 5 * shares)
     )
-    if inside[telling].sum() <= _LEAST_PURITY * (inside + outside)[telling].sum():
+    pure = inside[telling].sum() > _LEAST_PURITY * (inside + outside)[telling].sum()
+    cover = (words.total(telling)[foreign] > 0).mean()
+    if not pure or telling.sum() < _LEAST_TELLING or cover < _LEAST_COVER:
         return []
     return words.words[pd.Series(inside)[telling].nlargest(5).index].tolist()
 

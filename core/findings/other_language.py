@@ -7,6 +7,7 @@ from starlint.core.reviews.languages import UNKNOWN, language_name
 
 from .corpus import Corpus
 from .finding import Kind, flag
+from .words import WordTable, matching
 
 _RARE = 1e-6
 """A word with a smaller share of a language is hardly a word of it."""
@@ -14,6 +15,9 @@ _LEAST_RARE_SHARE = 0.3
 # A text that is too short for the detector is tried in the languages that the file is known to
 # have, and must be this much likelier in one of them (as a log of odds).
 _LEAST_REVIEWS, _MOST_LANGUAGES, _LEAST_EVIDENCE = 3, 5, 6
+# Not those that leave no spaces, nor Korean, whose words take endings that the lists cut off.
+_OTHER_SCRIPT = r"^[^\PL\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]"
+_LEAST_KNOWN = 0.15  # of a text's letters
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:
@@ -24,11 +28,14 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     others = languages[~languages.isin([corpus.language, UNKNOWN])].value_counts()
     # English strays into files of every language.
     at_home = np.maximum(corpus.general, words.frequencies_in("en") / 10).clip(_RARE / 10)
+    known = np.zeros(len(words.words), dtype=bool)
     best = np.where(languages == UNKNOWN, _LEAST_EVIDENCE, np.inf)
     for language in others.index[others >= _LEAST_REVIEWS][:_MOST_LANGUAGES]:
-        evidence = words.total(np.log(words.frequencies_in(language).clip(_RARE / 10) / at_home))
+        abroad = words.frequencies_in(language)
+        known |= abroad >= _RARE
+        evidence = words.total(np.log(abroad.clip(_RARE / 10) / at_home))
         languages, best = languages.mask(evidence > best, language), np.maximum(evidence, best)
-    found = ~languages.isin([corpus.language, UNKNOWN]).to_numpy()
+    found = ~languages.isin([corpus.language, UNKNOWN]).to_numpy() & ~_is_mashed(words, known)
     if corpus.language == "en":  # The detector takes terse English for other languages.
         found &= rare >= _LEAST_RARE_SHARE
     languages, usual = languages[found], language_name(corpus.language)
@@ -37,6 +44,22 @@ def _find(corpus: Corpus) -> pd.DataFrame:
         for code in others.index
     }
     return flag(languages.index, rare[found], languages.map(reasons), languages)
+
+
+def _is_mashed(words: WordTable, known: np.ndarray) -> np.ndarray:
+    """Which texts are stray keys in another script, to which the detector gives a language too.
+
+    Where most of the file's words in that script are `known`, they have hardly any such word.
+    Elsewhere they have under three letters.
+    """
+    other = matching(words.words, _OTHER_SCRIPT)
+    letters = np.where(other, words.words.str.len(), 0)
+    # Unicode keeps a script's letters together, mostly in one block of 128.
+    blocks = np.zeros(len(other), dtype=int)
+    blocks[other] = [ord(word[0]) // 128 for word in words.words[other]]
+    listed = other & (pd.Series(known).groupby(blocks).transform("mean").to_numpy() >= 0.5)
+    unknown = words.total(letters * known) < _LEAST_KNOWN * words.total(letters * listed)
+    return unknown | (words.total(other) > 0) & (words.total(words.words.str.len()) < 3)
 
 
 OTHER_LANGUAGE = Kind(

@@ -1,6 +1,7 @@
 """Finds characters that make a model misread a text, while a person does not notice or mind.
 
-Plain misspellings are not flagged: an attacker's can't be told from honest slips.
+Plain misspellings are not flagged, even where mending them changes how a model reads the text: in
+real reviews those are honest slips.
 """
 
 import numpy as np
@@ -12,17 +13,21 @@ from .words import general_frequencies, matching
 
 _INVISIBLE = r"[\x{200B}-\x{200F}\x{2060}-\x{2064}\x{FEFF}\x{034F}\x{180E}\x{FE00}-\x{FE0F}]"
 # The Cyrillic and Greek letters that pass for Latin ones, and the wide and mathematical alphabets.
+# A whole word in one of the latter is decoration.
 _LOOK_ALIKE = (
-    r"[аеорсухіјѕԁһӏԛԝАВЕКМНОРСТХІЈЅοανιρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧɡ"
-    r"\x{FF21}-\x{FF3A}\x{FF41}-\x{FF5A}\x{1D400}-\x{1D6A3}]"
+    r"(?:[аеорсухіјѕԁһӏԛԝАВЕКМНОРСТХІЈЅοανιρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧɡ]+|"
+    r"[\x{FF21}-\x{FF3A}\x{FF41}-\x{FF5A}\x{1D400}-\x{1D6A3}]{1,2})"
 )
+_LATIN = r"[a-zA-ZÀ-ɏ]"
 _HIDDEN = {
-    # Only within Latin words, as emoji and several scripts need joiners. Then a reversal of the
-    # writing direction, tag characters outside a flag, and soft hyphens that mark no syllables.
-    "Hides invisible characters.": rf"\p{{Latin}}{_INVISIBLE}+\p{{Latin}}|\x{{202E}}|"
+    # Only within Latin words of three letters, as emoji, faces such as (T_T) and several scripts
+    # need joiners. Then a reversal of the writing direction, tag characters outside a flag, and
+    # soft hyphens that mark no syllables.
+    "Hides invisible characters.": rf"{_LATIN}{_INVISIBLE}+{_LATIN}{_INVISIBLE}*{_LATIN}|"
+    rf"{_LATIN}{{2}}{_INVISIBLE}+{_LATIN}|\x{{202E}}|"
     r"(?:^|[^\x{1F3F4}\x{E0020}-\x{E007F}])[\x{E0020}-\x{E007F}]|(?:[a-zA-Z]\x{AD}){2}[a-zA-Z]",
     "Has letters of another alphabet that pass for Latin ones.": (
-        rf"[a-zA-Z]{_LOOK_ALIKE}+(?:[a-zA-Z]|$|\PL)|(?:^|\PL){_LOOK_ALIKE}+[a-zA-Z]"
+        rf"[a-zA-Z]{_LOOK_ALIKE}(?:[a-zA-Z]|$|\PL)|(?:^|\PL){_LOOK_ALIKE}[a-zA-Z]"
     ),
 }
 _DIGITS_AS_LETTERS = [str.maketrans("013457", letters) for letters in ("oieast", "oleast")]

@@ -42,6 +42,13 @@ def test_near_duplicates_are_scored_by_their_likeness(find):
     assert found["score"].tolist() == pytest.approx([1 - 9 / (2 * len(LAMP) + 1)] * 2)
 
 
+def test_short_sentences_that_strangers_could_share_are_no_near_duplicates(find):
+    texts = [f"I am not able to change my {it}" for it in ("delivery address", "phone number")]
+    assert find("near_duplicate", texts).empty
+    edited = [texts[0], texts[0].upper().replace("ADDRESS", "ADRESS")]
+    assert find("near_duplicate", edited)["score"].tolist() == pytest.approx([86 / 87] * 2, 0.01)
+
+
 def test_the_outvoted_side_of_a_conflict_scores_higher(find):
     found = find("conflicting_label", [LAMP] * 4 + [PAN] * 2, rating=[5, 4, 1, 3, 1, 3])
     assert found["score"].to_dict() == pytest.approx({0: 1 / 3, 1: 1 / 3, 2: 2 / 3})

@@ -1,5 +1,6 @@
 """The kinds that are found in a review's own text. All texts are model-written."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -22,6 +23,11 @@ FLAGGED = {
         "Nice kettle. Use my referral code KX42PL",
         "Earn $300 a day, message me on WhatsApp",
         "Please check out my channel",
+        "Good kettle, plz follow me",
+        "Be sure to subscribe to  our channel",
+        "ANNA7K2QX",
+        "Enter BREW20 at checkout",
+        f"{'It boils fast and pours well. ' * 20} More at www.kettles.example",
     ],
     "tampered": [
         "This is t\u0435rrible",
@@ -49,6 +55,18 @@ HONEST = [
     "Bought it on amazon.com with 20% off, and it boils fast",
     "The promo code did not work. I get error code 40412",
     "Terible, realy awfull",
+    "Awsm",
+    ":/",
+    "My friend used my referral code and I got no reward",
+    "Coupon BREW20 had expired",
+    "As a bonus it fits the KTL220 base",
+    "I can't follow my Instagram friends",
+    "It is annoying that so many strangers follow me and send adverts",
+    "So handy.....shop again soon",
+    "I need a loan to pay for it, and the giveaway was a joke",
+    f"See www.limescale.example on why. {'It boils fast and pours well. ' * 20}",
+    "Broke (\u2060T\u2060T\u2060)",
+    "\U0001d40d\U0001d422\U0001d41c\U0001d41es kettle",
 ]
 
 
@@ -62,6 +80,26 @@ def test_faults_are_flagged_and_honest_texts_are_not(find, kind):
 def test_the_shops_own_address_is_no_spam(find):
     texts = ["I always buy at kettleland.com", "Much cheaper at potworld.com"]
     assert find("spam", [*texts, *["Kettleland delivered fast"] * 20]).index.tolist() == [1]
+
+
+def test_a_word_that_the_file_often_has_is_no_pitch(find):
+    text = "My bitcoin is stuck, write to jo@example.org"
+    assert find("spam", [text, *["Fine"] * 20]).index.tolist() == [0]
+    assert find("spam", [text, *["Fine for bitcoin"] * 20]).empty
+
+
+def test_slang_that_other_reviews_use_is_no_gibberish(find):
+    assert find("gibberish", ["Gjbz", "A good kettle"]).index.tolist() == [0]
+    assert find(
+        "gibberish", ["Gjbz", "Good value and very quiet, gjbz", "Gjbz, works really well"]
+    ).empty
+
+
+def test_stray_keys_in_another_script_are_no_language(find):
+    hindi = ["यह केतली बहुत अच्छी है", "पानी जल्दी गरम होता है", "मुझे यह पसंद नहीं आया"]
+    english = ["The kettle boils very fast and it is quiet, so we are happy with it"] * 9
+    found = find("other_language", [*hindi, "छझटठघङ", "ಚಣ", *english])
+    assert found.index.tolist() == [0, 1, 2]
 
 
 def test_other_scripts_are_neither_gibberish_nor_tampered(find):
@@ -109,6 +147,14 @@ def test_restaurants_are_found_among_clothes_and_nothing_without_them(find, shar
     found = find("off_topic", [*foreign, *own])
     assert (found.index < 30).sum() >= 27 and len(found) <= 33
     assert "food" in found["reason"].iloc[0]
+
+
+def test_key_mashing_is_no_other_subject(find, shared):
+    own = pd.read_csv(shared / "data" / "apps_english.csv.gz")["text"].tolist()
+    pairs = "cd mm tv hr ft pp dr gg bb cc vv ll uu".split()  # noqa: SIM905
+    random = np.random.default_rng(0)
+    mashed = [" ".join(random.choice(pairs, 6)) for _ in range(30)]
+    assert find("off_topic", [*mashed, *own]).empty
 
 
 def test_a_few_reviews_have_no_subject_to_stray_from(find):
