@@ -61,7 +61,7 @@ from starlint.core.report import frames
 from starlint.core.report.brief import Brief
 from starlint.core.report.comparison import compare_audits, compare_periods
 from starlint.core.report.downloads import readable_log
-from starlint.core.report.groups import MONTH, column_named
+from starlint.core.report.groups import MONTH, grouping_named
 from starlint.core.report.notebook import notebook_summary
 from starlint.core.report.publish import current_summary, publish_summary
 from starlint.core.report.queue import QUEUE_COLUMNS, skipped_rows
@@ -250,7 +250,7 @@ class Audit:
     def groups(self, by: Column = MONTH) -> pd.DataFrame:
         """Averages and rates by any column or by "month", and which are beyond chance."""
         analysis = Analysis.of(self._store)
-        return analysis.grouped_by(column_named(analysis.reading, by)).table
+        return analysis.grouped_by(grouping_named(analysis.reading, by)).table
 
     def compare(self, earlier: "Audit | AnyPath | datetime.date | None" = None) -> dict[str, Any]:
         """What changed since an earlier audit or, within this one, since a date.

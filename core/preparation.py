@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.findings.stage import split_column
 from starlint.core.judging import carry as carries
 from starlint.core.models.languages import encoder_for
-from starlint.core.report.groups import column_named
+from starlint.core.report.groups import grouping_named
 from starlint.core.reviews import Column, Export
 from starlint.core.reviews.ids import find_id_column
+from starlint.core.reviews.names import column_named
 from starlint.core.settings import AUTOMATIC, Settings
 from starlint.core.store import setup
 from starlint.core.store.folder import AuditFolder
@@ -30,9 +30,10 @@ def prepare_audit(
     texts = export.records.loc[export.records["skipped"] == "", "model_text"]
     settings = _with_encoder(settings, texts)
     if settings.split is not None:
-        settings = replace(settings, split=split_column(settings.split, export.reading))
+        split = column_named(settings.split, export.reading.columns, "to take the splits from")
+        settings = replace(settings, split=split)
     find_id_column(export.reading, export.original, id_column)  # Refuses a name that it lacks.
-    groupings = [column_named(export.reading, column) for column in by]
+    groupings = [grouping_named(export.reading, column) for column in by]
     earlier = AuditFolder(after) if after else None
     if earlier:
         carries.check_can_follow(export.reading.scale, earlier)

@@ -11,7 +11,8 @@ from starlint.core.errors import StarlintError
 from starlint.core.models.folds import MIN_TEXTS, MIN_TEXTS_PER_SIDE
 from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.plan import Workload, downloads, expected_seconds
-from starlint.core.reviews import Choices, Export, remember
+from starlint.core.reviews import Choices, Column, Export, Reading, remember
+from starlint.core.reviews.names import shown
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import EFFORTS, Settings
 from starlint.core.store.home import choices_folder
@@ -73,8 +74,9 @@ def offer_start(export: Export) -> None:
     effort = _ask_effort(work)
     costs = st.empty()
     after = _ask_earlier_audit()
+    split = _ask_split(export.reading)
     with st.expander("Models"):
-        settings = ask_models(Settings(effort))
+        settings = ask_models(Settings(effort, split=split))
     megabytes = downloads(work, settings or Settings(effort), usable["model_text"])
     download = f"{sum(megabytes.values()) / 1000:.1f} GB" if megabytes else ""
     listed = ", ".join(f"{name} ({size:,} MB)" for name, size in megabytes.items())
@@ -129,6 +131,20 @@ def _ask_earlier_audit() -> Path | None:
         "for the estimate, and its tuned models.",
     )
     return audits[chosen].folder if chosen in audits else None
+
+
+def _ask_split(reading: Reading) -> Column | None:
+    taken = (*reading.text_columns, reading.rating_column, reading.date_column)
+    if not (columns := [column for column in reading.columns if column not in taken]):
+        return None
+    return st.selectbox(
+        "Column of training and test splits",
+        columns,
+        None,
+        shown,
+        placeholder="None: each file is a split" if len(reading.files) > 1 else "None",
+        help="For a training set. A text that lies in two splits is then flagged as a leak.",
+    )
 
 
 def _time(work: Workload, settings: Settings) -> str:

@@ -5,11 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.errors import StarlintError
 from starlint.core.models.runtime import Runtime
-from starlint.core.reviews import Column, Reading
-from starlint.core.reviews.columns import quoted
-from starlint.core.reviews.names import fold
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import CHECKS, FINDINGS, SCORES
@@ -38,17 +34,6 @@ def load_findings(audit: AuditFolder) -> Search:
 def _search_unstored(path: Path, *version: object) -> Search:
     audit = AuditFolder(path)
     return search(_corpus(audit, Reviews(audit.reviews(), audit.reading.scale)))
-
-
-def split_column(named: Column, reading: Reading) -> Column:
-    """The export's own spelling of the column that the user named."""
-    for column in reading.columns:
-        if fold(str(column)) == fold(str(named)):
-            return column
-    raise StarlintError(
-        f'The export has no column "{named}" to take the splits from. Choose one of '
-        f"{quoted(reading.columns)} with --split COLUMN."
-    )
 
 
 def splits_of(audit: AuditFolder) -> pd.Series:

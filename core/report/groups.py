@@ -7,10 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from starlint.core.errors import StarlintError
 from starlint.core.judging import chance, impact
 from starlint.core.reviews import Column, Reading
-from starlint.core.reviews.names import fold, shown
+from starlint.core.reviews.names import column_named, find_column, fold, shown
 from starlint.core.store.folder import AuditFolder
 from starlint.core.wording import counted, shortened
 
@@ -26,19 +25,12 @@ _USUAL = re.compile(
 _MOST_USUAL, _NAMED, _MOST_CHARTED = 3, 3, 36
 
 
-def column_named(reading: Reading, name: Column) -> str:
-    """A column by its name or position, as `grouped_by` takes it; or `MONTH`."""
-    names = [shown(column) for column in reading.columns]
-    alike = [each for each in names if each == name] or [
-        each for each in names if fold(each) == fold(str(name))
-    ]
-    if not alike and str(name).isdecimal():
-        alike = names[int(name) :][:1]
-    if not alike and fold(str(name)) == MONTH and reading.date_column is not None:
+def grouping_named(reading: Reading, name: Column) -> str:
+    """A column as `grouped_by` takes it; or `MONTH`, if there are dates and no such column."""
+    by_month = fold(str(name)) == MONTH and reading.date_column is not None
+    if by_month and find_column(name, reading.columns) is None:
         return MONTH
-    if not alike:
-        raise StarlintError(f'There is no column "{name}" to group by. Choose: {", ".join(names)}.')
-    return alike[0]
+    return shown(column_named(name, reading.columns, "to group by"))
 
 
 def usual_groupings(audit: AuditFolder) -> list[str]:

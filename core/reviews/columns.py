@@ -6,7 +6,7 @@ from functools import partial
 
 from .choices import Choices, ColumnsError
 from .context_columns import author_score, date_score, product_score
-from .names import Column, fold, quoted, shown
+from .names import Column, find_column, fold, quoted
 from .profile import Profile, profile_columns
 from .rating_column import rating_score, same_rating
 from .scale import Floats
@@ -69,17 +69,10 @@ def find_roles(table: Table, choices: Choices) -> Roles:
 
 
 def _named(name: Column, role: str, table: Table) -> Column:
-    """The column with this name, or else with this letter or this position from 0."""
-    wanted, columns = fold(str(name)), list(table.cells.columns)
-    spellings = [
-        {fold(str(column)): column for column in columns},
-        {fold(shown(c)).removeprefix("column "): c for c in columns if isinstance(c, int)},
-        {str(position): c for position, c in enumerate(columns) if isinstance(c, str)},
-    ]
-    for known in spellings:
-        if wanted in known:
-            return known[wanted]
-    raise _not_found(f'no column "{name}"', role, table)
+    column = find_column(name, list(table.cells.columns))
+    if column is None:
+        raise _not_found(f'no column "{name}"', role, table)
+    return column
 
 
 def _not_found(what: str, role: str, table: Table) -> ColumnsError:

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from starlint.core.errors import StarlintError
-
 from .copies import copy_hashes
 from .export import Reading
-from .names import Column, fold, ideas
+from .names import Column, column_named, ideas
 
 _DETAILS = ("product", "author", "date")
 # Exports that overlap and were joined repeat some ids.
@@ -19,17 +17,8 @@ _LEAST_DISTINCT = 0.5
 def find_id_column(reading: Reading, cells: pd.DataFrame, named: Column | None) -> str | None:
     """The column of the user's table with the reviews' own ids. `named` overrules; "" is none."""
     if named is not None:
-        fitting = [c for c in cells.columns if c == str(named)] or [
-            c for c in cells.columns if fold(c) == fold(str(named))
-        ]
-        if not fitting and str(named).isdecimal():
-            fitting = list(cells.columns[int(named) :][:1])
-        if named != "" and not fitting:
-            raise StarlintError(
-                f'There is no column "{named}" to take the ids from. Choose one of: '
-                f"{', '.join(cells.columns)}."
-            )
-        return fitting[0] if named != "" else None
+        purpose = "to take the ids from"
+        return None if named == "" else str(column_named(named, reading.columns, purpose))
     roles = (reading.rating_column, reading.product_column, reading.author_column)
     taken = {str(column) for column in (*reading.text_columns, *roles, reading.date_column)}
     candidates = [

@@ -11,6 +11,8 @@ from functools import lru_cache
 
 import pandas as pd
 
+from starlint.core.errors import StarlintError
+
 Column = str | int
 FOLDER = "folder"
 """The column that is added to files from several folders."""
@@ -131,6 +133,28 @@ def shown(column: Column) -> str:
 def quoted(columns: Sequence[Column], most: int = 40) -> str:
     names = [f'"{c[:60]}"' if isinstance(c, str) else shown(c) for c in columns[:most]]
     return ", ".join(names) + (", …" if len(columns) > most else "")
+
+
+def find_column(name: Column, columns: Sequence[Column]) -> Column | None:
+    """The column with this name, or else with this letter or this position from 0."""
+    wanted = fold(str(name))
+    fitting = (
+        *(column for column in columns if column == name),
+        *(column for column in columns if wanted in (fold(str(column)), fold(shown(column)))),
+        *(c for c in columns if isinstance(c, int) and fold(shown(c)) == f"column {wanted}"),
+        *(c for at, c in enumerate(columns) if isinstance(c, str) and str(at) == wanted),
+    )
+    return next(iter(fitting), None)
+
+
+def column_named(name: Column, columns: Sequence[Column], purpose: str) -> Column:
+    """As `find_column`, for a column that must be there. `purpose` reads as "to group by"."""
+    column = find_column(name, columns)
+    if column is None:
+        raise StarlintError(
+            f'There is no column "{name}" {purpose}. Choose one of {quoted(columns)}.'
+        )
+    return column
 
 
 def words(column: Column) -> list[str]:

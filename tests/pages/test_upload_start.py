@@ -62,6 +62,14 @@ def promises(page):
     return " ".join([*(each.value for each in page.markdown), *page.radio[0].proto.captions])
 
 
+def test_a_column_of_splits_can_be_chosen(upload, new_audits):
+    page = upload("rating,text,part\n5,Works well.,train\n1,Useless.,test\n")
+    (split,) = (box for box in page.selectbox if "splits" in box.label)
+    assert split.options == ["part"]
+    split.select("part").run().button("start").click().run()
+    assert [audit.settings.split for audit in new_audits()] == ["part"]
+
+
 def test_only_a_small_file_is_told_that_it_gets_no_map(upload, short_export):
     small, large = promises(upload(SMALL)), promises(upload(short_export.read_text("utf-8")))
     assert "no map, surprise scores or attacks" in small and "draws the map" not in small

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from starlint.core.reviews import ColumnsError, read_export
+from starlint.core.reviews.names import find_column
 
 OPINIONS = [
     ("Avoid", "Fell apart within the first week and nobody answered my emails.", 1),
@@ -250,3 +251,21 @@ def test_a_department_is_no_product():
         columns=["Garment ID", "Department Name", "Rating", "Review"],
     )
     assert read_export(table).reading.product_column == "Garment ID"
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "found"),
+    [
+        ("Part", ["part", "Part"], "Part"),
+        (" PÄRT", ["text", "Part"], "Part"),
+        ("1", ["text", "Part"], "Part"),
+        ("0", ["text", "0"], "0"),
+        ("b", [0, 1], 1),
+        ("Column B", [0, 1], 1),
+        ("0", [0, 1], 0),
+        ("2", ["text", "Part"], None),
+        ("b", ["text", "Part"], None),
+    ],
+)
+def test_a_column_is_found_by_name_letter_or_position(name, columns, found):
+    assert find_column(name, columns) == found
