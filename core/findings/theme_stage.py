@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     from starlint.core.models.encoder import Encoder
 
 _PASSAGE_TOKENS, _PRAISE_PASSAGES = 48, 300
+# The word model lists this many times a theme's share of the passages past the budget, which
+# takes in nine tenths of its members. The encoder checks each list with this part of the budget.
+_SHORTLIST, _CHECKING_SHARE = 2, 1 / 8
 _CHARACTERS_PER_TOKEN, _TOKENS_PER_SECOND = 4, 9000
 
 
@@ -46,21 +50,28 @@ def find_themes(runtime: Runtime, audit: AuditFolder, describe: str | None = Non
     with runtime.tracker.stage("themes") as progress:
         checkpoint = runtime.find(_encoder_name(audit.settings, texts))
         encoder = cache(partial(_load_encoder, checkpoint))
-        passages = theme_search.passages_of(texts[critical])
-        covered = _within_budget(passages, queue.index, audit.settings.budget.theme_tokens)
-        read, unread = (passages[passages.index.isin(covered) == want] for want in (True, False))
+        typed = theme_search.passages_of(texts[critical])
+        passages = theme_search.without_brands(typed, queue["product"])
+        budget = audit.settings.budget.theme_tokens
+        covered = _within_budget(passages, queue.index, budget)
+        read = passages[passages.index.isin(covered)]
         praise = theme_search.passages_of(texts[~critical].head(4 * _PRAISE_PASSAGES))
         found = runtime.cache.arrays(
             _search,
             checkpoint,
-            theme_search.without_brands(read, queue["product"]).to_frame(),
+            read.to_frame(),
             praise.drop_duplicates().head(_PRAISE_PASSAGES).tolist(),
             encoder=encoder,
             progress=progress,
         )
+
+        def embed(texts: Sequence[str]) -> np.ndarray:
+            return runtime.cache.arrays(_read, checkpoint, list(texts), encoder=encoder)["vectors"]
+
         faults, vectors = found["faults"], found["vectors"].astype(np.float32)
-        themes = _with_described(found, edits, vectors[faults], partial(_embed, encoder))
-        members = _members(themes, read, vectors, faults, unread)
+        themes = _with_described(found, edits, vectors[faults], embed)
+        members = _members(themes, passages, found, embed, budget)
+        members["passage"] = typed.array[members["passage"].to_numpy()]
     arrays = {
         "model": np.array(checkpoint.name),
         "names": np.array([theme.name for theme in themes], str),
@@ -100,9 +111,12 @@ def _encoder_name(settings: Settings, texts: pd.Series) -> str:
 
 def _within_budget(passages: pd.Series, reviews: pd.Index, budget: int) -> pd.Index:
     """The first of the `reviews`, as many as the encoder can read the passages of."""
-    tokens = (passages.str.len() / _CHARACTERS_PER_TOKEN + 2).clip(upper=_PASSAGE_TOKENS)
-    spent = tokens.groupby(level=0).sum().reindex(reviews, fill_value=0).cumsum()
+    spent = _tokens(passages).groupby(level=0).sum().reindex(reviews, fill_value=0).cumsum()
     return reviews[spent <= budget]
+
+
+def _tokens(passages: pd.Series) -> pd.Series:
+    return (passages.str.len() / _CHARACTERS_PER_TOKEN + 2).clip(upper=_PASSAGE_TOKENS)
 
 
 def _load_encoder(checkpoint: Checkpoint) -> "Encoder":
@@ -119,6 +133,11 @@ def _embed(encoder: Callable[[], "Encoder"], texts: Sequence[str]) -> np.ndarray
         return unit(model.activations(tokens, [model.frozen_top])[0, :, 0])[codes]
 
 
+def _read(checkpoint: Checkpoint, texts: list[str], encoder: Callable[[], "Encoder"]) -> Arrays:
+    """`checkpoint` stands for the `encoder` in the cache's key, here and in `_search`."""
+    return {"vectors": _embed(encoder, texts)}
+
+
 def _search(
     checkpoint: Checkpoint,
     passages: pd.DataFrame,
@@ -126,7 +145,6 @@ def _search(
     encoder: Callable[[], "Encoder"],
     progress: Progress,
 ) -> Arrays:
-    """`checkpoint` stands for the `encoder` in the cache's key."""
     if passages.empty:
         none = np.zeros((0, encoder().width), np.float16)
         empty = {"names": np.array([], str), "faults": np.array([], bool), "centres": none}
@@ -144,10 +162,9 @@ def _search(
 
     search = theme_search.Search(passages.iloc[:, 0], praise, embed)
     themes = search.themes()
-    return {
+    return asdict(search.tone) | {
         "names": np.array([theme.name for theme in themes], str),
         "centres": np.array([theme.centre for theme in themes]),
-        "origin": search.origin,
         "vectors": search.vectors.astype(np.float16),
         "faults": search.faults,
     }
@@ -171,23 +188,42 @@ def _with_described(
 
 
 def _members(
-    themes: list[Theme], read: pd.Series, vectors: np.ndarray, faults: np.ndarray, unread: pd.Series
+    themes: list[Theme], passages: pd.Series, found: Arrays, embed: theme_search.Embed, budget: int
 ) -> pd.DataFrame:
-    closeness, held = np.zeros((len(read), len(themes))), np.zeros((len(read), len(themes)), bool)
-    for at, theme in enumerate(themes):
-        closeness[:, at], held[:, at] = theme.closeness(vectors), faults & theme.holds(vectors)
-    passages = read
+    """`THEMES`, with each `passage` as its position. `found` has read the first `passages`."""
+    vectors = found["vectors"].astype(np.float32)
+    closeness, held = _held(themes, vectors, found["faults"])
+    read, unread = passages.iloc[: len(vectors)], passages.iloc[len(vectors) :]
     if len(unread) and held.any():
-        passages, more = pd.concat([read, unread]), theme_search.by_their_words(read, held, unread)
-        held = np.vstack([held, more])
+        places, shares = theme_search.by_their_words(read, closeness, unread), held.mean(axis=0)
+        listed = places <= _SHORTLIST * shares
+        spent = np.cumsum(listed * _tokens(unread).to_numpy()[:, np.newaxis], axis=0)
+        checked = listed & (spent <= _CHECKING_SHARE * budget)
+        near, taken = np.full(places.shape, np.nan), (places <= shares) & ~checked
+        if (some := checked.any(axis=1)).any():
+            vectors = embed(unread[some].tolist())
+            tone = theme_search.Tone(found["origin"], found["from_praise"], found["general"])
+            near[some], confirmed = _held(themes, vectors, tone.faults(unread[some], vectors))
+            taken[some] |= checked[some] & confirmed
+        closeness, held = np.vstack([closeness, near]), np.vstack([held, taken])
     rows, columns = np.nonzero(held)
-    known = rows < len(read)
     members = pd.DataFrame(
         {
             "review": passages.index[rows],
             "theme": pd.Series([theme.name for theme in themes], dtype="str").array[columns],
-            "passage": passages.array[rows],
-            "closeness": np.where(known, closeness[rows * known, columns], np.nan),
+            "passage": rows,
+            "closeness": closeness[rows, columns],
         }
     )
     return members.sort_values("closeness", ascending=False, kind="stable", ignore_index=True)
+
+
+def _held(
+    themes: list[Theme], vectors: np.ndarray, faults: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Passages × themes: how close each lies, and whether it belongs."""
+    shape = (len(vectors), len(themes))
+    closeness, held = np.zeros(shape), np.zeros(shape, bool)
+    for at, theme in enumerate(themes):
+        closeness[:, at], held[:, at] = theme.closeness(vectors), faults & theme.holds(vectors)
+    return closeness, held

@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 import starlint
 from starlint.core import jobs
 from starlint.core.findings import theme_stage
+from starlint.core.findings.theme_names import possible_names, unshared_words
 from starlint.core.findings.theme_search import by_their_words, passages_of, without_brands
 from starlint.core.findings.themes import review_themes
 from starlint.core.preparation import change_settings
@@ -82,26 +83,49 @@ def test_a_described_theme_finds_its_reviews_and_changes_no_other(shop):
         shop.add_theme(" ")
 
 
-def test_past_the_budget_a_word_model_sorts_the_rest(shop, monkeypatch):
+@pytest.mark.parametrize("checking", [0, 10])
+def test_past_the_budget_a_word_model_lists_passages_and_the_encoder_checks_them(
+    shop, monkeypatch, checking
+):
     monkeypatch.setitem(EFFORTS, "quick", replace(EFFORTS["quick"], theme_tokens=130))
+    monkeypatch.setattr(theme_stage, "_CHECKING_SHARE", checking)
     shop._run("themes")
     members = shop._store.results.read(theme_stage.THEMES)
     lid = members[members["theme"] == "Lid pops open"]
-    assert lid["closeness"].isna().any()
+    covered = shop._store.results.array(theme_stage.THEME_VECTORS, "covered")
+    past = lid[~lid["review"].isin(covered)]
+    assert set(past["closeness"].notna()) == {bool(checking)}
     assert set(lid["passage"]) <= set(LID)
+    assert len(lid) == 12 or not checking
 
 
-def test_the_word_model_keeps_each_theme_s_share():
+def test_the_word_model_orders_the_unread_passages_for_each_theme():
     read = pd.Series(["lid broke", "late parcel", "too loud", "ugly colour"])
-    unread = pd.Series(["my lid", "loud noise", "colour faded", "parcel lost"])
-    held = by_their_words(read, np.eye(4, 2, dtype=bool), unread)
-    assert [unread[each].tolist() for each in held.T] == [["my lid"], ["parcel lost"]]
+    unread = pd.Series(["my lid", "loud noise", "colour faded", "parcels lost"])
+    places = by_their_words(read, np.eye(4, 2), unread)
+    assert [unread[each == 1 / 4].tolist() for each in places.T] == [["my lid"], ["parcels lost"]]
+
+
+def test_a_name_can_be_a_phrase_that_no_passage_has_alone():
+    passages = pd.Series(
+        ["They will not let anyone cancel at all", "I rang them up twice in order to cancel"]
+    )
+    assert possible_names(passages) == ["Cancel"]
+    passages[2] = "After all of that we are cancelling"
+    assert possible_names(passages) == ["Cancelling"]
+
+
+def test_a_name_is_charged_for_the_words_that_passages_lack():
+    passages = pd.Series(["cannot cancel", "won't cancel my account", "cancelled", "cancelling"])
+    names = ["Cancelling", "Can't cancel", "Cancel my account"]
+    assert unshared_words(names, passages) == pytest.approx([0, 1 / 2, 0.4 * 3 / 4 + 3 / 4])
 
 
 def test_a_review_is_cut_into_its_remarks():
     passages = passages_of(pd.Series({7: "Nice app but it costs $4.99. No OTP!!! ok", 9: "👎"}))
     assert passages.to_dict() == {7: "No OTP"}
     assert passages.tolist() == ["Nice app", "it costs $4.99", "No OTP"]
+    assert passages_of(pd.Series(["It broke.Never again"])).tolist() == ["It broke", "Never again"]
 
 
 def test_a_brand_is_no_theme():
