@@ -12,6 +12,7 @@ from starlint.pages.shared.presses import presses_route
 from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import show_tour
 
+PAGES = Path(__file__).parent / "pages"
 SECTIONS = {
     "The audit": {
         "upload": ":material/upload_file:",
@@ -35,15 +36,15 @@ SECTIONS = {
 
 def main() -> None:
     st.set_page_config(page_title="starlint", page_icon="⭐", layout="wide")
-    folder = Path(__file__).parent / "pages"
     first = "summary" if served_audit() else "upload"
     sections = {
-        section: [
-            st.Page(folder / f"{name}.py", title=name.title(), icon=icon, default=name == first)
-            for name, icon in pages.items()
-        ]
+        section: [_page(name, icon, default=name == first) for name, icon in pages.items()]
         for section, pages in SECTIONS.items()
     }
+    # Streamlit serves the default page at "/" alone, so a hidden twin answers to its name.
+    sections["The audit"].append(
+        st.Page(PAGES / f"{first}.py", visibility="hidden", title=first.title())
+    )
     page = st.navigation(sections, expanded=True)
     try:
         require_sign_in()
@@ -54,6 +55,13 @@ def main() -> None:
         if (message := explain(error)) is None:
             raise
         st.error(literal(message))
+
+
+def _page(name: str, icon: str, default: bool) -> st.Page:
+    path = "first" if default else name
+    return st.Page(
+        PAGES / f"{name}.py", title=name.title(), icon=icon, url_path=path, default=default
+    )
 
 
 app = st.App(

@@ -10,6 +10,8 @@ from starlint.core.report.themes import theme_table, themed_reviews
 from starlint.core.store.folder import AuditFolder
 from starlint.core.wording import shortened
 
+_SHOWN = 160
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -19,9 +21,10 @@ def main() -> None:
     members = themed_reviews(audit, reviews)
     for theme in theme_table(audit, reviews).head(5).itertuples():
         print(f"\n{theme.name} ({theme.reviews})")
-        texts = members.loc[members["theme"] == theme.name, "text"]
-        for number, text in enumerate(texts.sample(frac=1, random_state=7).head(20), start=1):
-            print(f"{number:2} {shortened(text, 330)}")
+        drawn = members[members["theme"] == theme.name].sample(frac=1, random_state=8).head(20)
+        for number, line in enumerate(drawn.itertuples(), start=1):
+            text = shortened(line.text, _SHOWN)
+            print(f"{number:2} {text}" + f" [{line.passage}]" * (line.passage not in text))
 
 
 if __name__ == "__main__":

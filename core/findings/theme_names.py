@@ -13,9 +13,10 @@ _MOST_CLAUSES, _MOST_PHRASES, _PHRASE_WORDS, _PHRASE_SHARE = 12, 10, 4, 0.08
 _STEM_LETTERS, _STOP_WORD_WEIGHT = 4, 0.4
 _CLAUSE_BREAK = r"[,;:()]|\s(?:and|because|so|-)\s"
 _NEGATION = re.compile(r"not?|cannot|unable|\w+n['’]t|(?:ca|wo|do|does|did|is)nt")
+_LOOSE_END = re.compile(r"(?:\s+(?:is|are|was|were|the|an?|just))+$", re.IGNORECASE)
 _OPENING = re.compile(
-    r"^(?:(?:and|but|so|also|now|then|still|just|an?|to|the|this|my|our|your|"
-    r"(?:there )?(?:is|was|are)|"
+    r"^(?:(?:and|but|so|also|sadly|unfortunately|now|then|still|just|an?|to|the|this|my|our|your|"
+    r"(?:there )?(?:is|was|are)|ha(?:ve|d)|tr(?:ied|ying)|"
     r"(?:i|we|they|you|it)(?:['’]?(?:m|s|re|ve)| (?:am|is|are|was|were))?)\s+)+",
     re.IGNORECASE,
 )
@@ -72,6 +73,7 @@ def _phrases(text: str) -> list[str]:
 def _as_name(clause: str) -> str:
     words = " ".join(re.sub(r'[!?.,;:()"“”*\U0001f000-\U0001faff☀-➿]', " ", clause).split())
     name = _OPENING.sub("", words.lower() if words.isupper() else words)
+    name = _LOOSE_END.sub("", name)
     return name[:1].upper() + name[1:]
 
 

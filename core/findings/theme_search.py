@@ -42,7 +42,7 @@ _GENERAL = (
     "very bad; worst; terrible experience; very disappointed; waste of time and money; "
     "not recommended; please fix this; please help; I would give zero stars; thank you; I hate it; "
     "so frustrating; never again; I wanted to love this; I am returning it; it is going back; "
-    "stay away; one star; not good; I regret buying this; I will not go back"
+    "stay away; return it; one star; not good; I regret buying this; I will not go back"
 )
 _GENERAL_ABOUT = "very bad {}; worst {} ever; do not use {}; I hate this {}; this {} sucks; good {}"
 
@@ -161,7 +161,8 @@ class Search:
         unshared = unshared_words(names, self._passages.iloc[rows])
         tone = named @ unit(self.tone.from_praise)
         # Squared, as one such word makes a name telling, and several make it one review's story.
-        best = int(np.argmax(cover + _COMPLAINT_WEIGHT * tone - _UNSHARED_COST * unshared**2))
+        merit = cover + _COMPLAINT_WEIGHT * tone - _UNSHARED_COST * unshared**2
+        best = int(np.argmax(merit - (self.tone.severity(named) < 0)))
         # Most of the weight goes to the name, so that the members are what the name says.
         theme = Theme(names[best], unit(centre + _NAME_WEIGHT * seen[best]), self.origin)
         held = theme.holds(self.vectors)
@@ -169,7 +170,8 @@ class Search:
         if reviews < _LEAST_REVIEWS or (self.tone.general @ named[best]).max() >= _GENERAL_NAME:
             return None
         # A mere topic, such as "the room", draws praise too. Then the name must be a complaint.
-        if self._kindly[held].mean() > _TOPIC_SHARE and self.tone.severity(named[best]) < 1:
+        least = 1 if self._kindly[held].mean() > _TOPIC_SHARE else 0
+        if self.tone.severity(named[best]) < least:
             return None
         return reviews * (seen @ centre).max() ** 4, theme
 

@@ -13,7 +13,7 @@ from starlint.core.store.results import THEME_VECTORS, THEMES
 
 LONGEST_NAME = 100
 # Cosines from the file's origin, chosen by reading the themes of apps_english and app_reviews.
-_BELONGS, _ALIKE = 0.57, 0.5
+_BELONGS, _ALIKE = 0.6, 0.5
 _MIXED = 0.25
 
 
