@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from starlint.core import jobs
-from starlint.core.attacks.int8_victim import int8_victim
 from starlint.core.attacks.rates import success_rates
 from starlint.core.attacks.search import build_recipe, search
 from starlint.core.attacks.target import find_target
+from starlint.core.models.rough import rough_victim
 from starlint.core.models.victim import Predictions, Victim
 from starlint.core.store.folder import AuditFolder
 
@@ -36,7 +36,7 @@ def compare(victim: Victim, targets: pd.DataFrame, attack: str) -> pd.DataFrame:
     for way in ("batched", "one at a time"):
         recipe, started = build_recipe(attack), time.monotonic()
         if way == "batched":
-            outcomes = search(victim, targets, recipe, int8=int8_victim(victim))
+            outcomes = search(victim, targets, recipe, rough=rough_victim(victim))
         else:
             alone = (targets.loc[[review]] for review in targets.index)
             outcomes = pd.concat(search(OneAtATime(victim), one, recipe) for one in alone)

@@ -8,7 +8,7 @@ from transformers import AutoModelForMaskedLM
 
 from starlint.core.models.checkpoint import Checkpoint
 from starlint.core.models.loading import load
-from starlint.core.models.precision import Int8Layers
+from starlint.core.models.precision import LowPrecision
 from starlint.core.models.tokens import batch_budget, by_length, padded
 
 from .words import Word
@@ -19,7 +19,7 @@ _WINDOW = 6
 class MaskedModel:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._model, self._tokenizer = load(checkpoint, AutoModelForMaskedLM)
-        self._int8 = Int8Layers()
+        self._low_precision = LowPrecision()
 
     def guesses(self, words: Sequence[Word], count: int) -> list[list[str]]:
         """The likeliest tokens for each word's place."""
@@ -51,5 +51,5 @@ class MaskedModel:
         def keep_masked(module: Any, arguments: Any, output: Any) -> None:
             output.last_hidden_state = output.last_hidden_state[range(len(batch)), places]
 
-        with self._model.base_model.register_forward_hook(keep_masked), self._int8:
+        with self._model.base_model.register_forward_hook(keep_masked), self._low_precision:
             return self._model(**inputs).logits

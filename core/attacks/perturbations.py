@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.models.victim import Victim
+from starlint.core.models.victim import Predictions, Victim
 
 from .catalogue import ATTACKS, DEFAULT_OPTIONS, AttackOptions, attack_named
 from .outcomes import outcome_table
 from .rates import words_changed
 
 TextFunction = Callable[[str], str | list[str]]
+
+# A rough model that is this sure of the review's own side is not checked.
+_SURE = 0.75
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,14 @@ def function_perturbation(function: TextFunction) -> Perturbation:
     return Perturbation(variants, attack=name)
 
 
-def perturb(victim: Victim, targets: pd.DataFrame, perturbation: Perturbation) -> pd.DataFrame:
+def perturb(
+    victim: Victim, targets: pd.DataFrame, perturbation: Perturbation, rough: Victim | None = None
+) -> pd.DataFrame:
     """Attacks each `model_text` of `targets`, whose `side` the model predicts correctly.
 
     Returns an `outcome_table` of the reviews that could be changed. One variant that fools the
-    model is enough for a success.
+    model is enough for a success. If given, `rough` reads first, and the victim only the texts
+    that may fool it.
     """
     tried = [
         (review, text, variant)
@@ -64,8 +71,9 @@ def perturb(victim: Victim, targets: pd.DataFrame, perturbation: Perturbation) -
     ]
     if not tried:
         return outcome_table([])
-    predictions = victim.read([variant for _, _, variant in tried])
-    fooled = predictions.side != targets.loc[[review for review, _, _ in tried], "side"].to_numpy()
+    sides = targets.loc[[review for review, _, _ in tried], "side"].to_numpy()
+    predictions = _screened(victim, rough, [variant for _, _, variant in tried], sides)
+    fooled = predictions.side != sides
     outcomes = outcome_table(
         {
             "review": review,
@@ -83,3 +91,14 @@ def perturb(victim: Victim, targets: pd.DataFrame, perturbation: Perturbation) -
     outcomes["queries"] = outcomes.groupby("review")["review"].transform("size").astype(float)
     best_first = outcomes.sort_values("succeeded", ascending=False, kind="stable")
     return best_first.drop_duplicates("review").sort_index()
+
+
+def _screened(
+    victim: Victim, rough: Victim | None, texts: list[str], sides: np.ndarray
+) -> Predictions:
+    read = (rough or victim).read(texts)
+    close = np.flatnonzero(np.where(sides, read.high, 1 - read.high) < _SURE)
+    if rough and len(close):
+        for name, exact in vars(victim.read([texts[at] for at in close])).items():
+            getattr(read, name)[close] = exact
+    return read

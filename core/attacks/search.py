@@ -31,7 +31,7 @@ Shortfall = Callable[[list[str], Predictions], np.ndarray]
 _MASK = "[UNK]"
 # Similarity is judged on a window of 15 words, as TextFooler does; a long text hides any swap.
 _WINDOW = 7
-# In log-odds. A text that the int8 model puts this close to the boundary is read again exactly.
+# In log-odds. A text that the rough model puts this close to the boundary is read again exactly.
 _CLOSE_CALL = 0.5
 # In log-odds. A swap that gains less only wears the text down.
 _LEAST_GAIN = 0.05
@@ -84,17 +84,17 @@ class _Answer:
 class _Oracle:
     """Asks the model about pairs of a text and its review's side."""
 
-    def __init__(self, victim: Victim, int8: Victim | None, shortfall: Shortfall | None) -> None:
-        self._victim, self._int8, self._shortfall = victim, int8, shortfall
+    def __init__(self, victim: Victim, rough: Victim | None, shortfall: Shortfall | None) -> None:
+        self._victim, self._rough, self._shortfall = victim, rough, shortfall
 
     def estimate(self, asked: list[tuple[str, bool]]) -> list[_Answer]:
-        """Answers in int8 where there is such a model, which is enough to rank words by."""
-        high = (self._int8 or self._victim).read([text for text, _ in asked]).high
+        """Answers by the rough model where there is one, which is enough to rank words by."""
+        high = (self._rough or self._victim).read([text for text, _ in asked]).high
         return list(map(_Answer, _log_odds(high, asked), high))
 
     def decide(self, asked: list[tuple[str, bool]]) -> list[_Answer]:
         """Answers that are exact for every text near the boundary or beyond it."""
-        if self._int8 is None:
+        if self._rough is None:
             return self._exact(asked)
         answers = self.estimate(asked)
         close = [at for at, answer in enumerate(answers) if answer.distance < _CLOSE_CALL]
@@ -237,16 +237,16 @@ def search(
     *,
     queries: int = QUERIES,
     shortfall: Shortfall | None = None,
-    int8: Victim | None = None,
+    rough: Victim | None = None,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Attacks each `model_text` of `targets`, whose `side` the model predicts correctly.
 
-    A review gets at most `queries` texts read. If given, `int8` reads them in the victim's place,
+    A review gets at most `queries` texts read. If given, `rough` reads them in the victim's place,
     but only the victim decides a success. Returns an `outcome_table` of the reviews with a word to
     change.
     """
-    oracle = _Oracle(victim, int8, shortfall)
+    oracle = _Oracle(victim, rough, shortfall)
     attempts = [
         _Attempt(text, bool(side), recipe, oracle, queries)
         for text, side in zip(targets["model_text"], targets["side"], strict=True)

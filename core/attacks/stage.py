@@ -23,6 +23,7 @@ from starlint.core.store.tracker import Step
 from . import logs
 from .alarms import record_alarms
 from .catalogue import DEFAULT_OPTIONS, AttackOptions, attack_named
+from .length import length_effect
 from .outcomes import IMPORTED
 from .perturbations import Perturbation, build_perturbations, perturb
 from .search import build_recipe, recipe_key, search
@@ -32,6 +33,8 @@ from .target import Target, find_target
 AttackPiece = Callable[[pd.DataFrame, Progress], pd.DataFrame]
 
 _PIECE_TOKENS = 1500
+# The audit's own attack stops when the curve's 95% band is this wide on average, with this many.
+_ENOUGH_WIDTH, _ENOUGH_SUCCESSES = 0.08, 200
 _LOG_LINES_PER_PIECE = 100
 # A search reads each review dozens of times, so by default it gets this share of the budget.
 _SEARCHED_SHARE = 1 / 8
@@ -43,10 +46,20 @@ def attack_with_typos(runtime: Runtime, audit: AuditFolder) -> None:
     """The audit's own stage: writes `ATTACKS` for typos and for contractions."""
     target = find_target(runtime, audit)
     attack_piece = _perturbing(runtime, target, ["typos", "contractions"], DEFAULT_OPTIONS)
-    for outcomes in _in_pieces(runtime, target.sample(), attack_piece, DEFAULT_OPTIONS):
+    for outcomes in _in_pieces(runtime, target.sample(), attack_piece, _typos_suffice):
         for name, own in outcomes.groupby("attack"):
             audit.results.write(results.ATTACKS.of(name), own.reset_index(drop=True))
     measure_robustness(runtime, audit)
+
+
+def _typos_suffice(outcomes: pd.DataFrame) -> float:
+    """How far the outcomes go towards a narrow band on the curve, and a test of the detectors."""
+    typos = outcomes[outcomes["attack"] == "typos"]
+    if typos.empty or (curve := length_effect(typos).curve) is None:
+        return 0
+    # A band narrows with the root of the number of reviews.
+    narrow = (_ENOUGH_WIDTH / (curve["high"] - curve["low"]).mean()) ** 2
+    return min(narrow, typos["succeeded"].sum() / _ENOUGH_SUCCESSES)
 
 
 def measure_robustness(runtime: Runtime, audit: AuditFolder) -> None:
@@ -83,7 +96,7 @@ def attack_target(
         attack_piece: AttackPiece = partial(_search_piece, runtime, searcher)
     else:
         attack_piece = _perturbing(runtime, target, [attack], options)
-    return _in_pieces(runtime, reviews, attack_piece, options)
+    return _in_pieces(runtime, reviews, attack_piece, partial(_asked_for, options))
 
 
 def run_function(
@@ -94,12 +107,16 @@ def run_function(
     runtime.tracker.plan({"attacks": Step("Attacking the model", 1)})
 
     def attack_piece(piece: pd.DataFrame, progress: Progress) -> pd.DataFrame:
-        return perturb(target.model.victim, piece, perturbation)
+        return perturb(target.model.victim, piece, perturbation, target.model.rough)
 
     reviews = _requested_reviews(target, options, 1)
-    for outcomes in _in_pieces(runtime, reviews, attack_piece, options):
+    for outcomes in _in_pieces(runtime, reviews, attack_piece, partial(_asked_for, options)):
         audit.results.write(results.REQUESTED_ATTACKS.of(perturbation.attack), outcomes)
     record_alarms(audit)
+
+
+def _asked_for(options: AttackOptions, outcomes: pd.DataFrame) -> float:
+    return outcomes["succeeded"].sum() / options.successes if options.successes else 0
 
 
 def _requested_reviews(target: Target, options: AttackOptions, share: float) -> pd.DataFrame:
@@ -118,8 +135,8 @@ def _perturbing(
     perturbations = [
         each for name in attacks for each in build_perturbations(name, target.seed, options)
     ]
-    victim = CachedModel(runtime.cache, target.model)
-    return lambda piece, _: pd.concat([perturb(victim, piece, each) for each in perturbations])
+    exact, rough = (CachedModel(runtime.cache, target.model, low) for low in (False, True))
+    return lambda piece, _: pd.concat([perturb(exact, piece, one, rough) for one in perturbations])
 
 
 @dataclass(frozen=True)
@@ -133,11 +150,9 @@ class _Searcher:
 
     @cached_property
     def _search(self) -> Callable[..., pd.DataFrame]:
-        from .int8_victim import int8_victim
-
-        recipe, victim = build_recipe(self.attack, self.seed, self.options), self.model.victim
+        recipe, model = build_recipe(self.attack, self.seed, self.options), self.model
         return partial(
-            search, victim, recipe=recipe, queries=self.options.queries, int8=int8_victim(victim)
+            search, model.victim, recipe=recipe, queries=self.options.queries, rough=model.rough
         )
 
     def search(self, piece: pd.DataFrame, progress: Progress) -> pd.DataFrame:
@@ -151,9 +166,12 @@ def _search_piece(
 
 
 def _in_pieces(
-    runtime: Runtime, reviews: pd.DataFrame, attack_piece: AttackPiece, options: AttackOptions
+    runtime: Runtime,
+    reviews: pd.DataFrame,
+    attack_piece: AttackPiece,
+    suffice: Callable[[pd.DataFrame], float],
 ) -> Iterator[pd.DataFrame]:
-    """All outcomes so far, after each piece."""
+    """All outcomes so far, after each piece. It stops early once `suffice` gives 1 for them."""
     pieces, attacked, done = [], 0, 0.0
     with runtime.tracker.stage("attacks") as progress:
         for _, piece in reviews.groupby(reviews["tokens"].cumsum() // _PIECE_TOKENS):
@@ -161,8 +179,8 @@ def _in_pieces(
             pieces.append(attack_piece(piece[["model_text", "side"]], part(progress, done, end)))
             yield (outcomes := pd.concat(pieces, ignore_index=True))
             attacked += len(piece)
-            enough = outcomes["succeeded"].sum() / options.successes if options.successes else 0
-            done = min(1, max(attacked / len(reviews), enough))
+            enough = suffice(outcomes)
+            done = min(1, max(done, attacked / len(reviews), enough))
             progress(done)
             if enough >= 1:
                 break

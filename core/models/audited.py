@@ -17,7 +17,7 @@ from starlint.core.store.results import CURVES, PREDICTIONS, WEIGHTS
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .runtime import Runtime
-from .victim import LayeredVictim, Predictions
+from .victim import LayeredVictim, Predictions, Victim
 
 HALVES = (0, 1)
 _TRAINED_ON = "trained_on"
@@ -76,6 +76,20 @@ class AuditedModel:
         encoder = Encoder(self.checkpoint, self.tuned_layers, bare="prefixed" not in self.weights)
         return TunedModel(encoder, self.weights, self.layer)
 
+    @cached_property
+    def rough(self) -> Victim | None:
+        """The victim in low precision, where that is quicker."""
+        from .rough import rough_victim
+
+        return rough_victim(self.victim)
+
+    @cached_property
+    def bulk(self) -> Victim:
+        """The victim in bf16 where that is quicker, which is close enough to show."""
+        from .rough import rough_victim
+
+        return rough_victim(self.victim, int8=False) or self.victim
+
 
 @dataclass(frozen=True)
 class CachedModel:
@@ -83,6 +97,8 @@ class CachedModel:
 
     cache: Cache
     model: AuditedModel
+    rough: bool = False
+    """Whether `read` may use low precision."""
 
     def read(self, texts: Sequence[str]) -> Predictions:
         return self._read(texts, every_layer=False)
@@ -91,15 +107,15 @@ class CachedModel:
         return self._read(texts, every_layer=True)
 
     def _read(self, texts: Sequence[str], every_layer: bool) -> Predictions:
-        load = partial(_predictions, self.model, every_layer)
+        load = partial(_predictions, self.model, every_layer, self.rough)
         outputs = self.cache.by_text(load, load(), pd.Series(texts), _TEXTS_PER_CHUNK, no_progress)
         return Predictions(**outputs)
 
 
-def _predictions(model: AuditedModel, every_layer: bool) -> TextFunction:
+def _predictions(model: AuditedModel, every_layer: bool, rough: bool) -> TextFunction:
     def read(texts: list[str], progress: Progress) -> Arrays:
         if not every_layer:
-            return vars(model.victim.read(texts))
+            return vars(((rough and model.rough) or model.victim).read(texts))
         outputs = model.victim.read_layers(texts)
         return vars(outputs) | {"activations": outputs.activations.astype(np.float16)}
 

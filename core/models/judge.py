@@ -18,7 +18,7 @@ from starlint.core.settings import LARGE_JUDGE
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
-from .precision import Int8Layers, has_bf16
+from .precision import LowPrecision, has_bf16
 from .prompt import quotable, star_prompt
 from .tokens import Tokens, in_batches, padded
 
@@ -120,4 +120,4 @@ def _load_for_bulk(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any, Abstrac
     model, tokenizer = load(checkpoint, kind)
     if has_bf16(model.device):
         return model.to(torch.bfloat16), tokenizer, nullcontext()
-    return model, tokenizer, Int8Layers()
+    return model, tokenizer, LowPrecision()

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 import transformers
 from safetensors import SafetensorError
+from transformers.activations import NewGELUActivation
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .devices import current_choice
@@ -28,4 +29,7 @@ def load(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any]:
             "otherwise choose another model."
         ) from error
     model.config.use_cache = False
+    for name, module in list(model.named_modules()):
+        if isinstance(module, NewGELUActivation):  # The same function in one step, not in eight.
+            model.set_submodule(name, torch.nn.GELU("tanh"))
     return current_choice().place(model.requires_grad_(False).eval()), tokenizer

@@ -1,13 +1,16 @@
-"""Quicker arithmetic for reading in bulk, where the device has it: int8, or 16-bit floats."""
+"""Quicker arithmetic for reading in bulk, where the device has it: bf16, or else int8."""
 
 import os
-import warnings
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.overrides import TorchFunctionMode
+
+Linear = Callable[[Tensor], Tensor]
 
 # Smaller layers, such as a model's head, cost nothing and lose most from rounding.
 _MIN_OUTPUTS = 64
@@ -23,59 +26,69 @@ def half_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
     return torch.autocast(kind, torch.bfloat16, enabled=wanted and has_bf16(device))
 
 
+@cache
 def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-class Int8Layers(TorchFunctionMode):
-    """Within this context, linear layers on a CPU multiply in 8-bit integers.
+class LowPrecision(TorchFunctionMode):
+    """Within this context, frozen linear layers multiply in bf16, or in int8 on other x86 chips.
 
-    The model is neither copied nor changed, so this serves any architecture.
+    The model is not changed, so this serves any architecture. Other devices keep to fp32.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self._packed: dict[Tensor, Any] = {}
-        self._usable = _has_int8()
+        self._layers: dict[Tensor, Linear] = {}
 
     def __torch_function__(
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if function is torch.nn.functional.linear and len(args) == 3 and self._usable:
+        if function is functional.linear and len(args) == 3 and len(args[1]) >= _MIN_OUTPUTS:
             inputs, weight, bias = args
-            if weight.is_cpu and len(weight) >= _MIN_OUTPUTS:
-                return self._linear(inputs, weight, bias)
+            if weight not in self._layers:
+                self._layers[weight] = _quickest(weight.detach(), bias)
+            return self._layers[weight](inputs)
         return function(*args, **(kwargs or {}))
 
-    def _linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        """Each token is scaled on its own. One scale for the batch doubles the error."""
-        if weight not in self._packed:
-            self._packed[weight] = _pack(weight)
-        reach = inputs.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-8)
-        outputs = torch.ops.quantized.linear_dynamic(inputs / reach, self._packed[weight], False)
-        if bias is None:
-            return outputs.mul_(reach)
-        return torch.addcmul(bias, outputs, reach, out=outputs)
+
+def _quickest(weight: Tensor, bias: Tensor | None) -> Linear:
+    if has_bf16(weight.device):
+        weight, bias = weight.bfloat16(), None if bias is None else bias.bfloat16()
+        return lambda inputs: functional.linear(inputs.bfloat16(), weight, bias).float()
+    if weight.is_cpu and _has_int8():
+        return _in_int8(weight, bias)
+    return lambda inputs: functional.linear(inputs, weight, bias)
 
 
-def _pack(weight: Tensor) -> Any:
-    """Weights get 7 bits, as AVX2 overflows with 8 on both sides; inputs need theirs more."""
-    scales = (weight.detach().abs().amax(dim=1) / 63).clamp(min=1e-8)
-    zeros = torch.zeros(len(weight), dtype=torch.long)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
-        rounded = torch.quantize_per_channel(weight.detach(), scales, zeros, 0, torch.qint8)
-    return torch.ops.quantized.linear_prepack(rounded, None)
+def _in_int8(weight: Tensor, bias: Tensor | None) -> Linear:
+    """By oneDNN's kernels, which take plain integers, unlike torch's deprecated quantized tensors.
+
+    Weights get 7 bits, as AVX2 overflows with 8 on both sides; inputs need theirs more.
+    """
+    scales = (weight.abs().amax(dim=1) / 63).clamp(min=1e-8)
+    packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().char(), None)
+    zeros, zero_point = torch.zeros(len(weight), dtype=torch.long), torch.tensor(128.5)
+
+    def linear(inputs: Tensor) -> Tensor:
+        # Each token is scaled on its own. One scale for the batch doubles the error.
+        steps = inputs.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-8) / 127
+        rounded = torch.addcdiv(zero_point, inputs, steps).byte()
+        outputs = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 128, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return outputs.mul_(steps) if bias is None else torch.addcmul(bias, outputs, steps)
+
+    return linear
 
 
 def int8_pays_on_small_models() -> bool:
-    """With AVX-512 but no VNNI, a narrow model such as E5 multiplies a third slower in int8."""
+    """With AVX-512 but no VNNI, a narrow model such as E5 multiplied a third slower in int8."""
     has = torch.cpu.get_capabilities()
     return _has_int8() and bool(has.get("avx512_vnni") or not has.get("avx512_f"))
 
 
 def _has_int8() -> bool:
-    """These kernels pay on x86 alone, and torch has announced that it will drop them."""
-    return hasattr(torch, "quantize_per_channel") and torch.backends.quantized.engine == "x86"
+    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))

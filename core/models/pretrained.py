@@ -12,7 +12,7 @@ from .checkpoint import Checkpoint, ModelUnavailable
 from .labels import class_leans
 from .loading import load
 from .pooling import pooling
-from .precision import Int8Layers, half_precision, has_bf16
+from .precision import LowPrecision
 from .tokens import in_batches, padded, tokenize
 from .victim import Predictions
 
@@ -37,7 +37,7 @@ class PretrainedModel:
         config.pad_token_id = self._tokenizer.pad_token_id or config.pad_token_id or 0
         self.depth: int = config.num_hidden_layers
         self._layer, self._pool = layer, pooling(self._model)
-        self._int8 = Int8Layers()
+        self._low_precision = LowPrecision()
         self._class_leans = class_leans(checkpoint.labels) * (-1 if backwards else 1)
 
     def read(self, texts: Sequence[str]) -> Predictions:
@@ -45,8 +45,7 @@ class PretrainedModel:
 
     def skim(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
         """Each text's lean, by the quickest arithmetic that the device has."""
-        device = self._model.device
-        with half_precision(device) if has_bf16(device) else self._int8:
+        with self._low_precision:
             return self.read_layers(texts, progress).lean
 
     @torch.inference_mode()

@@ -14,6 +14,7 @@ Tokens = tuple[int, ...]
 MAX_TOKENS = 128
 # No token is longer than this on average, so cutting text first never costs a kept token.
 _CHARACTERS_PER_TOKEN = 16
+_MOST_PADDING = 0.08
 
 
 def excerpt(tokens: Sequence[int], limit: int) -> Tokens:
@@ -32,13 +33,20 @@ def tokenize(tokenizer: Any, texts: Sequence[str], limit: int = MAX_TOKENS) -> l
 
 
 def by_length(tokens: Sequence[Tokens], budget: int) -> Iterator[list[int]]:
-    """Positions in `tokens`, shortest first, in batches of at most `budget` padded tokens."""
+    """Positions in `tokens`, shortest first, in batches of at most `budget` padded tokens.
+
+    A batch also ends where its padding would cost more than beginning another does.
+    """
     batch: list[int] = []
+    filled = 0
     for position in np.argsort([len(ids) for ids in tokens], kind="stable").tolist():
-        if batch and (len(batch) + 1) * len(tokens[position]) > budget:
+        length = len(tokens[position])
+        padding = len(batch) * length - filled
+        if batch and ((len(batch) + 1) * length > budget or padding > _MOST_PADDING * budget):
             yield batch
-            batch = []
+            batch, filled = [], 0
         batch.append(position)
+        filled += length
     if batch:
         yield batch
 

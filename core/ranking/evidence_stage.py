@@ -43,7 +43,7 @@ def gather_evidence(runtime: Runtime, audit: AuditFolder, reviews: list[int] | N
 
 
 def _evidence(model: AuditedModel, texts: list[str], seed: int) -> pd.DataFrame:
-    return measure(model.victim, texts, seed)
+    return measure(model.bulk, texts, seed)
 
 
 def _top_of_queue(audit: AuditFolder) -> list[int]:

@@ -11,7 +11,12 @@ from hypothesis import strategies as st
 from starlint.core.attacks.catalogue import AttackOptions
 from starlint.core.attacks.checklist import OURS, find_engine
 from starlint.core.attacks.contractions import contract, contraction_variants, expand
-from starlint.core.attacks.perturbations import build_perturbations, function_perturbation, perturb
+from starlint.core.attacks.perturbations import (
+    Perturbation,
+    build_perturbations,
+    function_perturbation,
+    perturb,
+)
 from starlint.core.errors import StarlintError
 from starlint.core.store.uploads import SAMPLE
 from starlint.core.typos import add_typos, typos_at_rate
@@ -97,3 +102,13 @@ def test_one_variant_that_fools_the_model_is_a_success(counter):
 def test_a_function_that_returns_no_text_is_named(counter):
     with pytest.raises(StarlintError, match="The attack len must return a text"):
         perturb(counter, targets("good"), function_perturbation(len))
+
+
+def test_the_victim_reads_only_what_may_fool_the_rough_model_and_decides_it(counter):
+    rough = type(counter)()
+    rough.weights |= {"fine": -5, "okay": 0.5}
+    targets = pd.DataFrame({"model_text": ["a great", "a fine", "a okay", "a bad"], "side": True})
+    outcomes = perturb(counter, targets, Perturbation(lambda text: [text[2:]]), rough)
+    assert counter.batches == [["fine", "okay", "bad"]]
+    assert outcomes["succeeded"].tolist() == [False, False, True, True]
+    assert outcomes["activations"][2] == [-0.5]

@@ -51,11 +51,11 @@ def test_reviews_share_batches_and_get_what_they_would_alone(counter):
     assert shared_batches < len(counter.batches) - shared_batches
 
 
-def test_the_int8_model_never_decides_a_success(counter):
-    int8 = type(counter)()
-    int8.weights["fine"] = -5
+def test_the_rough_model_never_decides_a_success(counter):
+    rough = type(counter)()
+    rough.weights["fine"] = -5
     only_fine = replace(RECIPE, propose=lambda words: [["fine"] for _ in words])
-    assert not attack(counter, "great", recipe=only_fine, int8=int8)["succeeded"].item()
+    assert not attack(counter, "great", recipe=only_fine, rough=rough)["succeeded"].item()
 
 
 def test_an_adaptive_attacker_goes_on_until_the_alarm_is_silent(counter):

@@ -9,14 +9,18 @@ from starlint.core.models.tuning import Examples, fine_tune
 from starlint.core.settings import ENCODER
 
 
+@pytest.mark.parametrize("bf16", [True, False])
 @pytest.mark.parametrize("bias", [True, False])
-def test_int8_serves_a_small_token_beside_a_large_one(bias):
+def test_low_precision_serves_a_small_token_beside_a_large_one(monkeypatch, bias, bf16):
+    monkeypatch.setattr(precision, "has_bf16", lambda device: bf16)
     torch.manual_seed(0)
     layer = torch.nn.Linear(64, 64, bias).requires_grad_(False)
-    inputs = torch.randn(3, 64) * torch.tensor([[1000], [1], [0]])
-    with precision.Int8Layers():
+    inputs = torch.randn(2, 3, 64) * torch.tensor([[1000], [1], [0]])
+    with precision.LowPrecision():
         found = layer(inputs)
-    assert ((found - layer(inputs)).norm(dim=1) <= 0.03 * inputs.norm(dim=1)).all()
+    errors = (found - layer(inputs)).norm(dim=-1)
+    assert (errors <= 0.03 * inputs.norm(dim=-1) + 0.01 * bf16).all()
+    assert errors.any() == (bf16 or precision._has_int8())
 
 
 @pytest.mark.parametrize(
