@@ -134,7 +134,7 @@ def _perform(
 
 
 def _exit_when_unwanted(audit: AuditFolder, job: Status, dashboard: int) -> None:
-    """UMAP and MCD can't be asked to stop. Every file is written whole, so leaving is safe."""
+    """MCD, for one, can't be asked to stop. Every file is written whole, so leaving is safe."""
     with suppress(psutil.NoSuchProcess):
         starter = psutil.Process(dashboard)
         while starter.is_running() and starter.status() != psutil.STATUS_ZOMBIE:

@@ -5,23 +5,24 @@ from collections.abc import Callable
 from starlint.core.attacks.detection import run_detection
 from starlint.core.attacks.probe import run_probe
 from starlint.core.attacks.stage import attack_with_typos, measure_robustness, run_attack
-from starlint.core.findings.map import draw_map, sketch_map
+from starlint.core.findings.map import draw_map
 from starlint.core.findings.stage import find_all
 from starlint.core.findings.theme_stage import find_themes, plan_themes
 from starlint.core.judging.proof import run_proof
 from starlint.core.judging.stage import find_neighbours, prepare_judging
 from starlint.core.models.checkpoint import ModelUnavailable
 from starlint.core.models.runtime import Runtime
+from starlint.core.models.stage import ModelOutputs, read_the_rest, save_outputs
 from starlint.core.ranking.evidence_stage import gather_evidence
 from starlint.core.ranking.plan import Workload, plan_findings
-from starlint.core.ranking.stage import rank_audit
+from starlint.core.ranking.stage import Ranking, rank_audit
 from starlint.core.ranking.surprise import score_surprise
 from starlint.core.ranking.zero_shot import run_zero_shot
 from starlint.core.report.publish import publish, summarise
 from starlint.core.report.themes import write_themes
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.results import PREDICTIONS, SCORES, SUMMARY
+from starlint.core.store.results import SCORES
 from starlint.core.store.status import AUDIT, RERUN, Status
 
 
@@ -29,33 +30,44 @@ def run_audit(runtime: Runtime, audit: AuditFolder) -> None:
     reviews = Reviews(audit.reviews(), audit.reading.scale)
     runtime.tracker.plan(plan_findings(Workload.of(reviews), audit.settings))
     runtime.tracker.plan(plan_themes(reviews.tokens.sum(), audit.settings))
-    backwards = rank_reviews(runtime, audit, reviews)
+    ranking = finish_queue(runtime, audit, reviews)
     prepare_judging(runtime, audit)
     try:
         run_themes(runtime, audit)
     except ModelUnavailable as error:
         runtime.notes.append(f"The complaints were not sorted into themes. {error}")
-        summarise(runtime, audit, backwards, audit.results.read(SUMMARY)["left_out"])
-        publish(audit)
-    if audit.results.has(PREDICTIONS):
+        _publish_summary(runtime, audit, ranking)
+    if ranking.outputs:
+        add_surprise(runtime, audit, ranking, ranking.outputs)
+        find_neighbours(runtime, audit)
         gather_evidence(runtime, audit)
         draw_map(runtime, audit)
         attack_with_typos(runtime, audit)
-        summarise(runtime, audit, backwards, left_out=None)
-        publish(audit)
+        _publish_summary(runtime, audit, ranking)
 
 
-def rank_reviews(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> bool:
-    """As far as the finished queue. Returns whether the scale runs backwards."""
+def finish_queue(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> Ranking:
+    """After this, the queue's order is final."""
     ranking = rank_audit(runtime, audit, reviews)
-    if ranking.outputs:  # The order is final. RDE's fit is slow, and only adds to it.
-        sketch_map(audit)
-        surprise = score_surprise(runtime, reviews, ranking.outputs.halves, audit.settings.seed)
-        audit.results.write(SCORES, ranking.scores(surprise))
     find_all(runtime, audit, reviews)
+    _publish_summary(runtime, audit, ranking)
+    return ranking
+
+
+def add_surprise(
+    runtime: Runtime, audit: AuditFolder, ranking: Ranking, first: ModelOutputs
+) -> None:
+    """Has the models read the reviews that the queue did not wait for, and scores DSA and RDE."""
+    reviews, seed = ranking.reviews, audit.settings.seed
+    outputs = read_the_rest(runtime, reviews, first, seed)
+    save_outputs(runtime, audit, reviews, outputs)
+    audit.results.write(SCORES, ranking.scores(score_surprise(runtime, reviews, outputs, seed)))
+    _publish_summary(runtime, audit, ranking)
+
+
+def _publish_summary(runtime: Runtime, audit: AuditFolder, ranking: Ranking) -> None:
     summarise(runtime, audit, ranking.opinions.backwards, ranking.left_out)
     publish(audit)
-    return ranking.opinions.backwards
 
 
 def run_again(runtime: Runtime, audit: AuditFolder) -> None:
@@ -68,7 +80,10 @@ def run_again(runtime: Runtime, audit: AuditFolder) -> None:
 
 
 def run_queue(runtime: Runtime, audit: AuditFolder) -> None:
-    rank_reviews(runtime, audit, Reviews(audit.reviews(), audit.reading.scale))
+    """As far as the queue with all its scores."""
+    ranking = finish_queue(runtime, audit, Reviews(audit.reviews(), audit.reading.scale))
+    if ranking.outputs:
+        add_surprise(runtime, audit, ranking, ranking.outputs)
 
 
 def run_themes(runtime: Runtime, audit: AuditFolder, describe: str | None = None) -> None:

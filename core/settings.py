@@ -1,6 +1,5 @@
 """What a user chooses for an audit, and what each effort spends."""
 
-import math
 import re
 from dataclasses import dataclass
 from numbers import Integral
@@ -31,8 +30,8 @@ class Effort:
     """The most processor time that a judge gets for the suspects, by its own `cost`."""
     judge: str = JUDGE
     """The default judge of English reviews."""
-    most_reviews: float = 100_000
-    """Activations are held in memory for every review, which sets this limit."""
+    learning_tokens: int = 0
+    """How much of the file the encoder learns from. Of the rest it first reads the suspects."""
     training_tokens: int = 0
     """The budget of each of the two tuned models. Without one, nothing is tuned."""
     tuned_layers: int | None = 3
@@ -47,18 +46,19 @@ EFFORTS = {
     "quick": Effort(
         "A queue only: cheap models read every review, and a judge reads their suspects.",
         judge_seconds=80,
-        most_reviews=math.inf,
         theme_tokens=45_000,
     ),
     "standard": Effort(
         "Fine-tunes a transformer, scores surprise, attacks it and draws the map.",
         judge_seconds=160,
-        training_tokens=250_000,
+        learning_tokens=350_000,
+        training_tokens=80_000,
     ),
     "thorough": Effort(
         "Tunes every layer, and has a larger judge read much more. For a GPU or a night.",
         judge_seconds=16_000,
         judge=LARGE_JUDGE,
+        learning_tokens=13_000_000,
         training_tokens=3_000_000,
         tuned_layers=None,
         attacked_tokens=200_000,
@@ -112,13 +112,6 @@ class Settings:
             name = getattr(self, field)
             if name != AUTOMATIC and (folder := Path(name).expanduser()).is_dir():
                 object.__setattr__(self, field, str(folder.resolve()))
-
-    def check_size(self, reviews: int) -> None:
-        if reviews > self.budget.most_reviews:
-            raise StarlintError(
-                f"{self.effort.title()} effort takes up to {self.budget.most_reviews:,} reviews, "
-                f"and this file has {reviews:,}. Choose quick effort, or audit it in parts."
-            )
 
     @property
     def server(self) -> str | None:

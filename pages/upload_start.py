@@ -9,6 +9,7 @@ import streamlit as st
 from starlint.core import jobs
 from starlint.core.errors import StarlintError
 from starlint.core.models.folds import MIN_TEXTS, MIN_TEXTS_PER_SIDE
+from starlint.core.models.sampling import MOST_ENCODED
 from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.plan import Workload, downloads, expected_seconds
 from starlint.core.reviews import Choices, Column, Export, Reading, remember
@@ -107,13 +108,14 @@ def offer_start(export: Export) -> None:
 
 
 def _ask_effort(work: Workload) -> str:
-    efforts = [name for name, effort in EFFORTS.items() if work.reviews <= effort.most_reviews]
+    efforts = list(EFFORTS)
     captions = []
     for name in efforts:
         possible = work.trainable or not EFFORTS[name].training_tokens
         gives = EFFORTS[name].description if possible else "For this file, a queue only."
         captions.append(f"{gives} **{_time(work, Settings(name)).capitalize()}.**")
-    default = efforts.index(Settings().effort) if Settings().effort in efforts else 0
+    # On a larger file, standard effort is too long a wait to get without choosing it.
+    default = efforts.index(Settings().effort if work.reviews <= MOST_ENCODED else "quick")
     return st.radio("Effort", efforts, default, str.title, captions=captions)
 
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
-from starlint.core import jobs, pipeline
+from starlint.core import jobs
 from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.reasons import score_reviews
 from starlint.core.report.publish import publish, summarise
@@ -96,22 +96,11 @@ def tiny_settings(tiny_options):
 
 @pytest.fixture(scope="session")
 def finished_audit(short_export, tiny_settings, home, tmp_path_factory):
-    """A standard audit with tiny models. Tests that change it take `audit` instead.
-
-    It has every stage but UMAP, which compiles for a minute, so its map is the first sketch.
-    """
+    """A standard audit with tiny models. Tests that change it take `audit` instead."""
     path = tmp_path_factory.mktemp("finished")
     audit = prepare_audit(path, read_export([short_export]), tiny_settings)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pipeline, "draw_map", lambda *arguments: None)
-        jobs.run(audit)
+    jobs.run(audit)
     return audit
-
-
-@pytest.fixture
-def without_umap(monkeypatch):
-    """Audits in this process keep their first sketch of the map, as `finished_audit` does."""
-    monkeypatch.setattr(pipeline, "draw_map", lambda *arguments: None)
 
 
 @pytest.fixture(scope="session")

@@ -74,7 +74,6 @@ def audits(kills, folder, export, options):
     import starlint.core.models.tuned
 
     keys.code_digest(pipeline.__name__)  # Reads the source once for all forks.
-    pipeline.draw_map = lambda *arguments: None  # UMAP would compile in every fork.
 
     def audit(home, seed):
         os.environ["STARLINT_HOME"] = str(home)

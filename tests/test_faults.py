@@ -25,7 +25,6 @@ from starlint.core.store.status import take_turn
 
 ROOT = Path(__file__).parent.parent
 STARLINT = [sys.executable, "-m", "starlint.core.cli"]
-pytestmark = pytest.mark.usefixtures("without_umap")
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def test_nothing_that_a_page_imports_loads_torch():
         for node in ast.parse(page.read_text(encoding="utf-8")).body
         if isinstance(node, ast.ImportFrom) and not node.level
     }
-    code = "\n".join([*statements, "import sys", "assert not {'torch', 'umap'} & set(sys.modules)"])
+    code = "\n".join([*statements, "import sys", "assert 'torch' not in sys.modules"])
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
 
 

@@ -14,7 +14,6 @@ from starlint.core.reviews.copies import copy_hashes
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
 
-pytestmark = pytest.mark.usefixtures("without_umap")
 ROOT = Path(__file__).parent.parent
 
 
@@ -108,9 +107,8 @@ def test_the_same_audit_in_another_process_gives_the_same_queue_and_loads_no_mod
     finished_audit, short_export, tiny_flags, tmp_path
 ):
     code = (
-        "import sys; from starlint.core.cli import main; from starlint.core import pipeline; "
-        "pipeline.draw_map = lambda *arguments: None; "
-        "assert main() == 0; assert not {'torch', 'umap'} & set(sys.modules)"
+        "import sys; from starlint.core.cli import main; "
+        "assert main() == 0; assert 'torch' not in sys.modules"
     )
     command = [sys.executable, "-c", code, "audit", short_export, "--out", tmp_path, *tiny_flags]
     subprocess.run(command, cwd=ROOT, check=True)

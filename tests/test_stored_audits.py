@@ -126,7 +126,7 @@ def test_format_1_gets_a_status_for_each_task(tmp_path, stages, state):
     assert {each.task: each.state for each in tasks} == {"audit": state, "zero_shot": "failed"}
 
 
-# The release's language detector is no longer installed, and UMAP would compile for a minute.
+# The release's language detector and its UMAP are no longer installed.
 RELEASE_1 = """
 import sys, types
 english = (True, 0, [("ENGLISH", "en", 99, 0)])
@@ -139,7 +139,7 @@ sys.exit(cli.main())
 
 @pytest.mark.slow
 def test_a_standard_audit_by_the_last_release_of_format_1_is_attacked_and_resumed(
-    short_export, tiny_options, without_umap, tmp_path
+    short_export, tiny_options, tmp_path
 ):
     archive = subprocess.run(["git", "archive", "5281679", "core"], cwd=ROOT, capture_output=True)
     if archive.returncode:

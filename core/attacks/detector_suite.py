@@ -28,7 +28,7 @@ _MOST_REFERENCE_PER_SIDE = 2000
 
 @dataclass(frozen=True)
 class Reference:
-    """What the audited model made of every review, from which the detectors learn."""
+    """What the audited model made of the reviews, from which the detectors learn."""
 
     reviews: Reviews
     predictions: Predictions
@@ -37,14 +37,11 @@ class Reference:
 
     @classmethod
     def of(cls, audit: AuditFolder) -> Self:
-        lean, high, held_out = (
-            column.to_numpy()
-            for _, column in audited_predictions(audit)[["lean", "high", "held_out"]].items()
-        )
+        table = audited_predictions(audit)
+        lean, high, held_out = (table[name].to_numpy() for name in ("lean", "high", "held_out"))
         predictions = Predictions(lean, high, audit.results.array(ACTIVATIONS, "tuned"))
-        return cls(
-            Reviews(audit.reviews(), audit.scale), predictions, held_out, audit.settings.seed
-        )
+        reviews = Reviews(audit.reviews().loc[table.index], audit.scale)
+        return cls(reviews, predictions, held_out, audit.settings.seed)
 
     def rows(self, per_side: int) -> np.ndarray:
         """A random sample of the training reviews that the model gets right."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from starlint.core.models.quality import rightly_classified
+from starlint.core.models.quality import is_tested, rightly_classified
 from starlint.core.reviews import Scale
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import (
@@ -80,7 +80,7 @@ def left_out(audit: AuditFolder, attacks: Collection[str]) -> list[str]:
     lines = {} if logs is None else logs["lines"].to_dict()
     notes = []
     if predictions is not None and any(attack not in lines for attack in attacks):
-        sided = (predictions["held_out"] & (Scale.side_of_lean(predictions["given"]) != 0)).sum()
+        sided = (is_tested(predictions) & (Scale.side_of_lean(predictions["given"]) != 0)).sum()
         notes.append(
             f"Of the {sided:,} reviews that it never trained on, the model gets "
             f"{sided - rightly_classified(predictions).sum():,} wrong as they are; those were "

@@ -11,12 +11,14 @@ from starlint.core.models.folds import assign_folds
 from starlint.core.models.languages import sampled_languages
 from starlint.core.models.reading import embeddings
 from starlint.core.models.runtime import Runtime
+from starlint.core.models.sampling import learning_rows
 from starlint.core.progress import no_progress
+from starlint.core.ranking.cascade import frozen_leans
 from starlint.core.ranking.judges import find_judges, find_star_model, model_reader
 from starlint.core.ranking.readers import Reader
 from starlint.core.ranking.score import mismatch
 from starlint.core.reviews.usable import Reviews
-from starlint.core.store.activations import frozen_activations
+from starlint.core.store.activations import encoded_reviews, frozen_activations
 from starlint.core.store.files import Arrays
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import SCORES, SUSPECT_TYPOS
@@ -84,12 +86,16 @@ class _Readers:
 
     def _frozen(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:
         load = partial(embeddings, self._runtime.find(self._audit.settings.model))
-        points = frozen_activations(self._audit)
-        points[rows] = self._runtime.read_texts(load, texts, len(texts), no_progress)["activations"]
-        return linear.activation_leans(points, self._reviews.given, self._folds)[rows]
+        points, encoded = frozen_activations(self._audit), encoded_reviews(self._audit)
+        own, reviews, folds = encoded.get_indexer(texts.index), self._reviews, self._folds
+        points[own] = self._runtime.read_texts(load, texts, len(texts), no_progress)["activations"]
+        learning = learning_rows(reviews, folds, self._audit.settings)
+        return frozen_leans(points, reviews.index.get_indexer(encoded), reviews, folds, learning)[
+            own
+        ]
 
     def _tuned(self, texts: pd.Series, rows: np.ndarray) -> np.ndarray:
-        halves = (~audited_predictions(self._audit)["held_out"]).to_numpy(int)[rows]
+        halves = (~audited_predictions(self._audit)["held_out"][texts.index]).to_numpy(int)
         leans = np.empty(len(rows))
         for half in np.unique(halves).tolist():
             model = CachedModel(

@@ -1,27 +1,20 @@
 """The stage that lays the audited model's activations out on a plane."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
-from sklearn.neighbors import NearestNeighbors
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.audited import audited_predictions
 from starlint.core.models.runtime import Runtime
-from starlint.core.store.activations import last_frozen
+from starlint.core.store.activations import encoded_reviews, last_frozen
 from starlint.core.store.files import Arrays
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import ACTIVATIONS, SCORES
 from starlint.core.store.tracker import Step
 
 from .clusters import name_clusters
-from .map_views import MOST_POINTS, SKETCH, TUNED, view_result
-
-_NEIGHBOURS = 15
-# Neighbours are sought in this many principal components: the search is quadratic in the points.
-_DIMENSIONS = 50
+from .layout import lay_out
+from .map_views import MOST_POINTS, TUNED, view_result
 
 
 def draw_map(runtime: Runtime, audit: AuditFolder, view: str | None = None) -> None:
@@ -31,7 +24,7 @@ def draw_map(runtime: Runtime, audit: AuditFolder, view: str | None = None) -> N
     if view and view not in stored:
         raise StarlintError(f"There is no view {view!r} to map. Choose {', '.join(stored)}.")
     views, texts = [view] if view else _usual_views(audit), audit.reviews()["model_text"]
-    seconds = 25 + len(views) * min(len(texts), MOST_POINTS) / 500
+    seconds = 1 + len(views) * min(len(texts), MOST_POINTS) / 2500
     runtime.tracker.plan({"map": Step("Drawing the map", seconds)})
     with runtime.tracker.stage("map") as progress:
         for done, name in enumerate(views, start=1):
@@ -44,23 +37,12 @@ def draw_map(runtime: Runtime, audit: AuditFolder, view: str | None = None) -> N
             progress(done / len(views))
 
 
-def sketch_map(audit: AuditFolder) -> None:
-    """Writes first maps, of the two main directions. That takes a second, unlike `draw_map`."""
-    for view in _usual_views(audit):
-        if not audit.results.has(view_result(view)):
-            reviews, activations = _mapped(audit, view)
-            places = PCA(2, random_state=0).fit_transform(activations.astype(np.float32))
-            points = pd.DataFrame(places, reviews, ["x", "y"])
-            points.attrs[SKETCH] = True
-            audit.results.write(view_result(view), points)
-
-
 def _usual_views(audit: AuditFolder) -> list[str]:
     return [last_frozen(audit.results.array_keys(ACTIVATIONS)), TUNED]
 
 
 def _mapped(audit: AuditFolder, view: str) -> tuple[pd.Index, np.ndarray]:
-    suspect = audit.results.read(SCORES)["suspect"].sort_index()
+    suspect = audit.results.read(SCORES)["suspect"][encoded_reviews(audit)]
     kept = mapped_rows(suspect.to_numpy(), audit.settings.seed)
     return suspect.index[kept], audit.results.array(ACTIVATIONS, view)[kept]
 
@@ -74,22 +56,4 @@ def mapped_rows(suspect: np.ndarray, seed: int, most: int = MOST_POINTS) -> np.n
 
 
 def _map_points(vectors: np.ndarray, seed: int) -> Arrays:
-    from umap import UMAP
-
-    # Copies would be each other's only neighbours, and drift off as islands.
-    distinct, place = np.unique(vectors.astype(np.float32), axis=0, return_inverse=True)
-    reduced = PCA(min(_DIMENSIONS, *distinct.shape), random_state=seed).fit_transform(distinct)
-    # Exact neighbours take less time than compiling UMAP's approximate search does.
-    search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(reduced) - 1)).fit(reduced)
-    distances, neighbours = search.kneighbors(reduced)
-    umap = UMAP(
-        n_neighbors=search.n_neighbors,
-        precomputed_knn=(neighbours, distances),
-        init="pca",
-        compatibility_layout=False,
-        random_state=seed,
-        n_jobs=1,
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")
-        return {"points": umap.fit_transform(reduced)[place]}
+    return {"points": lay_out(vectors, seed)}

@@ -6,6 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.reviews import Scale
+from starlint.core.store.activations import encoded_reviews
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import ACTIVATIONS, FROZEN_MAPS, MAP, Result
 from starlint.core.wording import shortened
@@ -129,7 +130,7 @@ def mapped_attacks(audit: AuditFolder) -> pd.DataFrame | None:
         return None
     broken = broken.groupby("attack").head(MOST_ATTACKS)
     mapped = audit.results.array(ACTIVATIONS, TUNED)[
-        audit.reviews().index.get_indexer(points.index)
+        encoded_reviews(audit).get_indexer(points.index)
     ]
     places = place_among(np.vstack(broken["activations"]), mapped, points.to_numpy())
     placed = broken[["review", "attack", "attacked_text"]].assign(x=places[:, 0], y=places[:, 1])

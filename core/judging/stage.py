@@ -3,9 +3,9 @@
 import pandas as pd
 
 from starlint.core.models.runtime import Runtime
-from starlint.core.store.activations import frozen_activations
+from starlint.core.store.activations import encoded_reviews, frozen_activations
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.results import ACTIVATIONS, NEIGHBOURS
+from starlint.core.store.results import NEIGHBOURS, PREDICTIONS
 from starlint.core.store.tracker import Step
 
 from .neighbours import nearest_reviews
@@ -27,9 +27,14 @@ def find_neighbours(runtime: Runtime, audit: AuditFolder, reviews: list[int] | N
         queue = worklist(audit)
         assert queue is not None
         head = queue.drop_duplicates("copies").groupby("side").head(_CARDS_PER_SIDE).index
-        # Those from before fine-tuning, which trades a review's subject for its side.
-        activations = frozen_activations(audit) if audit.results.has(ACTIVATIONS) else None
-        found = nearest_reviews(queue, head if reviews is None else pd.Index(reviews), activations)
-    if reviews is not None:
-        found = pd.concat([found, audit.results.find(NEIGHBOURS)])
-    audit.results.write(NEIGHBOURS, found[~found.index.duplicated()])
+        asked, found = head if reviews is None else pd.Index(reviews), []
+        if audit.results.has(PREDICTIONS):
+            # Those from before fine-tuning, which trades a review's subject for its side.
+            activations = frozen_activations(audit)
+            encoded = queue[queue.index.isin(encoded_reviews(audit))]
+            found.append(nearest_reviews(encoded, asked[asked.isin(encoded.index)], activations))
+            asked = asked[~asked.isin(encoded.index)]
+        if len(asked) or not found:
+            found.append(nearest_reviews(queue, asked, None))
+    table = pd.concat([*found, None if reviews is None else audit.results.find(NEIGHBOURS)])
+    audit.results.write(NEIGHBOURS, table[~table.index.duplicated()])

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
@@ -131,6 +132,9 @@ class Encoder:
 
         self._model.set_submodule(self._stack_name, layers)
         with ExitStack() as hooks, half_precision(self.device, self._in_bulk):
+            if self.device.type == "cpu" and torch.is_grad_enabled():
+                # The fused kernel's backward pass took a third of a training step.
+                hooks.enter_context(sdpa_kernel(SDPBackend.MATH))
             for layer in layers:
                 hooks.enter_context(layer.register_forward_hook(record))
             if start is not None:

@@ -90,11 +90,15 @@ def word_leans(
 
 
 def activation_leans(activations: np.ndarray, leans: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """Each text's lean by its activations, from a ridge head fitted on the other folds."""
+    """Each text's lean by its activations, from a ridge head fitted on the other folds.
+
+    It learns from the texts whose lean is not NaN.
+    """
     points, read = activations.astype(float), np.empty(len(leans))
     for fold in np.unique(folds):
         own = folds == fold
-        head = ridge().fit(points[~own], leans[~own], side_weights(leans[~own]))
+        others = ~own & ~np.isnan(leans)
+        head = ridge().fit(points[others], leans[others], side_weights(leans[others]))
         read[own] = head.predict(points[own])
     return read
 

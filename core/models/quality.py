@@ -25,18 +25,23 @@ class Quality:
     frozen_error: float
 
 
+def is_tested(predictions: pd.DataFrame) -> pd.Series:
+    """Whether each review is held out, and was not read only for being a likely suspect."""
+    return predictions["held_out"] & predictions.get("sampled", True)
+
+
 def rightly_classified(predictions: pd.DataFrame) -> pd.Series:
     """Whether each review is held out, has a side, and is put on that side by the model."""
     given = predictions["given"]
     return (
-        predictions["held_out"]
+        is_tested(predictions)
         & (Scale.side_of_lean(given) != 0)
         & ((predictions["high"] > 0.5) == (given > 0))
     )
 
 
 def held_out_quality(predictions: pd.DataFrame, scale: Scale) -> Quality:
-    held_out = predictions[predictions["held_out"]]
+    held_out = predictions[is_tested(predictions)]
     sided = held_out[Scale.side_of_lean(held_out["given"]) != 0]
     side, right = sided["given"] > 0, rightly_classified(sided)
 
@@ -57,7 +62,7 @@ def held_out_quality(predictions: pd.DataFrame, scale: Scale) -> Quality:
 
 def confusion(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     """Held-out reviews by given rating (rows) and predicted rating (columns)."""
-    held_out = predictions[predictions["held_out"]]
+    held_out = predictions[is_tested(predictions)]
     return rating_table(held_out["given"].to_numpy(), held_out["lean"].to_numpy(), scale)
 
 

@@ -6,7 +6,7 @@ activations are mapped. A user's own classifier takes the place of both.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,7 @@ from . import linear
 from .audited import HALVES, Tuning, recorded_revision, save_tuning, stored_tuning
 from .checkpoint import Checkpoint
 from .runtime import Runtime
+from .sampling import learning_rows, sampled_rows
 
 if TYPE_CHECKING:
     from .encoder import Encoder
@@ -39,7 +40,7 @@ _TEXTS_PER_CHUNK = 1024
 
 @dataclass(frozen=True)
 class HalfOutput:
-    """What one of the two models makes of every review, those it trained on too."""
+    """What one of the two models makes of the reviews that were read, those it trained on too."""
 
     judged: np.ndarray
     """Whether the review is one that this model never trained on."""
@@ -50,13 +51,31 @@ class HalfOutput:
 
 @dataclass(frozen=True)
 class ModelOutputs:
-    halves: list[HalfOutput]
-    frozen: Arrays
-    """Activations from before fine-tuning, as `frozen-LAYER`."""
-    tuning: Tuning | None
+    """What the two models make of some of the reviews. They can read more later."""
+
+    load: partial[TextFunction]
+    """Loads the models as a function that gives the `arrays`."""
+    judges: np.ndarray
+    """For every review of the file, the number of the model that never trained on it."""
+    rows: np.ndarray
+    """The positions of the reviews that were read, ascending. The arrays have a line for each."""
+    arrays: Arrays
+    tuning: Tuning | None = None
     """None for a classifier that is taken as it is."""
     backwards: bool = False
     """Whether that classifier's classes run against the file's scale."""
+
+    @property
+    def halves(self) -> list[HalfOutput]:
+        """A classifier has two halves too: surprise is measured against the other's activations."""
+        halves = []
+        for half in HALVES:
+            suffix = f"-{half}" if self.tuning else ""
+            lean, high, tuned = (self.arrays[name + suffix] for name in ("lean", "high", "tuned"))
+            if self.backwards:
+                lean, high = -lean, 1 - high
+            halves.append(HalfOutput(self.judges[self.rows] == half, lean, high, tuned))
+        return halves
 
     @property
     def leans(self) -> np.ndarray:
@@ -65,8 +84,13 @@ class ModelOutputs:
         return np.where(first.judged, first.lean, second.lean)
 
     @property
+    def frozen(self) -> Arrays:
+        """Activations from before fine-tuning, as `frozen-LAYER`."""
+        return {name: lines for name, lines in self.arrays.items() if name.startswith("frozen-")}
+
+    @property
     def frozen_last(self) -> np.ndarray:
-        return self.frozen[last_frozen(self.frozen)]
+        return self.arrays[last_frozen(self.arrays)]
 
 
 def reusable_tuning(runtime: Runtime, audit: AuditFolder, earlier: AuditFolder) -> Tuning | None:
@@ -83,62 +107,82 @@ def reusable_tuning(runtime: Runtime, audit: AuditFolder, earlier: AuditFolder) 
 
 
 def tune_and_read(
-    runtime: Runtime, reviews: Reviews, folds: np.ndarray, settings: Settings, reused: Tuning | None
+    runtime: Runtime,
+    reviews: Reviews,
+    folds: np.ndarray,
+    settings: Settings,
+    reused: Tuning | None,
+    rows: np.ndarray,
 ) -> ModelOutputs:
-    checkpoint, budget = runtime.find(settings.model), settings.budget
+    """Reads the reviews at `rows`."""
+    checkpoint, budget, halves = runtime.find(settings.model), settings.budget, folds % 2
     if reused:
-        halves, tuning, encoder = _unseen_halves(reviews, folds % 2, reused), reused, None
+        halves, tuning, encoder = _unseen_halves(reviews, halves, reused), reused, None
     else:
-        halves = folds % 2
-        trainer = _Trainer(
-            checkpoint, budget, settings.layer, settings.seed, reviews.texts, reviews.given, halves
-        )
-        tuning, encoder = _tune(runtime, trainer), trainer.primed_encoder
-    model = (checkpoint, budget.tuned_layers, tuning.weights, settings.layer)
-    with runtime.tracker.stage("activations") as progress:
-        load = partial(_tuned_outputs, *model, loaded=encoder)
-        arrays = runtime.read_texts(load, reviews.texts, _TEXTS_PER_CHUNK, progress)
-    outputs = [
-        HalfOutput(halves == h, *(arrays.pop(f"{name}-{h}") for name in ("lean", "high", "tuned")))
-        for h in HALVES
-    ]
-    return ModelOutputs(outputs, arrays, tuning)
+        order = learning_rows(reviews, folds, settings)
+        examples = reviews.texts.iloc[order], reviews.given[order], halves[order]
+        trainer = _Trainer(checkpoint, budget, settings.layer, settings.seed, *examples)
+        hashes = copy_hashes(reviews.texts)
+        tuning = _tune(runtime, trainer, [np.unique(hashes[halves != half]) for half in HALVES])
+        encoder = trainer.primed_encoder
+    load = partial(_tuned_outputs, checkpoint, budget.tuned_layers, tuning.weights, settings.layer)
+    arrays = _read(runtime, "activations", partial(load, loaded=encoder), reviews, rows)
+    return ModelOutputs(load, halves, rows, arrays, tuning)
 
 
 def read_as_is(
-    runtime: Runtime, reviews: Reviews, folds: np.ndarray, settings: Settings
+    runtime: Runtime, reviews: Reviews, folds: np.ndarray, settings: Settings, rows: np.ndarray
 ) -> ModelOutputs:
-    """The two halves remain: surprise is measured against the other half's activations."""
-    with runtime.tracker.stage("activations") as progress:
-        load = partial(_classifier_outputs, runtime.find(settings.model), settings.layer)
-        arrays = runtime.read_texts(load, reviews.texts, _TEXTS_PER_CHUNK // 2, progress)
-    lean, high, activations = (arrays.pop(name) for name in ("lean", "high", "tuned"))
+    load = partial(_classifier_outputs, runtime.find(settings.model), settings.layer)
+    arrays = _read(runtime, "activations", load, reviews, rows)
     # The classifier's classes, or the file's scale, may run from best to worst.
-    backwards = bool(np.cov(lean, reviews.given)[0, 1] < 0)
-    if backwards:
-        lean, high = -lean, 1 - high
-    halves = [HalfOutput(folds % 2 == half, lean, high, activations) for half in HALVES]
-    return ModelOutputs(halves, arrays, None, backwards)
+    learning = np.isin(rows, learning_rows(reviews, folds, settings))
+    backwards = np.cov(arrays["lean"][learning], reviews.given[rows][learning])[0, 1] < 0
+    return ModelOutputs(load, folds % 2, rows, arrays, backwards=bool(backwards))
 
 
-def save_outputs(
-    runtime: Runtime, audit: AuditFolder, reviews: Reviews, outputs: ModelOutputs
-) -> None:
-    """Stores the models, and the audited one's predictions beside a ridge head's on the encoder.
+def read_the_rest(
+    runtime: Runtime, reviews: Reviews, outputs: ModelOutputs, seed: int
+) -> ModelOutputs:
+    """With the `sampled_rows` that the queue did not wait for."""
+    rest = np.setdiff1d(np.flatnonzero(sampled_rows(len(reviews), seed)), outputs.rows)
+    if not len(rest):
+        return outputs
+    more = _read(runtime, "other_activations", outputs.load, reviews, rest)
+    rows, order = np.unique(np.r_[outputs.rows, rest], return_index=True)
+    arrays = {name: np.r_[lines, more.pop(name)][order] for name, lines in outputs.arrays.items()}
+    return replace(outputs, rows=rows, arrays=arrays)
 
-    The head is fitted on the audited model's half, so the two compare on the same footing.
-    """
+
+def _read(
+    runtime: Runtime, stage: str, load: partial[TextFunction], reviews: Reviews, rows: np.ndarray
+) -> Arrays:
+    with runtime.tracker.stage(stage) as progress:
+        return runtime.read_texts(load, reviews.texts.iloc[rows], _TEXTS_PER_CHUNK, progress)
+
+
+def save_models(audit: AuditFolder, outputs: ModelOutputs) -> None:
     if outputs.tuning:
         save_tuning(audit, outputs.tuning)
     else:
         for half in HALVES:
             audit.results.write(WEIGHTS.of(half), {"backwards": np.array(outputs.backwards)})
-    audited = outputs.halves[0]
+
+
+def save_outputs(
+    runtime: Runtime, audit: AuditFolder, reviews: Reviews, outputs: ModelOutputs
+) -> None:
+    """Stores the audited model's activations, and its predictions beside a frozen ridge head's.
+
+    The head is fitted on the audited model's half, so the two compare on the same footing.
+    """
+    audited, given = outputs.halves[0], reviews.given[outputs.rows]
+    sampled = sampled_rows(len(reviews), audit.settings.seed)[outputs.rows]
     audit.results.write(ACTIVATIONS, {"tuned": audited.activations, **outputs.frozen})
-    baseline = runtime.cache.arrays(_baseline, outputs.frozen_last, reviews.given, ~audited.judged)
-    predictions = {"held_out": audited.judged, "given": reviews.given}
-    predictions |= {"lean": audited.lean, "high": audited.high, "frozen_lean": baseline["leans"]}
-    audit.results.write(PREDICTIONS, pd.DataFrame(predictions, index=reviews.index))
+    head = runtime.cache.arrays(_baseline, outputs.frozen_last, given, ~audited.judged & sampled)
+    predictions = {"held_out": audited.judged, "sampled": sampled, "given": given}
+    predictions |= {"lean": audited.lean, "high": audited.high, "frozen_lean": head["leans"]}
+    audit.results.write(PREDICTIONS, pd.DataFrame(predictions, index=reviews.index[outputs.rows]))
 
 
 def _baseline(frozen: np.ndarray, given: np.ndarray, training: np.ndarray) -> Arrays:
@@ -170,15 +214,15 @@ class _Trainer:
 
     @cached_property
     def _examples(self) -> list["Examples"]:
-        """Each model's training examples, in random order."""
+        """Each model's training examples: the first of its half that fit into the budget."""
         from .tuning import Examples
 
-        order = np.random.default_rng(self.seed).permutation(len(self.given))
-        budget = self.budget.training_tokens
-        # No text is shorter than a token, so more rows than the budget's tokens can't fit.
-        rows = [order[self.halves[order] != half][:budget] for half in HALVES]
-        tokens = [self._encoder.tokenize(self.texts.iloc[own].tolist()) for own in rows]
-        return [Examples(tokens[h], self.given[rows[h]]).within(budget) for h in HALVES]
+        return [
+            Examples(self._encoder.tokenize(self.texts[own].tolist()), self.given[own]).within(
+                self.budget.training_tokens
+            )
+            for own in (self.halves != half for half in HALVES)
+        ]
 
     def primed_encoder(self, progress: Progress = no_progress) -> "Encoder":
         """The encoder, holding its trunk's output for both models' training texts.
@@ -206,14 +250,13 @@ class _Trainer:
         return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
 
 
-def _tune(runtime: Runtime, trainer: _Trainer) -> Tuning:
+def _tune(runtime: Runtime, trainer: _Trainer, trained_on: list[np.ndarray]) -> Tuning:
     with runtime.tracker.stage("fine_tuning") as progress:
         weights = [
             runtime.cache.arrays(trainer.tune, half, progress=part(progress, *share))
             for half, share in zip(HALVES, [(0, 0.7), (0.7, 1)], strict=True)
         ]
-    curves, hashes = pd.DataFrame.from_records(weights[0].pop("curves")), copy_hashes(trainer.texts)
-    return Tuning(weights, [np.unique(hashes[trainer.halves != half]) for half in HALVES], curves)
+    return Tuning(weights, trained_on, pd.DataFrame.from_records(weights[0].pop("curves")))
 
 
 def _quarter_layers(depth: int) -> list[int]:

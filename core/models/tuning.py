@@ -1,6 +1,5 @@
 """Fine-tunes an encoder's top layers to predict the rating from the text."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +16,8 @@ from .encoder import Encoder
 from .linear import ridge
 from .tokens import Tokens
 
-BATCH_SIZE = 16
+# A batch has about this many tokens, within these numbers of texts. Each step has a fixed cost.
+BATCH_TOKENS, BATCH_TEXTS = 400, (8, 32)
 MAX_EPOCHS = 3
 CHECKPOINTS = 6
 # Chosen between 1e-4 and 4e-4 on the clothing reviews that the benchmarks set aside for tuning.
@@ -176,7 +176,8 @@ def _batches(training: Examples, budget: int, random: np.random.Generator) -> It
     lengths = np.array([len(ids) for ids in training.tokens])
     for _ in range(MAX_EPOCHS):
         order = np.argsort(lengths * random.uniform(0.9, 1.1, len(lengths)))
-        groups = np.array_split(order, math.ceil(len(order) / BATCH_SIZE))
+        filled = np.cumsum(1 / np.clip(BATCH_TOKENS / lengths[order], *BATCH_TEXTS))
+        groups = np.split(order, np.flatnonzero(np.diff(np.ceil(filled.round(6)))) + 1)
         for group in random.permutation(len(groups)):
             budget -= lengths[groups[group]].sum()
             if budget < 0:

@@ -55,6 +55,7 @@ def _within_budget(audit: AuditFolder, wanted: list[int]) -> pd.DataFrame:
     """The first of `wanted`, each with the `half` whose model did not train on it."""
     reviews = Reviews(audit.reviews(), audit.scale)
     half = (~audited_predictions(audit)["held_out"]).astype(int)
+    half = half.reindex(reviews.index, fill_value=0)  # Neither trained on what neither has read.
     every = pd.DataFrame({"text": reviews.texts, "half": half, "tokens": reviews.tokens})
     chosen = every.loc[wanted]
     chosen["tokens"] *= chosen["text"].map(readings_needed) * ~chosen["text"].duplicated()

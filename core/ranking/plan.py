@@ -7,6 +7,7 @@ import pandas as pd
 from starlint.core.models.checkpoint import megabytes_to_download
 from starlint.core.models.folds import why_untrainable
 from starlint.core.models.languages import encoder_for, sampled_languages
+from starlint.core.models.sampling import MOST_ENCODED
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import (
     AUTOMATIC,
@@ -25,6 +26,8 @@ _TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE, _JUDGE_RATE = 3400, 9500, 34
 # A quick audit has the encoder read a file up to this size. A larger one teaches the word model
 # more, and would not be quick.
 _MOST_FROZEN_TOKENS = 150_000
+# Of a large file, the transformer reads at least this share before the queue is final.
+DOUBTED_SHARE = 0.15
 # Of its time, a judge uses about this much on a file with the usual few mismatches.
 _USUAL_JUDGE_SHARE = 0.4
 
@@ -72,27 +75,27 @@ def plan_queue(work: Workload, settings: Settings, reuses: bool = False) -> dict
     if not budget.training_tokens:
         is_read = work.reads_frozen(settings) and not settings.as_is
         return steps | {"activations": reading} if is_read else steps
+    encoded = tokens * min(reviews, MOST_ENCODED) / reviews
+    learning = min(encoded, budget.learning_tokens)
+    first = min(encoded, learning + DOUBTED_SHARE * (tokens - learning))
     trained_on = min(tokens, 2 * budget.training_tokens)
     trained = min(3 * tokens, 2 * budget.training_tokens)
     # With all layers tuned there is no trunk, and the top is four times as deep.
-    trunk, top = (1, 1) if budget.tuned_layers else (0, 4)
-    steps |= {
-        "fine_tuning": Step(
-            "Fine-tuning the model",
-            20
-            + trained_on * (trunk / _TRUNK_RATE + top / _TOP_RATE)
-            + top * trained / _TRAINING_RATE,
+    trunk, top = (1 / _TRUNK_RATE, 1) if budget.tuned_layers else (0, 4)
+    per_token = 1 / _STAR_RATE if settings.as_is else trunk + 3 * top / _TOP_RATE
+    model = "your model" if settings.as_is else "the tuned model"
+    if not (settings.as_is or reuses):
+        seconds = 8 + trained_on * top / _TOP_RATE + top * trained / _TRAINING_RATE
+        steps["fine_tuning"] = Step("Fine-tuning the model", seconds + trained_on * trunk)
+    kept = trained_on * trunk * ("fine_tuning" in steps)
+    return steps | {
+        "activations": Step(f"Reading reviews with {model}", 1 + first * per_token - kept),
+        "other_activations": Step(
+            "The queue is final. Reading the other reviews for the map and for surprise",
+            (encoded - first) * per_token,
         ),
-        "activations": Step(
-            "Reading every review with the tuned model",
-            1 + trunk * (tokens - trained_on) / _TRUNK_RATE + 3 * top * tokens / _TOP_RATE,
-        ),
-        "surprise": Step("Scoring surprise", 2 + min(reviews, 16_000) / 200),
+        "surprise": Step("Scoring surprise", 1 + min(reviews, MOST_ENCODED) / 1000),
     }
-    if settings.as_is:
-        del steps["fine_tuning"]
-        steps["activations"] = Step("Reading every review with your model", tokens / _STAR_RATE)
-    return steps
 
 
 def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
@@ -101,9 +104,9 @@ def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
         return {}
     attacked = min(work.tokens / 2, settings.budget.attacked_tokens)
     return {
-        "evidence": Step("Gathering evidence on the suspects", 5 + min(work.reviews, 20_000) / 400),
-        "suspects": Step("Putting typos into the suspects", 20),
-        "map": Step("Drawing the map", 30 + work.reviews / 600),
+        "evidence": Step("Gathering evidence on the suspects", 5 + min(work.reviews, 20_000) / 800),
+        "suspects": Step("Putting typos into the suspects", 15),
+        "map": Step("Drawing the map", 1 + min(work.reviews, MOST_ENCODED // 2) / 1250),
         "attacks": Step(
             "Attacking the model with typos", 1 + 6 * attacked * (1 / _TRUNK_RATE + 1 / _TOP_RATE)
         ),

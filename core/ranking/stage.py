@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.errors import StarlintError
-from starlint.core.models import linear
 from starlint.core.models import stage as models
 from starlint.core.models.audited import Tuning
 from starlint.core.models.checkpoint import ModelUnavailable
 from starlint.core.models.folds import assign_folds, why_untrainable
 from starlint.core.models.languages import sampled_languages
 from starlint.core.models.runtime import Runtime
+from starlint.core.models.sampling import learning_rows, sampled_rows
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import ENCODER, Settings
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import SCORES
 
+from .cascade import first_rows, frozen_leans
 from .judges import find_judges, model_reader
 from .opinions import Opinions, consult, only_readable, read_frozen, read_words
 from .plan import Workload, plan_queue
@@ -32,7 +33,7 @@ class Ranking:
     reviews: Reviews
     opinions: Opinions
     outputs: models.ModelOutputs | None
-    """What the tuned models, or the user's own, make of every review."""
+    """What the tuned models, or the user's own, make of the reviews that they have read."""
     left_out: str | None
     """Why no model could be trained."""
 
@@ -57,7 +58,7 @@ def rank_audit(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> Rankin
     reused = _earlier_tuning(runtime, audit) if tunes else None
     ranking = rank(runtime, reviews, settings, own, reused, show_first)
     if ranking.outputs:
-        models.save_outputs(runtime, audit, reviews, ranking.outputs)
+        models.save_models(audit, ranking.outputs)
     audit.results.write(SCORES, ranking.scores())
     return ranking
 
@@ -90,18 +91,21 @@ def rank(
     # A model that can't be had should stop the audit now, not after the fine-tuning.
     judges = find_judges(runtime, settings, sampled_languages(reviews.texts))
     if settings.budget.training_tokens and not left_out:
+        learning = learning_rows(reviews, folds, settings)
+        rows = first_rows(reviews, leans["words"].to_numpy(), learning)
         if settings.as_is:
-            outputs = models.read_as_is(runtime, reviews, folds, settings)
+            outputs = models.read_as_is(runtime, reviews, folds, settings, rows)
         else:
-            outputs = models.tune_and_read(runtime, reviews, folds, settings, reused)
-        frozen = linear.activation_leans(outputs.frozen_last, reviews.given, folds)
-        leans["frozen"] = only_readable(frozen, reviews, settings.model)
-        leans["tuned"] = only_readable(outputs.leans, reviews, settings.model)
+            outputs = models.tune_and_read(runtime, reviews, folds, settings, reused, rows)
+        frozen = frozen_leans(outputs.frozen_last, rows, reviews, folds, learning)
+        leans["frozen"] = _spread(frozen, rows, reviews, settings.model)
+        leans["tuned"] = _spread(outputs.leans, rows, reviews, settings.model)
     elif settings.as_is:
         judges["as_is"] = model_reader(runtime, runtime.find(settings.model))
     elif reused:
-        tuned = models.tune_and_read(runtime, reviews, folds, settings, reused).leans
-        leans["tuned"] = only_readable(tuned, reviews, settings.model)
+        rows = np.flatnonzero(sampled_rows(len(reviews), settings.seed))
+        tuned = models.tune_and_read(runtime, reviews, folds, settings, reused, rows).leans
+        leans["tuned"] = _spread(tuned, rows, reviews, settings.model)
     elif work.reads_frozen(settings):
         leans["frozen"] = _read_frozen_if_at_hand(runtime, reviews, folds, settings.model)
 
@@ -110,6 +114,13 @@ def rank(
         opinions = consult(judges, reviews, folds, leans, seconds, settings.seed, progress)
     runtime.notes.extend(opinions.notes)
     return Ranking(reviews, opinions, outputs, left_out)
+
+
+def _spread(leans: np.ndarray, rows: np.ndarray, reviews: Reviews, model: str) -> np.ndarray:
+    """A lean for every review, from those of `rows`: NaN where the model did not or can't read."""
+    spread = np.full(len(reviews), np.nan)
+    spread[rows] = leans
+    return only_readable(spread, reviews, model)
 
 
 def _read_frozen_if_at_hand(

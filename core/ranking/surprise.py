@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.models.runtime import Runtime
-from starlint.core.models.stage import HalfOutput
+from starlint.core.models.stage import ModelOutputs
 from starlint.core.reviews import Scale
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.files import Arrays
@@ -22,15 +22,16 @@ def reference_rows(leans: np.ndarray, judged: np.ndarray, high: np.ndarray) -> n
 
 
 def score_surprise(
-    runtime: Runtime, reviews: Reviews, halves: list[HalfOutput], seed: int
+    runtime: Runtime, reviews: Reviews, outputs: ModelOutputs, seed: int
 ) -> pd.DataFrame:
     """DSA3 and RDE against the given class, in the space of the model that judges each review."""
-    scores = pd.DataFrame(np.nan, index=reviews.index, columns=["dsa", "rde"])
+    given, sides, halves = reviews.given[outputs.rows], reviews.sides[outputs.rows], outputs.halves
+    scores = pd.DataFrame(np.nan, index=reviews.index[outputs.rows], columns=["dsa", "rde"])
     with runtime.tracker.stage("surprise") as progress:
         for number, half in enumerate(halves):
-            reference = reference_rows(reviews.given, half.judged, half.high)
+            reference = reference_rows(given, half.judged, half.high)
             # A review at the middle of the scale takes the side that its text is closer to.
-            classes = np.where(reviews.sides == 0, half.high > 0.5, reviews.given > 0)
+            classes = np.where(sides == 0, half.high > 0.5, given > 0)
             inputs = (half.activations, classes, reference, half.judged)
             for name in scores:
                 try:
@@ -40,7 +41,7 @@ def score_surprise(
                 except TooFewReviews as error:
                     runtime.notes.append(f"{error} It was left out for half of the reviews.")
             progress((number + 1) / len(halves))
-    return scores
+    return scores.reindex(reviews.index)
 
 
 def _surprise(

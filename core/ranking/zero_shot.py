@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.models.audited import audited_predictions
+from starlint.core.models.quality import is_tested
 from starlint.core.models.runtime import Runtime
 from starlint.core.progress import Progress
 from starlint.core.reviews import Scale
@@ -32,7 +33,9 @@ def run_zero_shot(
     Reviews leave this machine only if `endpoint` is given.
     """
     texts = audit.reviews()["model_text"]
-    reviews = _balanced_sample(audited_predictions(audit)[~texts.duplicated()], audit.settings.seed)
+    predictions = audited_predictions(audit)
+    distinct = is_tested(predictions) & ~texts[predictions.index].duplicated()
+    reviews = _balanced_sample(predictions[distinct], audit.settings.seed)
     load = partial(_answers, model if endpoint else runtime.find(model), endpoint)
     step = Step("Asking the instruction model", 10 + len(reviews) / 4)
     runtime.tracker.plan({"zero_shot": step})

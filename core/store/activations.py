@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from .folder import AuditFolder
-from .results import ACTIVATIONS
+from .results import ACTIVATIONS, PREDICTIONS
 
 
 def last_frozen(names: Iterable[str]) -> str:
@@ -14,6 +15,11 @@ def last_frozen(names: Iterable[str]) -> str:
     return max(frozen, key=lambda name: int(name.removeprefix("frozen-")))
 
 
+def encoded_reviews(audit: AuditFolder) -> pd.Index:
+    """The review of each line of the activations: every review, unless the file is very large."""
+    return audit.results.read(PREDICTIONS).index
+
+
 def frozen_activations(audit: AuditFolder) -> np.ndarray:
-    """The last layer's, with a line for each review. The audit must have a tuned model."""
+    """The last layer's, for the `encoded_reviews`. The audit must have a tuned model."""
     return audit.results.array(ACTIVATIONS, last_frozen(audit.results.array_keys(ACTIVATIONS)))

@@ -48,7 +48,6 @@ def prepare(
 ) -> AuditFolder:
     """A new audit at `path`, or the one already there if it is of the same export."""
     path = path.expanduser().resolve()
-    settings.check_size(export.reading.usable_rows)
     followed = str(_followed(after, path)) if after else None
     if not (path / MANIFEST).exists():
         if path.is_file() or any((path / name).exists() for name in _TAKEN):
@@ -84,7 +83,6 @@ def prepare(
 
 def with_settings(audit: AuditFolder, settings: Settings) -> AuditFolder:
     """The same audit, verdicts included, to be run with other settings."""
-    settings.check_size(audit.reading.usable_rows)
     audit.require_writable()
     with audit.tasks.claim():
         return _plan_run(

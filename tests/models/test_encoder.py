@@ -78,4 +78,4 @@ def test_training_stops_at_the_token_budget():
     examples = Examples(encoder.tokenize(texts), np.resize([1.0, -1.0], len(texts)))
     assert len(examples.within(41).leans) == 10  # four tokens each
     _, curves = fine_tune(encoder, examples, examples[range(4)], budget=4 * 16 * 5, seed=0)
-    assert curves[-1]["reviews_seen"] == 16 * 5
+    assert curves[-1]["reviews_seen"] == 32 * 2
