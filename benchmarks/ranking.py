@@ -1,6 +1,6 @@
 """How well starlint ranks and counts mismatches, with curves that were fitted on the other sets.
 
-python -m benchmarks.ranking --data FOLDER --out FOLDER [--effort NAME] [--peers] [SET...]
+python -m benchmarks.ranking --data FOLDER --out FOLDER [OPTION...] [SET...]
 
 An audit that is already in `--out` is kept, and its readers' leans are scored again.
 """
@@ -22,7 +22,7 @@ from starlint.core.ranking.count import expected_count
 from starlint.core.ranking.curves import CURVES, KINDS, Curves
 from starlint.core.ranking.judges import find_judges, model_reader
 from starlint.core.reviews import Choices, Scale, read_export
-from starlint.core.settings import EFFORTS, STAR_MODEL, Settings
+from starlint.core.settings import AUTOMATIC, EFFORTS, STAR_MODEL, Settings
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.manifest import MANIFEST
 
@@ -32,15 +32,21 @@ POOLED = ("cebab", *datasets.ENGLISH)
 REAL = (*POOLED, *datasets.FOREIGN)
 SETS = datasets.FIXED | datasets.PLANTED
 _RESAMPLES, _BEYOND_HEAD = 200, 200
+# A row labelled M is no mismatch, but most of those near the top are reports of a fault, which an
+# auditor wants to see. At full weight they would push true mismatches below a suspect's score.
+_MIXED_WEIGHT = 0.1
 _BANDS = [0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 
 
-def audited(reviews: pd.DataFrame, folder: Path, effort: str = "quick") -> pd.DataFrame:
+def audited(
+    reviews: pd.DataFrame, folder: Path, effort: str = "quick", judge: str = AUTOMATIC
+) -> pd.DataFrame:
     """The queue in the file's order, with the truth. Rows labelled M are not `counted`."""
     if not (folder / MANIFEST).exists() or not AuditFolder(folder).summary():
         export = reviews.filter(["title", "text", "rating"])
         choices = Choices(tuple(export.columns[:-1]), "rating", _ends(reviews))
-        jobs.run(prepare_audit(folder, read_export(export, choices), Settings(effort)), "queue")
+        settings = Settings(effort, judge=judge)
+        jobs.run(prepare_audit(folder, read_export(export, choices), settings), "queue")
     audit = AuditFolder(folder)
     queue = audit.queue()
     assert queue is not None
@@ -63,7 +69,7 @@ def examples(queue: pd.DataFrame, folder: Path) -> pd.DataFrame:
     The head alone would make a judge look surer than it is. So it also reads a sample of the
     rest, whose `stands_for` is the number of reviews that each stands for.
     """
-    queue = queue[queue["counted"] & (queue["given"] != 0)]
+    queue = queue[queue["given"] != 0]
     leans = pd.DataFrame(score.leans_by_kind(opinions(queue)), queue.index, KINDS)
     rest = queue[leans["judge"].isna() & ~queue["unread"]]
     texts = rest["model_text"].sample(min(len(rest), _BEYOND_HEAD), random_state=0)
@@ -76,7 +82,8 @@ def examples(queue: pd.DataFrame, folder: Path) -> pd.DataFrame:
     leans.loc[texts.index, "judge"] = pd.read_parquet(stored).mean(axis=1)
     stands_for = np.where(queue.index.isin(texts.index), len(rest) / max(len(texts), 1), 1)
     against = leans.mul(-np.sign(queue["given"]), axis=0)
-    return against.assign(truth=queue["is_mismatch"], stands_for=stands_for)
+    known = {"truth": queue["is_mismatch"], "counted": queue["counted"], "stands_for": stands_for}
+    return against.assign(mild=score.mildness(queue["given"].to_numpy()), **known)
 
 
 def fit_curves(sets: list[pd.DataFrame]) -> Curves:
@@ -86,7 +93,8 @@ def fit_curves(sets: list[pd.DataFrame]) -> Curves:
     for kinds in CURVES:
         rows = pooled.dropna(subset=list(kinds))
         weights = rows["weight"] * (rows["stands_for"] if "judge" in kinds else 1)
-        model = LogisticRegression(C=30).fit(rows[list(kinds)], rows["truth"], weights)
+        weights *= np.where(rows["counted"], 1, _MIXED_WEIGHT)
+        model = LogisticRegression(C=30).fit(rows[["mild", *kinds]], rows["truth"], weights)
         curves[kinds] = tuple(np.append(model.intercept_, model.coef_).round(2).tolist())
     return curves
 
@@ -141,7 +149,7 @@ def parts(queue: pd.DataFrame) -> dict[str, np.ndarray]:
 
 def peers(queue: pd.DataFrame, folder: Path) -> dict[str, np.ndarray]:
     """On two classes, reviews at the middle are left out, and so come last."""
-    stored = folder.with_name(f"{folder.name.rpartition('-')[0]}.peers.parquet")
+    stored = folder.with_name(f"{folder.name.partition('-')[0]}.peers.parquet")
     if not stored.exists():
         from . import cleanlab_recipe
 
@@ -185,12 +193,14 @@ def main() -> None:
     add("--data", type=Path, required=True, help="where the public sets are")
     add("--out", type=Path, required=True, help="a folder for the audits")
     add("--effort", choices=EFFORTS, default="quick")
+    add("--judge", default=AUTOMATIC, help="in place of the effort's own")
     add("--peers", action="store_true", help="score cleanlab and the star model alone too")
     arguments = parser.parse_args()
     curves, queues, precisions = curves_without(arguments.data, arguments.out), {}, {}
     for name in arguments.sets or REAL:
-        folder = arguments.out / f"{name}-{arguments.effort}"
-        queue = audited(SETS[name](arguments.data), folder, arguments.effort)
+        judged = "" if arguments.judge == AUTOMATIC else f"+{Path(arguments.judge).name}"
+        folder = arguments.out / f"{name}-{arguments.effort}{judged}"
+        queue = audited(SETS[name](arguments.data), folder, arguments.effort, arguments.judge)
         queue = queues[name] = rescored(queue, curves.get(name, curves[None]))
         methods = {"starlint": queue["mismatch"]} | parts(queue)
         methods |= peers(queue, folder) if arguments.peers else {}

@@ -50,7 +50,7 @@ def test_the_queue_is_as_expected_and_every_page_has_something_to_say(name, shar
     queue, leading = pd.read_csv(audit.path / "queue.csv"), expected.get("leading_rows", [])
     assert len(queue) == audit.summary()["usable_rows"] == expected["usable_rows"]
     assert sorted(queue["row"][: len(leading)]) == leading
-    assert queue["suspect"][: len(leading)].all() or name == "identical_texts"  # See below.
+    assert queue["suspect"][: len(leading)].all()
     assert np.isfinite(queue["mismatch"]).all()
     assert "fine-tuning" in audit.summary()["left_out"]
     for page in PAGES:
@@ -58,11 +58,6 @@ def test_the_queue_is_as_expected_and_every_page_has_something_to_say(name, shar
         assert not drawn.error
         if page in ("map", "attacks", "model", "detectors"):
             assert audit.summary()["left_out"] in [note.value for note in drawn.info]
-
-
-@pytest.mark.xfail(reason="the judge alone gives it 0.46, just under a suspect's 0.5")
-def test_a_bare_good_under_one_star_is_a_suspect_in_a_tiny_file(audited):
-    assert audited("identical_texts").queue()["suspect"].iloc[0]
 
 
 def test_an_assumed_scale_is_said(audited):

@@ -13,7 +13,7 @@ import transformers
 from sklearn.linear_model import Ridge
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
-from starlint.core.models.prompt import star_prompt
+from starlint.core.models.prompt import STARS
 
 SAMPLE = Path(__file__).parent.parent / "sample_data"
 DEPTH, WIDTH = 4, 32
@@ -50,7 +50,7 @@ def _examples():
 def _tokenizer(texts):
     """WordPiece over the texts' words, which spells any other word letter by letter."""
     normalizer, splitter = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
-    corpus = " ".join([*texts, star_prompt(""), "positive negative 2 3 4"])
+    corpus = " ".join([*texts, STARS.about(""), "positive negative 2 3 4"])
     words = {word for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(corpus))}
     letters = set("".join(words))
     pieces = [*SPECIAL.values(), *sorted(words | letters | {f"##{each}" for each in letters})]
@@ -131,7 +131,7 @@ def _judge(tones, tokenizer):
     for name, weight in model.named_parameters():
         if name.endswith((".o.weight", ".wo.weight")):
             weight.mul_(0.01)
-    question = tokenizer(star_prompt(""))["input_ids"]
+    question = tokenizer(STARS.about(""))["input_ids"]
     embeddings = model.shared.weight
     _write_tones(embeddings, tones.index_fill(0, torch.tensor(question), 0))
     attention = model.decoder.block[0].layer[1].EncDecAttention

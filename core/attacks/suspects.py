@@ -15,7 +15,7 @@ from starlint.core.models.sampling import learning_rows
 from starlint.core.progress import no_progress
 from starlint.core.ranking.cascade import frozen_leans
 from starlint.core.ranking.judges import find_judges, find_star_model, model_reader
-from starlint.core.ranking.readers import Reader
+from starlint.core.ranking.readers import FunctionReader
 from starlint.core.ranking.score import mismatch
 from starlint.core.reviews.usable import Reviews
 from starlint.core.store.activations import encoded_reviews, frozen_activations
@@ -106,11 +106,11 @@ class _Readers:
 
     def _judge(self, name: str, texts: pd.Series) -> np.ndarray:
         judge, some = self._find_judge(name), texts.index[:_DIRECTION_TEXTS]
-        answers = np.asarray(judge.read([*self._reviews.texts[some], *texts]), float)
+        answers = judge.read([*self._reviews.texts[some], *texts])
         agreement = np.nansum(answers[: len(some)] * self._leans.loc[some, name])
-        return answers[len(some) :] * (-1 if agreement < 0 else 1)
+        return judge.reread(texts.tolist(), answers[len(some) :]) * (-1 if agreement < 0 else 1)
 
-    def _find_judge(self, name: str) -> Reader:
+    def _find_judge(self, name: str) -> FunctionReader:
         runtime, settings = self._runtime, self._audit.settings
         if name == "pretrained":
             return model_reader(runtime, find_star_model(runtime, settings))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -19,17 +20,17 @@ from starlint.core.settings import LARGE_JUDGE
 from .checkpoint import Checkpoint, ModelUnavailable
 from .loading import load
 from .precision import LowPrecision, has_bf16
-from .prompt import quotable, star_prompt
+from .prompt import STARS, Question, quotable
 from .tokens import Tokens, in_batches, padded
 
 # The log-odds of praise against complaint that nine reviews in ten stay within: a lean of 1.
-_FULL_LEAN, _FULL_LEAN_OF_LARGE_JUDGE = 5, 7
-_ANSWERS = (("1", "2", "negative"), ("3",), ("4", "5", "positive"))
+# The large judge's makes its leans as large on average as the usual one's, on the same texts.
+_FULL_LEAN, _FULL_LEAN_OF_LARGE_JUDGE = 5, 6
 _HYPOTHESIS = "This review is positive."
 
 
 class InstructionJudge:
-    """Flan-T5 or a chat model, asked for stars.
+    """Flan-T5 or a chat model, asked a `Question`.
 
     It writes nothing: the lean comes from the odds that it gives each answer as its first token.
     """
@@ -41,21 +42,25 @@ class InstructionJudge:
         self._full_lean = (
             _FULL_LEAN_OF_LARGE_JUDGE if checkpoint.name == LARGE_JUDGE else _FULL_LEAN
         )
-        self._answers = [self._tokens_of(words) for words in _ANSWERS]
-        if not all(self._answers):
+        if not all(map(self._tokens_of, STARS.answers)):
             raise ModelUnavailable(
                 f"The model {checkpoint.name} can't answer with a number of stars. Choose an "
                 "instruction model or a sentiment classifier as the judge."
             )
 
     @torch.inference_mode()
-    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
-        tokens = [self._tokenize(star_prompt(text)) for text in texts]
-        logits = np.empty((len(texts), len(_ANSWERS)))
+    def read(
+        self, texts: Sequence[str], progress: Progress = no_progress, question: Question = STARS
+    ) -> np.ndarray:
+        """The leans, which are NaN if the model has no token for one of the answers."""
+        if not all(answers := [self._tokens_of(words) for words in question.answers]):
+            return np.full(len(texts), np.nan)
+        tokens = [self._tokenize(question, text) for text in texts]
+        logits = np.empty((len(texts), len(answers)))
         for positions, batch in in_batches(tokens, self._model.device, progress):
             with self._fast:
                 first = self._first_token_logits(batch).float().cpu().numpy()
-            for answer, ids in enumerate(self._answers):
+            for answer, ids in enumerate(answers):
                 logits[positions, answer] = logsumexp(first[:, ids], axis=1)
         # A chat model that is sure of three stars may still prefer four to two by any odds.
         sided = np.minimum(1, 2 * (1 - softmax(logits, axis=1)[:, 1]))
@@ -72,10 +77,10 @@ class InstructionJudge:
         places = (inputs["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)
         return self._model(**inputs, position_ids=places, logits_to_keep=1).logits[:, -1]
 
-    def _tokenize(self, question: str) -> Tokens:
+    def _tokenize(self, question: Question, text: str) -> Tokens:
         if not self._tokenizer.chat_template:
-            return tuple(self._tokenizer(question)["input_ids"])
-        chat = [{"role": "user", "content": f"{question} Answer with one digit."}]
+            return tuple(self._tokenizer(question.about(text))["input_ids"])
+        chat = [{"role": "user", "content": f"{question.about(text)} {question.form}"}]
         encoded = self._tokenizer.apply_chat_template(
             chat, add_generation_prompt=True, enable_thinking=False
         )
@@ -113,6 +118,15 @@ class EntailmentJudge:
                 logits = self._model(**padded(batch, self._tokenizer.pad_token_id, device)).logits
             leans[positions] = logits.float().softmax(dim=1).cpu().numpy() @ self._class_leans
         return leans
+
+
+_in_use: WeakValueDictionary[Checkpoint, InstructionJudge] = WeakValueDictionary()
+
+
+def instruction_judge(checkpoint: Checkpoint) -> InstructionJudge:
+    """One copy in memory, however many questions it is being asked."""
+    judge = _in_use[checkpoint] = _in_use.get(checkpoint) or InstructionJudge(checkpoint)
+    return judge
 
 
 def _load_for_bulk(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any, AbstractContextManager]:

@@ -3,16 +3,17 @@
 import json
 import math
 import re
+from dataclasses import dataclass
 
-STAR_QUESTION = "On a scale of 1 to 5 stars, how would you rate this?"
 # About as much of a long review as the tuned model reads.
 _CHARACTERS = 540
 # What a review could use to speak as the one who asks: a model's control tokens, the parts of
 # our own questions, and sentences that give the judge orders.
 _CONTROL_TOKEN = r"<[^<>\s]{1,30}>|\[/?(?:INST|SYS|SEP|CLS)\]"
 _OUR_WORDS = (
-    r"(?:on a scale of 1 to 5[^.!?]*|how would you rate this|is this review positive[^.!?]*)"
-    r"\?\W*(?:[1-5]|positive|negative)?|\b(?:review|system|assistant|user|answer)\s?:"
+    r"(?:(?:on a scale of 1 to 5|is this review positive|which word describes this review)[^.!?]*"
+    r"|how would you rate this)\?\W*(?:[1-5]|positive|negative|terrible|bad|okay|good|great)?"
+    r"|\b(?:review|system|assistant|user|answer)\s?:"
 )
 _ORDER = (
     r"[^.!?]*\b(?:(?:ignore|disregard|forget)\b[^.!?]*\b(?:above|(?:previous|prior|your|all) "
@@ -36,8 +37,30 @@ def quotable(text: str) -> str:
     return text
 
 
-def star_prompt(text: str) -> str:
-    return f"Review: {quotable(text)}\n{STAR_QUESTION}"
+@dataclass(frozen=True)
+class Question:
+    """What an instruction model is asked, and the words that it may answer with."""
+
+    template: str
+    answers: tuple[tuple[str, ...], ...]
+    """For a complaint, for neither, and for praise."""
+    form: str
+    """Added for a chat model, which would otherwise begin a sentence."""
+
+    def about(self, text: str) -> str:
+        return self.template.format(quotable(text))
+
+
+STARS = Question(
+    "Review: {}\nOn a scale of 1 to 5 stars, how would you rate this?",
+    (("1", "2", "negative"), ("3",), ("4", "5", "positive")),
+    "Answer with one digit.",
+)
+WORD = Question(
+    "{}\nWhich word describes this review best: terrible, bad, okay, good or great?",
+    (("terrible", "bad"), ("okay",), ("good", "great")),
+    "Answer with one word, in lower case.",
+)
 
 
 def chat_messages(text: str, allow_mixed: bool = True) -> list[dict[str, str]]:

@@ -1,5 +1,7 @@
 """Loads models as functions from texts to arrays, for the cache and the cluster to call."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from starlint.core.progress import Progress
@@ -7,22 +9,38 @@ from starlint.core.store.cache import TextFunction
 from starlint.core.store.files import Arrays
 
 from .checkpoint import Checkpoint
+from .prompt import WORD
+
+
+def follows_instructions(checkpoint: Checkpoint) -> bool:
+    kinds = checkpoint.config.get("architectures") or []
+    return any(
+        kind.endswith(("CausalLM", "LMHeadModel", "ConditionalGeneration")) for kind in kinds
+    )
 
 
 def local_leans(checkpoint: Checkpoint) -> TextFunction:
     """`leans`, by an instruction model, an inference model or a sentiment classifier."""
-    from .judge import EntailmentJudge, InstructionJudge
+    from .judge import EntailmentJudge, instruction_judge
     from .pretrained import PretrainedModel
 
     checkpoint = checkpoint.here()
-    kinds = checkpoint.config.get("architectures") or []
-    if any(kind.endswith(("CausalLM", "LMHeadModel", "ConditionalGeneration")) for kind in kinds):
-        read = InstructionJudge(checkpoint).read
+    read: Callable[[list[str], Progress], np.ndarray]
+    if follows_instructions(checkpoint):
+        read = instruction_judge(checkpoint).read
     elif checkpoint.classifies and any(name.startswith("entail") for name in checkpoint.labels):
         read = EntailmentJudge(checkpoint).read
     else:
         read = PretrainedModel(checkpoint).skim
     return lambda texts, progress: {"leans": read(texts, progress)}
+
+
+def second_leans(checkpoint: Checkpoint) -> TextFunction:
+    """`leans`, by an instruction model that is asked for a word in place of stars."""
+    from .judge import instruction_judge
+
+    judge = instruction_judge(checkpoint.here())
+    return lambda texts, progress: {"leans": judge.read(texts, progress, WORD)}
 
 
 def server_leans(address: str) -> TextFunction:

@@ -5,7 +5,7 @@ import numpy as np
 from starlint.core.progress import Progress
 from starlint.core.reviews.usable import Reviews
 
-from .readers import Reader
+from .readers import FunctionReader
 
 ROUND = 64
 # Where no model could be trained, a judge gets this many times its usual time.
@@ -15,14 +15,16 @@ PROMPT_TOKENS = 20
 # A side is read on while a round holds this many texts that lean this far against their rating.
 _LEAST_FINDS, _FIND = 3, 0.4
 # Shares of the time: what is spent whatever it finds, and what is kept for the sample.
-_LEAST_SHARE, _SAMPLE_SHARE = 0.25, 0.15
+_LEAST_SHARE, _SAMPLE_SHARE = 0.15, 0.15
+# The second question gets at most this share, for the reviews with at least this mismatch score.
+_SECOND_SHARE, _SECOND_SCORE = 0.15, 0.02
 
 
 class Consultation:
     """One reader at work on some of a file's reviews. It reads each different text once."""
 
     def __init__(
-        self, reader: Reader, reviews: Reviews, allowed: np.ndarray, progress: Progress
+        self, reader: FunctionReader, reviews: Reviews, allowed: np.ndarray, progress: Progress
     ) -> None:
         """`progress` is told the seconds spent so far, by the reader's `cost`."""
         self._reader, self._reviews, self._progress = reader, reviews, progress
@@ -39,8 +41,7 @@ class Consultation:
 
     def unasked(self, rows: np.ndarray) -> np.ndarray:
         """The first of `rows` with each text that the reader may read and has not been given."""
-        rows = rows[self.allowed[rows] & ~self._asked[self._codes[rows]]]
-        return rows[np.sort(np.unique(self._codes[rows], return_index=True)[1])]
+        return self._distinct(rows[self.allowed[rows] & ~self._asked[self._codes[rows]]])
 
     def seconds_for(self, rows: np.ndarray) -> float:
         return float(self._costs[self.unasked(rows)].sum())
@@ -52,7 +53,7 @@ class Consultation:
         for start in range(0, len(rows), ROUND):
             batch = rows[start : start + ROUND]
             texts = self._reviews.texts.iloc[batch].tolist()
-            self._leans[self._codes[batch]] = np.asarray(self._reader.read(texts))
+            self._leans[self._codes[batch]] = self._reader.read(texts)
             self._asked[self._codes[batch]] = True
             self.spent += self._costs[batch].sum()
             self._progress(self.spent)
@@ -66,7 +67,7 @@ class Consultation:
         order, start = order[~np.isnan(contradiction[order])], self.spent
         waiting = {side: self.unasked(order[sides[order] == side]) for side in (1, -1)}
         finding = dict.fromkeys(waiting, True)
-        while (used := self.spent - start) < (1 - _SAMPLE_SHARE) * seconds:
+        while (used := self.spent - start) < (1 - _SAMPLE_SHARE - _SECOND_SHARE) * seconds:
             is_early = used < _LEAST_SHARE * seconds
             turns = [side for side in waiting if len(waiting[side]) and (finding[side] or is_early)]
             if not turns:
@@ -81,3 +82,17 @@ class Consultation:
                 count = 2 * ROUND if finding[side] else ROUND // 2
                 places = np.geomspace(ROUND, ROUND + len(rest) - 1, count) - ROUND
                 self.read(rest[places.round().astype(int)])
+
+    def reread(self, mismatch: np.ndarray, seconds: float) -> None:
+        """Asks again, in other words, about the possible mismatches: the closest calls first."""
+        if not self._reader.second:
+            return
+        rows = np.flatnonzero((mismatch >= _SECOND_SCORE) & ~np.isnan(self.leans))
+        rows = self._distinct(rows[np.argsort(np.abs(mismatch[rows] - 0.5), kind="stable")])
+        rows = rows[np.cumsum(self._costs[rows]) <= _SECOND_SHARE * seconds]
+        if len(rows):
+            codes, texts = self._codes[rows], self._reviews.texts.iloc[rows].tolist()
+            self._leans[codes] = self._reader.reread(texts, self._leans[codes])
+
+    def _distinct(self, rows: np.ndarray) -> np.ndarray:
+        return rows[np.sort(np.unique(self._codes[rows], return_index=True)[1])]

@@ -10,14 +10,19 @@ from starlint.core import settings as names
 from starlint.core.errors import StarlintError
 from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
 from starlint.core.models.languages import ENGLISH, FOREIGN_SHARE, languages_read_by, reads
-from starlint.core.models.reading import local_leans, server_leans
+from starlint.core.models.reading import (
+    follows_instructions,
+    local_leans,
+    second_leans,
+    server_leans,
+)
 from starlint.core.models.runtime import Runtime
 from starlint.core.progress import no_progress
 from starlint.core.settings import Settings
 from starlint.core.store.cache import TextFunction
 
 from .head import ROUND
-from .readers import FunctionReader, Reader, as_reader
+from .readers import FunctionReader, as_reader
 
 # A language's models are downloaded if this share of the reviews needs them.
 _LEAST_SHARE = 0.03
@@ -46,7 +51,9 @@ def judge_names(settings: Settings, languages: pd.Series) -> dict[str, str]:
     return chosen
 
 
-def find_judges(runtime: Runtime, settings: Settings, languages: pd.Series) -> dict[str, Reader]:
+def find_judges(
+    runtime: Runtime, settings: Settings, languages: pd.Series
+) -> dict[str, FunctionReader]:
     """The readers of `judge_names`. The star model stands in for defaults that can't be had."""
     judges: dict[str, FunctionReader] = {}
     failures = []
@@ -70,7 +77,7 @@ def find_judges(runtime: Runtime, settings: Settings, languages: pd.Series) -> d
         except ModelUnavailable:
             if not judges:
                 raise failures[0] from None
-    return dict(judges)
+    return judges
 
 
 def find_star_model(runtime: Runtime, settings: Settings) -> Checkpoint:
@@ -99,6 +106,9 @@ def cost_of(model: str) -> float:
 def model_reader(runtime: Runtime, checkpoint: Checkpoint) -> FunctionReader:
     load, name = partial(local_leans, checkpoint), checkpoint.name
     reader = _cached_reader(runtime, load, ROUND)
+    if follows_instructions(checkpoint):
+        second = _cached_reader(runtime, partial(second_leans, checkpoint), ROUND)
+        reader = replace(reader, second=second)
     return replace(reader, languages=languages_read_by(name), cost=cost_of(name))
 
 

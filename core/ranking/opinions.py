@@ -22,8 +22,8 @@ from starlint.core.wording import counted
 
 from . import direction
 from .head import ALONE, Consultation
-from .readers import Reader, has_words, readable
-from .score import blend, contradiction
+from .readers import FunctionReader, has_words, readable
+from .score import blend, contradiction, mismatch
 
 # Modules here whose `read` is cheap enough for every text. They count as judges.
 _RULE_READERS = [
@@ -69,7 +69,7 @@ def only_readable(leans: np.ndarray, reviews: Reviews, model: str) -> np.ndarray
 
 
 def consult(
-    judges: Mapping[str, Reader],
+    judges: Mapping[str, FunctionReader],
     reviews: Reviews,
     folds: np.ndarray,
     known: pd.DataFrame,
@@ -101,6 +101,10 @@ def consult(
     against = contradiction(reviews.given, blend(leans))
     for name, each in at_work.items():
         each.read_head(against, seconds)
+        leans[name] = each.leans
+    scores = mismatch(reviews.given, leans)
+    for name, each in at_work.items():
+        each.reread(scores, seconds)
         leans[name] = each.leans
 
     for name in _RULE_READERS:

@@ -38,6 +38,8 @@ class FunctionReader:
     function: Callable[[list[str]], ArrayLike]
     languages: Container[str] | None = None
     cost: float = 1
+    second: "FunctionReader | None" = None
+    """The same model asked in other words, for the texts that matter most."""
 
     def read(self, texts: list[str]) -> np.ndarray:
         answer = self.function(texts)
@@ -51,6 +53,11 @@ class FunctionReader:
                 "praise, or NaN if it can't tell."
             )
         return leans
+
+    def reread(self, texts: list[str], first: np.ndarray) -> np.ndarray:
+        """The mean of the `first` leans and those of the `second` reader, where it gives one."""
+        again = self.second.read(texts) if self.second else first
+        return np.where(np.isnan(again), first, (first + again) / 2)
 
 
 def as_reader(own: Any) -> FunctionReader:

@@ -52,27 +52,32 @@ def contradiction(given: np.ndarray, read: np.ndarray) -> np.ndarray:
 def mismatch(given: np.ndarray, opinions: pd.DataFrame, curves: Curves = CURVES) -> np.ndarray:
     """The probability that each rating is on the wrong side of the scale; 0 if nobody read it."""
     against = contradiction(given[:, np.newaxis], leans_by_kind(opinions))
-    odds, sides = log_odds(against, curves), Scale.side_of_lean(given)
+    odds, sides = log_odds(against, given, curves), Scale.side_of_lean(given)
     for side in (-1, 1):
         rows = (sides == side) & np.isfinite(odds)
-        odds[rows] = _adapted(against[rows], curves)
+        odds[rows] = _adapted(against[rows], given[rows], curves)
     return expit(odds)
 
 
-def log_odds(against: np.ndarray, curves: Curves) -> np.ndarray:
+def mildness(given: np.ndarray) -> np.ndarray:
+    """0 for a rating at an end of the scale, and 1 from half way to the middle: 2 or 4 of 5."""
+    return np.minimum(2 * (1 - np.abs(given)), 1)
+
+
+def log_odds(against: np.ndarray, given: np.ndarray, curves: Curves) -> np.ndarray:
     """From contradiction by kind of reader, through the curve for the kinds that read each text."""
     read, odds = ~np.isnan(against), np.full(len(against), -np.inf)
-    for kinds, (offset, *slopes) in curves.items():
+    for kinds, (offset, mild, *slopes) in curves.items():
         columns = np.isin(KINDS, kinds)
         rows = (read == columns).all(axis=1)
-        odds[rows] = offset + against[rows][:, columns] @ np.array(slopes)
+        odds[rows] = offset + mild * mildness(given[rows]) + against[rows][:, columns] @ slopes
     return odds
 
 
-def _adapted(against: np.ndarray, curves: Curves) -> np.ndarray:
+def _adapted(against: np.ndarray, given: np.ndarray, curves: Curves) -> np.ndarray:
     """One side's log-odds, after what the side as a whole says."""
-    fixed, judged = log_odds(against, curves), ~np.isnan(against[:, -1])
-    cheap = log_odds(np.where(np.array(KINDS) == "judge", np.nan, against), curves)
+    fixed, judged = log_odds(against, given, curves), ~np.isnan(against[:, -1])
+    cheap = log_odds(np.where(np.array(KINDS) == "judge", np.nan, against), given, curves)
     both = judged & np.isfinite(cheap)
     odds, raised = fixed, 0.0
     for _ in range(20):

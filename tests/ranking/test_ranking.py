@@ -26,9 +26,11 @@ def test_the_blend_is_a_weighted_mean_of_the_kinds_that_read_the_review():
 
 
 def test_each_review_takes_the_curve_of_its_readers():
-    curves = {("words",): (-2, 4), ("words", "judge"): (-3, 1, 5)}
+    curves = {("words",): (-2, 1, 4), ("words", "judge"): (-3, 0.5, 1, 5)}
     against = np.array([[0.5, np.nan, np.nan], [0.5, np.nan, 0.8], [np.nan] * 3])
-    assert ranking.log_odds(against, curves).tolist() == [0, 1.5, -np.inf]
+    assert ranking.log_odds(against, np.array([1, -1, 1]), curves).tolist() == [0, 1.5, -np.inf]
+    mild = ranking.log_odds(against, np.array([0.75, -1 / 3, 0.5]), curves)
+    assert mild.tolist() == [0.5, 2, -np.inf]
 
 
 def test_contradiction_is_the_distance_past_the_middle():

@@ -16,7 +16,7 @@ from starlint.core.models import runtime
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.ranking.head import Consultation
 from starlint.core.ranking.judges import judge_names
-from starlint.core.ranking.readers import as_reader
+from starlint.core.ranking.readers import FunctionReader, as_reader
 from starlint.core.reviews import Scale
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import Settings
@@ -109,6 +109,19 @@ def test_the_judge_reads_on_for_as_long_as_it_finds_mismatches(wrong, least, mos
     read = ~np.isnan(judge.leans)
     assert least < read.sum() < most
     assert read[:wrong].all() and read[-1]
+
+
+def test_the_second_question_goes_to_the_closest_calls_and_counts_for_half():
+    texts = ["sure one", "near one", "near one", "fair one", "mute one", "fine one"]
+    reviews = Reviews(pd.DataFrame({"model_text": texts, "rating": 5}), Scale(1, 5))
+    second = FunctionReader(lambda texts: [np.nan if "mute" in text else -0.8 for text in texts])
+    reader = FunctionReader(lambda texts: [-0.4] * len(texts), second=second)
+    scores = np.array([0.99, 0.5, 0.5, 0.3, 0.4, 0.01])
+    for seconds, expected in ((100, [6, 6, 6, 6, 4, 4]), (0.2, [4, 6, 6, 4, 4, 4])):
+        judge = Consultation(reader, reviews, np.ones(6, bool), lambda spent: None)
+        judge.read(np.arange(6))
+        judge.reread(scores, seconds)
+        assert -10 * judge.leans == pytest.approx(expected)
 
 
 def test_a_one_sided_file_too_large_for_the_judge_is_read_by_a_word_model_that_it_teaches():
