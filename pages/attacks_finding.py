@@ -8,6 +8,7 @@ from starlint.core.report.charts import attacks as charts
 from starlint.core.report.robustness import ALL_TYPOS, Robustness, SuspectSurvival
 from starlint.core.wording import counted, share
 from starlint.pages.shared.audit import DashboardAudit
+from starlint.pages.shared.model_fields import may_send_to
 
 
 def show_finding(audit: DashboardAudit, robustness: Robustness, tuned: bool) -> None:
@@ -72,4 +73,5 @@ def _show_survival(survival: SuspectSurvival, limit: int) -> None:
 def _offer_survival(audit: DashboardAudit) -> None:
     with st.container(border=True):
         st.write("Would the queue's suspects still be found with typos in them?")
-        st.button("Find out", disabled=audit.busy, on_click=audit.start, args=("robustness",))
+        blocked = not may_send_to(audit.settings.server, "survival") or audit.busy
+        st.button("Find out", disabled=blocked, on_click=audit.start, args=("robustness",))

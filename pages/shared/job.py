@@ -5,10 +5,11 @@ from typing import NoReturn
 
 import streamlit as st
 
+from starlint.core.settings import Settings
 from starlint.core.store.status import AUDIT, RERUN, Status
 
 from .audit import DashboardAudit
-from .model_fields import ask_models
+from .model_fields import ask_models, may_send_to
 from .text import literal
 
 _STOPPED = {
@@ -16,6 +17,7 @@ _STOPPED = {
     "interrupted": "was interrupted: starlint was stopped, or memory ran out",
 }
 _SUBJECTS = {AUDIT: "The audit", RERUN: "The run with other settings"}
+_JUDGE_TASKS = (AUDIT, RERUN, "queue", "robustness")
 
 
 def show_jobs(audit: DashboardAudit) -> None:
@@ -35,6 +37,8 @@ def _show_stopped(audit: DashboardAudit, status: Status) -> None:
         st.error(f"{subject} failed. {literal(status.message)}")
     else:
         st.warning(f"{subject} {_STOPPED[status.state]}. What it had finished is kept.")
+    # The audit may have come from a colleague, whose consent is not this user's.
+    allowed = may_send_to(_server_of(audit, status), status.task)
     with st.container(horizontal=True):
         st.button(
             "Resume",
@@ -43,6 +47,7 @@ def _show_stopped(audit: DashboardAudit, status: Status) -> None:
             on_click=audit.start,
             args=(status.task,),
             kwargs=status.options,
+            disabled=not allowed,
         )
         if status.task != AUDIT:
             st.button(
@@ -50,11 +55,21 @@ def _show_stopped(audit: DashboardAudit, status: Status) -> None:
             )
 
 
+def _server_of(audit: DashboardAudit, status: Status) -> str | None:
+    """Where the task would send reviews, if it went on."""
+    if status.task in _JUDGE_TASKS:
+        return (_planned(audit) if status.task == RERUN else audit.settings).server
+    return status.options.get("endpoint")
+
+
+def _planned(audit: DashboardAudit) -> Settings:
+    return (audit.store.manifest.rerun or audit.store.run).settings
+
+
 def _offer_other_models(audit: DashboardAudit) -> None:
     """A mistyped name shows only when the job looks for the model."""
-    planned = (audit.store.manifest.rerun or audit.store.run).settings
     with st.expander("Choose other models"):
-        settings = ask_models(planned)
+        settings = ask_models(_planned(audit))
         if st.button("Run with these models", disabled=settings is None) and settings:
             audit.start_with(**asdict(settings))
             st.rerun()
@@ -79,7 +94,8 @@ def stop_without(audit: DashboardAudit, what: str) -> NoReturn:
         st.info(summary["left_out"])
     elif not audit.settings.budget.training_tokens:
         st.info(f"A quick audit leaves out {what}. Your verdicts are kept if you run the rest.")
-        if st.button("Run the standard audit", type="primary", disabled=audit.busy):
+        allowed = may_send_to(audit.settings.server, "standard")
+        if st.button("Run the standard audit", type="primary", disabled=audit.busy or not allowed):
             audit.start_with(effort="standard")
             st.rerun()
     else:

@@ -35,7 +35,7 @@ def ask_models(settings: Settings) -> Settings | None:
         "server with its model, such as `http://localhost:11434/v1#llama3.2` for Ollama.",
     ).strip()
     is_server = "://" in judge
-    allowed = not is_server or _may_send_to(judge)
+    allowed = may_send_to(judge.partition("#")[0] if is_server else None, "models")
     star_model = st.text_input(
         "Classifier beside the judge",
         _shown(settings.star_model),
@@ -68,13 +68,16 @@ def _named(typed: str, before: str) -> str:
     return before if typed == before else model_named(typed)
 
 
-def _may_send_to(judge: str) -> bool:
+def may_send_to(server: str | None, place: str) -> bool:
+    """Asks for consent, if there is a server. `place` tells the questions on one page apart."""
+    if not server:
+        return True
     # The server's key must not go to an address that a visitor chooses.
     if is_shared():
         st.error("A shared dashboard sends no reviews to a server. Use `starlint audit --judge`.")
         return False
     return st.checkbox(
-        f"Send the suspects' texts to {literal(judge.partition('#')[0])}",
-        key=f"consent-{judge}",
+        f"Send the reviews' texts to {literal(server)}",
+        key=f"consent-{place}-{server}",
         help="The key in `OPENAI_API_KEY` goes with them, if there is one.",
     )

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from starlint.core.judging.verdicts import record
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import SUMMARY
+from starlint.core.store.status import Status
 
 LINES = [(5, "Lovely lamp", 0.9), (5, "It broke at once", -0.9), (1, "Useless", -0.9)]
 
@@ -66,3 +69,15 @@ def test_a_damaged_audit_says_so_beside_the_others(draw, two_audits, pattern, sa
     page = draw("upload")
     assert any(said in each.value.replace("\\", "") for each in [*page.error, *page.caption])
     assert page.button(f"open-{other.path.name}")
+
+
+@pytest.mark.parametrize("task", ["audit", "zero_shot"])
+def test_a_task_that_sends_reviews_is_resumed_only_with_consent(make_audit, draw, task):
+    server, audit = "http://127.0.0.1:9/v1", make_audit(LINES)
+    judge = server if task == "audit" else "auto"
+    audit.update(run=replace(audit.run, settings=replace(audit.settings, judge=judge)))
+    audit.tasks.write(Status("cancelled", task, {} if task == "audit" else {"endpoint": server}))
+    page = draw("summary", audit)
+    assert page.button(f"resume-{task}").disabled
+    page.checkbox(f"consent-{task}-{server}").check().run()
+    assert not page.button(f"resume-{task}").disabled
