@@ -17,17 +17,24 @@ from . import datasets
 from .command import timed_audit
 from .server import chromium, dashboard
 
-_SHOWN_BY = {"triage": ".card", "summary": ".js-plotly-plot"}
+_SHOWN_BY = {"Triage": ".card", "Summary": ".js-plotly-plot"}
 
 
 def open_pages(home: Path) -> None:
-    with dashboard(STARLINT_HOME=str(home)) as address, chromium() as browser:
-        tab = browser.new_page()
-        for page, selector in _SHOWN_BY.items():
-            started = time.monotonic()
-            tab.goto(f"{address}/{page}")
-            tab.wait_for_selector(selector, timeout=600_000)
-            print(f"  {page} on screen: {time.monotonic() - started:.0f} s", flush=True)
+    """Each page on a server of its own, which has shown Upload and has read nothing else."""
+    for page, selector in _SHOWN_BY.items():
+        with dashboard(STARLINT_HOME=str(home)) as address, chromium() as browser:
+            tab = browser.new_page()
+            tab.goto(address)
+            tab.get_by_role("button", name="Try the sample").wait_for(timeout=600_000)
+            for opening in ("first", "second"):
+                started = time.monotonic()
+                tab.get_by_role("link", name=page).click()
+                tab.wait_for_selector(selector, timeout=600_000)
+                seconds = time.monotonic() - started
+                print(f"  {page}, {opening} opening: {seconds:.1f} s", flush=True)
+                tab.get_by_role("link", name="Upload").click()
+                tab.wait_for_selector(selector, state="detached", timeout=600_000)
 
 
 def main() -> None:

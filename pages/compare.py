@@ -14,7 +14,7 @@ PERIODS = "periods"
 audit = current_audit("Compare")
 if audit.store.summary() is None:
     stop_without(audit, "what changed")
-dates = audit.load(AuditFolder.reviews)["date"]
+dates = audit.load(AuditFolder.shown_queue)["date"]
 others = {
     key: other.store
     for key, other in known_audits().items()

@@ -63,6 +63,7 @@ def implied_average(
     `sample` has every review's `stratum`, and for those that were read, whether each is a
     `mismatch`; NaN for the others.
     """
+    reviews = reviews.select_dtypes(exclude="str").assign(cleared=reviews["verdict"] == RIGHT)
     sides = [(reviews["side"] == side).to_numpy() for side in (1, -1)]
     if sample is None:
         counts, shifts, below, above = _by_the_models(reviews, sides, scale)
@@ -134,7 +135,7 @@ def _by_the_models(
     counts, shifts, margins = [], [], []
     for side in (reviews[rows] for rows in sides):
         sure, others = side[side["confirmed"]], side[~side["settled"]]
-        expected = expected_count(side, scale, side["confirmed"], side["verdict"] == RIGHT)
+        expected = expected_count(side, scale, side["confirmed"], side["cleared"])
         step = others["chance"] @ others["step"] / max(others["chance"].sum(), 1e-9)
         counts.append(expected.mismatches)
         shifts.append(sure["step"].sum() + (expected.mismatches - len(sure)) * step)

@@ -81,12 +81,13 @@ def periods_of(dates: pd.Series) -> tuple[pd.Series, str]:
 
 def over_time(judged: pd.DataFrame, periods: pd.Series) -> pd.DataFrame:
     """For each period: its `reviews`, `confirmed` and `open`, and the number `expected` of both."""
-    groups = judged.loc[periods.index].groupby(periods)
+    dated = judged[["confirmed", "open", "flagged"]].loc[periods.index]
+    groups = dated.groupby(periods)
     counts = groups[["confirmed", "open"]].sum().assign(reviews=groups.size())
     first, last = counts.index[[0, -1]]
     if (last - first).n < 2 * _MOST_PERIODS:
         counts = counts.reindex(pd.period_range(first, last), fill_value=0)
-    rate = judged.loc[periods.index, "flagged"].mean()
+    rate = dated["flagged"].mean()
     unusual = stands_out(counts["confirmed"] + counts["open"], counts["reviews"])
     return counts.assign(expected=counts["reviews"] * rate, beyond_chance=unusual)
 

@@ -10,12 +10,14 @@ from starlint.core.store.tracker import Step
 
 from .neighbours import nearest_reviews
 from .sample import top_up_sample
+from .text_facts import store_text_facts
 from .worklist import worklist
 
 _CARDS_PER_SIDE = 500
 
 
 def prepare_judging(runtime: Runtime, audit: AuditFolder) -> None:
+    store_text_facts(audit)
     top_up_sample(audit)
     find_neighbours(runtime, audit)
 
@@ -26,6 +28,7 @@ def find_neighbours(runtime: Runtime, audit: AuditFolder, reviews: list[int] | N
     with runtime.tracker.stage("neighbours"):
         queue = worklist(audit)
         assert queue is not None
+        queue = queue.join(audit.records(["model_text"]))
         head = queue.drop_duplicates("copies").groupby("side").head(_CARDS_PER_SIDE).index
         asked, found = head if reviews is None else pd.Index(reviews), []
         if audit.results.has(PREDICTIONS):

@@ -1,15 +1,13 @@
 """The queue with what its cards and filters need."""
 
-import numpy as np
 import pandas as pd
 
 from starlint.core.reviews import Scale
-from starlint.core.reviews.copies import copy_hashes, numberless_hashes
 from starlint.core.store.folder import AuditFolder
 
+from .text_facts import text_facts
+
 SORTS = {"mismatch": "Chance", "dsa": "DSA", "rde": "RDE"}
-# In a shorter text, the word that holds a number may be the one that holds the opinion.
-_LEAST_WORDS_BESIDE_A_NUMBER = 5
 
 
 def worklist(audit: AuditFolder) -> pd.DataFrame | None:
@@ -19,24 +17,19 @@ def worklist(audit: AuditFolder) -> pd.DataFrame | None:
     reviews with the same side and text, order numbers aside. `unread` marks those that no reader
     could read. `proposal` is the rating that a plain "Mismatch" gives, NaN if there is none.
     """
-    queue, scale = audit.queue(), audit.scale
+    queue, scale = audit.shown_queue(), audit.scale
     if queue is None:
         return None
     side = scale.side(queue["rating"].to_numpy()) * scale.direction
     unread = queue.get("unread", queue.filter(like="lean_").isna().all(axis=1))
     suggested = queue["suggested_rating"].mask(unread)
-    texts = queue["model_text"]
-    words = texts.str.count(" ") + 1
-    # Looser near copies get cards of their own: they can differ by a "not".
-    hashes, long = copy_hashes(texts), (words >= _LEAST_WORDS_BESIDE_A_NUMBER).to_numpy()
-    numbered = np.flatnonzero(long & texts.str.contains(r"\d").to_numpy())
-    hashes[numbered] = numberless_hashes(texts.iloc[numbered])
+    facts = text_facts(audit).loc[queue.index]
     return queue.assign(
         side=side,
         unread=unread,
         suggested_rating=suggested,
-        copies=queue.groupby([hashes, side], sort=False).ngroup(),
-        words=words,
+        copies=pd.factorize(3 * facts["copy"] + side)[0],
+        words=facts["words"],
         dsa_percentile=percentiles(queue["dsa"]),
         rde_percentile=percentiles(queue["rde"]),
         proposal=proposals(queue["rating"], suggested, scale),

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from starlint.core.findings.personal_data import masked
@@ -92,8 +93,8 @@ class Brief:
 
     @cached_property
     def steps(self) -> list[Step]:
-        steps = (self._fix(), self._answer(), self._check(), self._look(), self._sample())
-        return list(filter(None, steps))[:_MOST_STEPS]
+        steps = (self._fix, self._answer, self._check, self._look, self._sample)
+        return list(islice(filter(None, (step() for step in steps)), _MOST_STEPS))
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -109,7 +110,7 @@ class Brief:
 
     def _fix(self) -> Step | None:
         """The largest theme that is rising, or else the largest."""
-        themes = self.analysis.themes[self.analysis.themes["reviews"] > 0]
+        themes = self.analysis.theme_sizes.query("reviews > 0")
         if themes.empty:
             return None
         rising = themes[
@@ -122,11 +123,10 @@ class Brief:
         return Step(f"Look into “{masked(theme['name'])}”", f"{reason}.", "themes")
 
     def _answer(self) -> Step | None:
-        waiting = self.analysis.replies[~self.analysis.replies["answered"]]
-        if waiting.empty:
+        if not (waiting := (~self.analysis.to_answer["answered"]).sum()):
             return None
         reason = "Under a good rating, a complaint or a call for help escapes a filter on low ones."
-        return Step(f"Answer {counted(len(waiting), 'customer')}", reason, "replies")
+        return Step(f"Answer {counted(waiting, 'customer')}", reason, "replies")
 
     def _check(self) -> Step | None:
         if not (unread := (self.analysis.suspects["verdict"] == "").sum()):

@@ -237,5 +237,7 @@ def middle_day(dates: pd.Series) -> date | None:
 
 def _whole(audit: AuditFolder) -> Side:
     require_ranking(audit)
-    reviews = with_shifts(impact.with_verdicts(audit.queue(), current_verdicts(audit)), audit.scale)
+    reviews = with_shifts(
+        impact.with_verdicts(audit.shown_queue(), current_verdicts(audit)), audit.scale
+    )
     return Side(audit.name, audit, reviews, audit.records(["rating"])["rating"].dropna())

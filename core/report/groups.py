@@ -59,7 +59,7 @@ def group_labels(audit: AuditFolder, by: str) -> pd.Series:
         return months.astype("category").cat.rename_categories(str).astype("str").fillna("")
     if column == reading.product_column:
         return audit.records(["product"])["product"]
-    return audit.original().iloc[:, names.index(by)].str.strip()
+    return audit.original([str(column)])[str(column)].str.strip()
 
 
 @dataclass(frozen=True)

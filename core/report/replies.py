@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.findings.themes import review_themes
-from starlint.core.judging.filters import Filters
+from starlint.core.judging.filters import Filters, among
+from starlint.core.judging.text_facts import ASKS_FOR_HELP, text_facts
 from starlint.core.judging.verdicts import RIGHT
 from starlint.core.reviews.names import ideas
 from starlint.core.store.folder import AuditFolder
@@ -14,8 +15,6 @@ from .exports import free_prefix
 from .spreadsheet import to_csv
 
 REPLY_COLUMNS = ["file", "row", "rating", "date", "why", "theme", "answered", "text"]
-_HELP = "Asks for help"
-_PLEASE = r"(?:please|pls|plz+|kindly)"
 _NOT = r"(?:not|never|n['’]?t|no|unable to|cannot)"
 # English cues and their weights. In other languages the order rests on the score and the date.
 _CUES = {
@@ -31,30 +30,31 @@ _CUES = {
         r"(?:account|card) (?:\w+ ){0,2}(?:blocked|locked|frozen|suspended)",
     ),
     "Not received": (2, rf"{_NOT} (?:\w+ ){{0,2}}(?:arriv|deliver|rec[ei]+v|came)|where is my"),
-    _HELP: (
-        2,
-        rf"{_PLEASE}\W+(?:\w+ ){{0,2}}(?:help|fix|solve|resolve|reply|respond|contact|check)|"
-        rf"(?:help(?: me)?|fix (?:it|this))\W+{_PLEASE}|\bi need help|what (?:can|should) i do",
-    ),
+    "Asks for help": (2, ASKS_FOR_HELP),
     "May leave": (1, r"uninstall|cancel(?:l?ing)? my|switch(?:ing)? to|never again|lawyer|\bcourt"),
 }
 _DOUBTFUL = 0.2
 
 
-def reviews_to_answer(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame:
-    """From `with_shifts`: `REPLY_COLUMNS`, the pressing ones first and the answered ones last."""
-    good = reviews[reviews["side"] > 0]
-    theme = review_themes(audit).reindex(good.index, fill_value="")
-    asks = good["text"].str.contains(_CUES[_HELP][1], case=False)
-    doubtful = (good["verdict"] != RIGHT) & ((good["mismatch"] > _DOUBTFUL) | (theme != ""))
-    listed = good.assign(theme=theme)[good["flagged"] | asks | doubtful]
+def needing_answers(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame:
+    """The lines of `with_shifts` that may need one, with `theme` and `answered`."""
+    themes, asks = review_themes(audit), text_facts(audit)["asks_for_help"]
+    suspected = (reviews["mismatch"] > _DOUBTFUL) | among(reviews, themes.index)
+    doubtful = (reviews["verdict"] != RIGHT) & suspected
+    wanted = reviews["flagged"] | among(reviews, asks.index[asks]) | doubtful
+    listed = reviews[(reviews["side"] > 0) & wanted]
+    theme = themes.reindex(listed.index, fill_value="")
+    return listed.assign(theme=theme, answered=_answered(audit, listed.index))
+
+
+def replies_table(listed: pd.DataFrame) -> pd.DataFrame:
+    """From `needing_answers`: `REPLY_COLUMNS`, the pressing first and the answered last."""
     why, urgency = pd.Series("", listed.index, dtype="str"), 2 * listed["chance"]
     for name, (weight, pattern) in _CUES.items():
         found = listed["text"].str.contains(pattern, case=False)
         why, urgency = why.mask(found, why + f", {name.lower()}"), urgency + weight * found
     listed = listed.assign(
         why=why.str.removeprefix(", ").replace("", "complaint").str.capitalize(),
-        answered=_answered(audit, listed.index),
         urgency=urgency.round(),
     )
     order = listed.sort_values(["answered", "urgency", "date"], ascending=[True, False, False])
@@ -90,13 +90,13 @@ def with_own_columns(audit: AuditFolder, added: pd.DataFrame) -> bytes:
 def _answered(audit: AuditFolder, reviews: pd.Index) -> np.ndarray:
     """Whether the export has a reply's text or date for each."""
     replies = [
-        at
-        for at, column in enumerate(audit.reading.columns)
+        str(column)
+        for column in audit.reading.columns
         if "reply" in ideas(column) and ideas(column) <= {"reply", "text", "date", "review"}
     ]
     if not replies:
         return np.zeros(len(reviews), bool)
-    cells = audit.original().iloc[:, replies].loc[reviews]
+    cells = audit.original(replies).loc[reviews]
     blank = ["", "0", "no", "false", "null", "none", "nan", "n/a"]
     return (
         ~cells.apply(lambda cell: cell.str.strip().str.lower()).isin(blank).all(axis=1).to_numpy()

@@ -24,8 +24,8 @@ from starlint.core.wording import counted, scale_ends, share, without_flags
 from .exports import require_ranking
 from .groups import Grouping, group_labels, usual_groupings
 from .publish import corrected_count
-from .replies import reviews_to_answer
-from .themes import theme_table
+from .replies import needing_answers, replies_table
+from .themes import theme_sizes, theme_table
 
 CHARTED_PRODUCTS = 10
 _EXAMPLES = 6
@@ -41,11 +41,15 @@ class Figure:
     meaning: str
 
 
+def rated_records(audit: AuditFolder) -> pd.DataFrame:
+    return audit.records(["rating", "product"])
+
+
 class Analysis:
     """Three numbers are kept apart: the models' suspects, people's verdicts, and the estimate.
 
-    The caller reads `queue`, `records` and the attacks' `outcomes`, so that it can keep them.
-    Verdicts are read here, as they stand now.
+    The caller reads the `queue`, the `rated_records` and the attacks' `outcomes`, so that it can
+    keep them. Verdicts are read here, as they stand now.
     """
 
     def __init__(
@@ -68,7 +72,7 @@ class Analysis:
     @classmethod
     def of(cls, audit: AuditFolder) -> Self:
         require_ranking(audit)
-        return cls(audit, audit.queue(), audit.records(), attack_outcomes(audit))
+        return cls(audit, audit.shown_queue(), rated_records(audit), attack_outcomes(audit))
 
     @cached_property
     def expected(self) -> Expected:
@@ -157,12 +161,20 @@ class Analysis:
         return implied_average(self.reviews, self.ratings["published"], self.scale, sample)
 
     @cached_property
+    def theme_sizes(self) -> pd.DataFrame:
+        return theme_sizes(self._audit, self.reviews)
+
+    @cached_property
     def themes(self) -> pd.DataFrame:
         return theme_table(self._audit, self.reviews)
 
     @cached_property
+    def to_answer(self) -> pd.DataFrame:
+        return needing_answers(self._audit, self.reviews)
+
+    @cached_property
     def replies(self) -> pd.DataFrame:
-        return reviews_to_answer(self._audit, self.reviews)
+        return replies_table(self.to_answer)
 
     @cached_property
     def groupings(self) -> list[Grouping]:

@@ -19,26 +19,31 @@ _LEAST_QUOTE, _LONGEST_QUOTE, _QUOTED_FROM = 30, 240, 40
 
 
 def themed_reviews(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame:
-    """`theme_members` with the `text`, `rating` and `date`, and `hidden` for a good rating."""
-    members = theme_members(audit).join(reviews[["text", "rating", "date"]], on="review")
+    """`theme_members` with any `text`, the `rating` and `date`, and `hidden` for a good rating."""
+    members = theme_members(audit).join(reviews.filter(["text", "rating", "date"]), on="review")
     good = audit.scale.side(members["rating"].to_numpy()) * audit.scale.direction > 0
     return members.assign(hidden=good)
 
 
 def theme_table(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame:
-    """`THEME_COLUMNS`, largest first. `share` is of all `reviews`; one may have several."""
-    members, names = themed_reviews(audit, reviews), theme_names(audit)
+    """`theme_sizes` with the `QUOTES`."""
+    table, groups = theme_sizes(audit, reviews), themed_reviews(audit, reviews).groupby("theme")
+    quotes = {name: quoted(lines)["quote"].tolist() for name, lines in groups}
+    for at, column in enumerate(QUOTES):
+        table[column] = [[*quotes.get(name, []), "", "", ""][at] for name in table["name"]]
+    return table[THEME_COLUMNS]
+
+
+def theme_sizes(audit: AuditFolder, reviews: pd.DataFrame) -> pd.DataFrame:
+    """A line for each theme, largest first. `share` is of all `reviews`; one may have several."""
+    members, names = themed_reviews(audit, reviews[["rating", "date"]]), theme_names(audit)
     groups = members.groupby("theme")
     table = groups.agg(reviews=("review", "size"), hidden=("hidden", "sum"))
     table = table.reindex(pd.Index(names, dtype="str", name="name"), fill_value=0).astype(int)
     table["share"] = table["reviews"] / len(reviews)
     table["hidden_share"] = table["hidden"] / table["reviews"].clip(lower=1)
     table["trend"] = _trends(members, reviews["date"].dropna(), table.index)
-    quotes = {name: quoted(lines)["quote"].tolist() for name, lines in groups}
-    for at, column in enumerate(QUOTES):
-        table[column] = [[*quotes.get(name, []), "", "", ""][at] for name in names]
-    table = table.sort_values("reviews", ascending=False, kind="stable")
-    return table.reset_index()[THEME_COLUMNS]
+    return table.sort_values("reviews", ascending=False, kind="stable").reset_index()
 
 
 def themes_sentence(themes: pd.DataFrame) -> str:

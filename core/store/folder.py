@@ -25,6 +25,7 @@ INDEX_FILE = "index.parquet"
 """The index of the DataFrame that was audited, if one was."""
 OUTPUT_FILES = (QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE, THEMES_FILE, SUMMARY_FILE)
 """Written from the results for people and programs outside starlint, and never read back."""
+_SHOWN_COLUMNS = ["file", "row", "text", "rating", "product", "author", "date"]
 
 
 class AuditFolder:
@@ -76,14 +77,19 @@ class AuditFolder:
         records = self.records()
         return records[records["skipped"] == ""].drop(columns="skipped")
 
-    def original(self) -> pd.DataFrame:
+    def original(self, columns: list[str] | None = None) -> pd.DataFrame:
         """The user's own table, as typed."""
-        return files.checked(files.read_table, self.table_paths()[0])
+        return files.checked(files.read_table, self.table_paths()[0], columns)
 
     def queue(self) -> pd.DataFrame | None:
         """The reviews with their scores, most suspect first. It improves while the audit runs."""
         scores = self.results.find(SCORES)
         return None if scores is None else scores.join(self.reviews())
+
+    def shown_queue(self) -> pd.DataFrame | None:
+        """The queue without the texts as models read them, which are half of its size."""
+        scores = self.results.find(SCORES)
+        return None if scores is None else scores.join(self.records(_SHOWN_COLUMNS))
 
     def summary(self) -> dict[str, Any] | None:
         """None until the queue's order is final."""

@@ -62,6 +62,7 @@ SCORES = Result("scores", TABLE, "rank mismatch suspect suggested_rating lean ds
 FINDINGS = Result("findings", TABLE, "review kind score group reason")
 CHECKS = Result("checks", TABLE, "kind ran note")
 EVIDENCE = Result("evidence", TABLE, "lean passages effects typo_leans")
+TEXT_FACTS = Result("text_facts", TABLE, "copy words asks_for_help")
 NEIGHBOURS = Result("neighbours", TABLE, "as_given as_proposed by_words")
 WEIGHTS = Result("weights", ARRAYS, members="[01]")
 CURVES = Result("curves", TABLE, "reviews_seen training_loss held_out_loss")

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from starlint.core.attacks.outcomes import attack_outcomes
-from starlint.core.report.summary import Analysis
+from starlint.core.report.summary import Analysis, rated_records
 from starlint.core.store.folder import AuditFolder
 
 from .audit import DashboardAudit
@@ -16,10 +16,10 @@ from .job import stop_without
 
 def analysis_of(audit: DashboardAudit, what: str) -> Analysis:
     """Stops the page, which would show `what`, while the audit has no queue."""
-    queue = audit.load(AuditFolder.queue)
+    queue = audit.load(AuditFolder.shown_queue)
     if queue is None:
         stop_without(audit, what)
-    records, outcomes = audit.load(AuditFolder.records), audit.load(attack_outcomes)
+    records, outcomes = audit.load(rated_records), audit.load(attack_outcomes)
     return Analysis(audit.store, queue, records, outcomes)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from starlint.core.judging import text_facts
 from starlint.core.judging.filters import COMPLAINTS, PRAISE, Filters
 from starlint.core.judging.neighbours import nearest_reviews
 from starlint.core.judging.verdicts import record
@@ -96,3 +97,12 @@ def test_a_selections_name_is_no_path(shop):
     name = save_selection(shop, [3, 1], "Two")
     assert find_selection(shop, name).reviews == [1, 3]
     assert find_selection(shop, "../audit") is None
+
+
+def test_a_job_stores_what_pages_would_be_slow_to_work_out(make_audit, monkeypatch):
+    audit = make_audit([(5, "Please help me", -1), (5, "please HELP me!", -1), (1, "Fine", 1)])
+    unstored = worklist(audit)
+    text_facts.store_text_facts(audit)
+    monkeypatch.delattr(text_facts, "_measured")
+    pd.testing.assert_frame_equal(worklist(audit), unstored)
+    assert text_facts.text_facts(audit).to_numpy().tolist() == [[0, 3, 1], [0, 3, 1], [1, 1, 0]]
