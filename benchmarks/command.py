@@ -32,14 +32,19 @@ class Timing:
 
     def __str__(self) -> str:
         return (
-            f"first queue {self.first_queue:.0f} s, final queue {self.final_queue:.0f} s, finished "
+            f"first queue {self.first_queue:.1f} s, final queue {self.final_queue:.0f} s, ended "
             f"{self.finished:.0f} s, {self.gigabytes:.2f} GB\n"
             f"  by stage: {(self.audit.summary() or {})['seconds']}"
         )
 
 
-def timed_audit(export: Path, home: Path, name: str, effort: str, *flags: str) -> Timing:
-    """The audit goes among those of `home`, and finds only what that home's cache holds."""
+def timed_audit(
+    export: Path, home: Path, name: str, effort: str, *flags: str, whole: bool = True
+) -> Timing:
+    """The audit goes among those of `home`, and finds only what that home's cache holds.
+
+    Unless it is to be `whole`, it is stopped once its queue is final.
+    """
     out = home / "audits" / name
     if out.exists():
         raise SystemExit(f"{out} exists, and would make the audit look quicker. Delete it.")
@@ -54,8 +59,10 @@ def timed_audit(export: Path, home: Path, name: str, effort: str, *flags: str) -
         if awaited and any(out.glob(awaited[0])):
             times.append(time.monotonic() - started)
             awaited.pop(0)
+        if not (awaited or whole):
+            process.kill()
         time.sleep(0.1)
-    if process.returncode:
+    if process.returncode and (awaited or whole):
         raise subprocess.CalledProcessError(process.returncode, command)
     first, final, finished, *_ = times + [time.monotonic() - started] * 3
     return Timing(AuditFolder(out), first, final, finished, peak / 1e9)

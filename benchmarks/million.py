@@ -1,6 +1,6 @@
-"""A quick audit of up to a million distinct reviews, and the wait for its pages in Chromium.
+"""An audit of up to a million distinct reviews, and the wait for its pages in Chromium.
 
-python -m benchmarks.million --data FOLDER --out NEW_FOLDER [--rows 100000 1000000]
+python -m benchmarks.million --data FOLDER --out NEW_FOLDER [--rows 100000 1000000] [--effort NAME]
 
 The reviews are the clothing export's sentences recombined, with 2% of the ratings mirrored.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sklearn.metrics import average_precision_score
 
+from starlint.core.settings import EFFORTS
 from starlint.core.store import results
 
 from . import datasets
@@ -42,6 +43,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="where the public sets are")
     parser.add_argument("--out", type=Path, required=True, help="a new folder for the audits")
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--effort", choices=EFFORTS, default="quick")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True)
     for rows in arguments.rows:
@@ -49,7 +51,7 @@ def main() -> None:
         made = datasets.recombined(datasets.all_clothing(arguments.data), rows + rows // 100)
         made = datasets.plant(made.drop_duplicates("text")[:rows], seed=0)
         made[["text", "rating"]].to_csv(export, index=False)
-        timing = timed_audit(export, home, "recombined", "quick")
+        timing = timed_audit(export, home, "recombined", arguments.effort)
         scores = timing.audit.results.read(results.SCORES)
         assert scores is not None
         precision = average_precision_score(made["is_mismatch"][scores.index], scores["mismatch"])

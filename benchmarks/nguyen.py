@@ -1,10 +1,10 @@
-"""Nguyen and Jarreau's table: robust density estimation against four word attacks on IMDb.
+"""Nguyen and Jarreau's table: robust density estimation against attacks on a tuned classifier.
 
-python -m benchmarks.nguyen --data FOLDER [--size reduced|full]
+python -m benchmarks.nguyen --data FOLDER [--size short|full] [--attacks NAME...]
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,95 +12,91 @@ import pandas as pd
 
 from starlint.core.attacks.search import build_recipe, search
 from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.pretrained import PretrainedModel
+from starlint.core.models.rough import rough_victim
+from starlint.core.models.victim import Victim
+from starlint.core.settings import STAR_MODEL_STAND_IN
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table
 
-MODELS = ("google-bert/bert-base-uncased", "FacebookAI/roberta-base")
-ATTACKS = ("textfooler", "pwws", "bae", "tf-adj")
-_SHOWN = ("rde", "rde-plain", "softmax")
+PAPER_MODELS = ("google-bert/bert-base-uncased", "FacebookAI/roberta-base")
+ATTACKS = ("textfooler", "pwws", "bae", "tf-adj", "deepwordbug")
+_SHOWN = ("rde", "rde-plain", "dsa3", "softmax")
+_SUCCESSES, _PER_ROUND, _QUERIES = 100, 50, 2000
 
 
 @dataclass(frozen=True)
-class Size:
-    recipe: Recipe
-    training: int
-    training_words: int
-    clean: int
-    test_words: int
-    queries: int = 0
-    """The budget of our own attacks. Without one, the logged attacks are checked again."""
+class Study:
+    """Three tables of `text` and `side`, which share no review."""
+
+    name: str
+    victim: Victim
+    reference: pd.DataFrame
+    clean: pd.DataFrame
+    targets: pd.DataFrame
 
 
-SIZES = {
-    "reduced": Size(Recipe(2, 256), training=1200, training_words=100, clean=200, test_words=200),
-    "full": Size(Recipe(None, 512), 25_000, 9999, clean=2000, test_words=9999, queries=2000),
-}
+def short(data: Path) -> Iterator[Study]:
+    """A classifier that was tuned in full, as it comes, on CEBaB's rewrites of up to 15 words."""
+    table = pd.read_csv(data / "cebab_edits.csv.gz").drop_duplicates("text")
+    table = table[table["crowd_majority"].isin(["1", "2", "4", "5"])]
+    table = table[table["text"].str.split().str.len() <= 15].sample(frac=1, random_state=SEED)
+    table["side"] = table["crowd_majority"] > "3"
+    lot = pd.factorize(table["original_id"])[0] % 10
+    parts = balanced(table[lot < 4], 1000), balanced(table[lot == 4], 300), table[lot > 4]
+    yield Study(STAR_MODEL_STAND_IN, PretrainedModel(find_checkpoint(STAR_MODEL_STAND_IN)), *parts)
 
 
-def imdb(path: Path, words: int) -> pd.DataFrame:
-    table = pd.read_csv(path).drop_duplicates("text").sample(frac=1, random_state=SEED)
-    short = table[table["text"].str.split().str.len() <= words]
-    return pd.DataFrame({"text": short["text"], "side": short["label"] == 1})
+def full(data: Path) -> Iterator[Study]:
+    """The paper's two models, with every layer tuned on IMDb."""
+
+    def imdb(name: str) -> pd.DataFrame:
+        table = pd.read_csv(data / name).drop_duplicates("text").sample(frac=1, random_state=SEED)
+        return pd.DataFrame({"text": table["text"], "side": table["label"] == 1})
+
+    training, test = imdb("imdb_train.csv.gz"), imdb("imdb_test.csv.gz")
+    clean = balanced(test := test[~test["text"].isin(training["text"])], 2000)
+    for name in PAPER_MODELS:
+        model = PaperModel(find_checkpoint(name), Recipe(None, 512), training, clean[:0])
+        yield Study(name, model, training, clean, test.drop(clean.index))
 
 
-def split(data: Path, size: Size) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Training reviews, clean test reviews, and the logged attacks on other test reviews."""
-    training = balanced(imdb(data / "imdb_train.csv.gz", size.training_words), size.training)
-    logs = pd.read_csv(data / "attacks_imdb.csv.gz").assign(side=lambda log: log["label"] == 1)
-    test = imdb(data / "imdb_test.csv.gz", size.test_words)
-    taken = pd.concat([logs["original_text"], training["text"]])
-    clean = balanced(test[~test["text"].isin(taken)], size.clean)
-    logs = logs[
-        (logs["result_type"] == "Successful")
-        & (logs["original_text"].str.split().str.len() <= size.test_words)
-        & ~logs["original_text"].isin(training["text"])
-    ]
-    return training, clean, logs
+def rightly_read(victim: Victim, reviews: pd.DataFrame) -> pd.DataFrame:
+    return reviews[victim.read(reviews["text"].tolist()).side == reviews["side"]]
 
 
-def checked_again(model: PaperModel, logs: pd.DataFrame) -> pd.DataFrame:
-    """The logged attacks that fool this model too. An original is read only after a flip."""
-    wrong = logs[model.read(logs["perturbed_text"].tolist()).side != logs["side"]]
-    fooled = model.rightly_read(wrong.assign(text=wrong["original_text"]))
-    return fooled.assign(
-        review=pd.factorize(fooled["text"])[0], attacked_text=fooled["perturbed_text"]
-    )
+def attacked(study: Study, attack: str) -> pd.DataFrame:
+    """The outcomes of one of our attacks, which goes on until it has enough successes."""
+    recipe, rough, rounds = build_recipe(attack, SEED), rough_victim(study.victim), []
+    for start in range(0, len(study.targets), _PER_ROUND):
+        targets = rightly_read(study.victim, study.targets[start : start + _PER_ROUND])
+        targets = targets.rename(columns={"text": "model_text"})
+        rounds.append(search(study.victim, targets, recipe, queries=_QUERIES, rough=rough))
+        if sum(each["succeeded"].sum() for each in rounds) >= _SUCCESSES:
+            break
+    return pd.concat(rounds)
 
 
-def attacked(model: PaperModel, logs: pd.DataFrame, queries: int) -> pd.DataFrame:
-    """Our own four attacks, on the reviews that the logs attacked."""
-    reviews = logs.drop_duplicates("original_text").rename(columns={"original_text": "text"})
-    targets = model.rightly_read(reviews).rename(columns={"text": "model_text"})
-    outcomes = pd.concat(
-        search(model, targets, build_recipe(name, SEED), queries=queries) for name in ATTACKS
-    )
-    return outcomes[outcomes["succeeded"]]
-
-
-def redo(data: Path, size: Size, models: Iterable[str] = MODELS) -> None:
-    training, clean, logs = split(data, size)
-    print(f"{len(training):,} training reviews; logs: {logs['attack'].value_counts().to_dict()}")
-    for name in models:
-        model = PaperModel(find_checkpoint(name), size.recipe, training, clean[:0])
-        model.read(training["text"].tolist())  # While the trunk's output for them is still held.
-        right = model.rightly_read(clean)
-        fooled = attacked(model, logs, size.queries) if size.queries else checked_again(model, logs)
-        table = detector_table(model, training, right, fooled)
-        table = table[(table["protocol"] == "predicted") & table["detector"].isin(_SHOWN)]
-        rest = table.apply(" / {0.f1:.2f} / {0.recall:.2f}".format, axis=1)
-        grid = table.assign(cell=auc_cells(table) + rest).pivot(
-            index="detector", columns=["attack", "successes"], values="cell"
-        )
-        print(f"\n{name}: right on {len(right):,} of {len(clean):,} clean reviews")
-        print(f"AUC (95% interval) / F1 / recall\n{grid.to_string()}", flush=True)
+def describe(study: Study, outcomes: pd.DataFrame) -> None:
+    clean = rightly_read(study.victim, study.clean)
+    print(f"\n{study.name}: right on {len(clean):,} of {len(study.clean):,} clean reviews")
+    print(outcomes.groupby("attack")["succeeded"].agg(attacked="size", fooled="sum"))
+    table = detector_table(study.victim, study.reference, clean, outcomes[outcomes["succeeded"]])
+    table = table[(table["protocol"] == "predicted") & table["detector"].isin(_SHOWN)]
+    rest = table.apply(" / {0.f1:.2f} / {0.recall:.2f}".format, axis=1)
+    cells = table.assign(cell=auc_cells(table) + rest)
+    grid = cells.pivot(index="detector", columns="attack", values="cell")
+    print(f"AUC (95% interval) / F1 / recall\n{grid.to_string()}", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    sizes, parser = {"short": short, "full": full}, argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="where the public sets are")
-    parser.add_argument("--size", choices=SIZES, default="reduced", help="full needs a GPU")
+    parser.add_argument("--size", choices=sizes, default="short", help="full needs a GPU")
+    parser.add_argument("--attacks", nargs="+", choices=ATTACKS, default=ATTACKS)
     arguments = parser.parse_args()
-    redo(arguments.data, SIZES[arguments.size])
+    for study in sizes[arguments.size](arguments.data):
+        describe(study, pd.concat(attacked(study, attack) for attack in arguments.attacks))
 
 
 if __name__ == "__main__":

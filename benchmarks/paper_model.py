@@ -12,7 +12,7 @@ from starlint.core.models import tuning
 from starlint.core.models.checkpoint import Checkpoint
 from starlint.core.models.encoder import Encoder
 from starlint.core.models.tokens import Tokens
-from starlint.core.models.victim import Predictions
+from starlint.core.models.victim import Predictions, Victim
 from starlint.core.progress import Progress, no_progress
 from starlint.core.store.cache import Cache
 from starlint.core.store.files import Arrays
@@ -95,7 +95,7 @@ class PaperModel:
 
 
 def detector_table(
-    model: PaperModel, training: pd.DataFrame, clean: pd.DataFrame, successes: pd.DataFrame
+    model: Victim, training: pd.DataFrame, clean: pd.DataFrame, successes: pd.DataFrame
 ) -> pd.DataFrame:
     """Every paper detector on `successes`, an `outcome_table`, against the `clean` reviews.
 
