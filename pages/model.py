@@ -58,7 +58,8 @@ if curves is not None:
     st.header("Learning curves")
     st.caption(
         "Loss is the error that training reduces; lower is better. Both are measured on a sample "
-        "of each half. A widening gap means that the model is learning its reviews by heart."
+        "of each half that favours the rarer side. A widening gap means that the model is learning "
+        "its reviews by heart."
     )
     left, right = st.columns(2, gap="large")
     left.plotly_chart(learning_curve(curves, "loss"))
