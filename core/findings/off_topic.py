@@ -29,9 +29,10 @@ _MOST_EVIDENCE = 4  # of one word, as a log of odds
 # A word that no other member has counts little while the group forms, and more once it stands.
 _UNSHARED_FORMING, _UNSHARED_FINAL = 0.3, 0.8
 _LEAST_EVIDENCE, _FLAGGED_EVIDENCE = 2, 3  # to join the group while it forms, and in the end
-# A corner of the file's own subject, such as an app's dark mode, has words of its own too. But
-# they are few, or most of its members have none of them.
-_LEAST_PURITY, _LEAST_TELLING, _LEAST_COVER = 0.35, 2, 0.4
+# A corner of the file's own subject, such as an app's dark mode, has words of its own too. The
+# share of their uses that lie in the group, times the share of members that use one, was at most
+# 0.16 for such corners, and at least 0.33 for 40 restaurant reviews.
+_LEAST_TELLING, _LEAST_COHESION = 2, 0.25
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:
@@ -106,13 +107,14 @@ def _telling_words(
         return []
     inside, outside = (words.spread(group) * (shares > 0) for group in (foreign, own))
     telling = (
-        (inside >= max(3, foreign.sum() / 10))
+        (inside >= max(3, foreign.sum() / 20))
         & (inside / foreign.sum() > 20 * (outside + 0.5) / own.sum())
         & (inside / inside.sum() > 5 * shares)
     )
-    pure = inside[telling].sum() > _LEAST_PURITY * (inside + outside)[telling].sum()
-    cover = (words.total(telling)[foreign] > 0).mean()
-    if not pure or telling.sum() < _LEAST_TELLING or cover < _LEAST_COVER:
+    if telling.sum() < _LEAST_TELLING:
+        return []
+    purity = inside[telling].sum() / (inside + outside)[telling].sum()
+    if purity * (words.total(telling)[foreign] > 0).mean() < _LEAST_COHESION:
         return []
     return words.words[pd.Series(inside)[telling].nlargest(5).index].tolist()
 
