@@ -17,7 +17,7 @@ import psutil
 from starlint.core.models.cluster import Cluster
 from starlint.core.progress import no_progress
 from starlint.core.store.cache import TextFunction
-from starlint.core.store.folder import QUEUE_FILE
+from starlint.core.store.results import SCORES
 
 from . import datasets
 from .command import timed_audit
@@ -108,8 +108,12 @@ def main() -> None:
         send(
             address, datasets.recombined(datasets.all_clothing(given.data), _SENT)["text"].tolist()
         )
-    queues = {(each.audit.path / QUEUE_FILE).read_bytes() for each in (alone, spread)}
-    print(f"alone: {alone}\nthrough Ray: {spread}\nthe same queue: {len(queues) == 1}")
+    one, other = (each.audit.results.read(SCORES) for each in (alone, spread))
+    print(f"alone: {alone}\nthrough Ray: {spread}")
+    print(
+        f"scores differ by at most {(one['mismatch'] - other['mismatch']).abs().max():.3f}, and "
+        f"{(one['suspect'] != other['suspect'].reindex(one.index)).sum()} suspects differ"
+    )
 
 
 if __name__ == "__main__":

@@ -40,7 +40,9 @@ class Runtime:
         A cluster's workers get `load` without its keywords, which are this process's own.
         """
         if self.cluster:
-            read = partial(self.cluster.read, partial(load.func, *load.args), chunk_size, gpu=True)
+            # Workers keep their model for as long as they are sent the same object.
+            sent = partial(load.func, *load.args) if load.keywords else load
+            read = partial(self.cluster.read, sent, chunk_size, gpu=True)
             chunk_size *= self.cluster.shards_per_round
             return self.cache.by_text(load, read, texts, chunk_size, progress)
         model = cache(load)

@@ -1,14 +1,22 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from starlint.core import audit as api
 from starlint.core.cli import main
+from starlint.core.models.reading import server_leans
+from starlint.core.models.runtime import Runtime
+from starlint.core.progress import no_progress
+from starlint.core.store.cache import Cache
+from starlint.core.store.tracker import Tracker
 
 ROOT = Path(__file__).parent.parent
 # On loopback, with no statistics, and with workers that don't give way to the other tests.
@@ -82,6 +90,21 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(
     spread = api.open_audit(tmp_path / "audit")
     alone = api.audit(short_export, effort="quick", **tiny_options)
     pd.testing.assert_frame_equal(spread.queue, alone.queue)
+
+
+def test_every_round_sends_the_same_loader_so_that_workers_keep_their_model(tmp_path):
+    sent = []
+
+    def read(load, shard_size, texts, progress, gpu):
+        sent.append(load)
+        return {"leans": np.zeros(len(texts))}
+
+    cluster = SimpleNamespace(read=read, shards_per_round=1)
+    runtime = Runtime(Cache(tmp_path), Tracker(print), cluster)
+    load = partial(server_leans, "never asked")
+    for text in ("one round", "the next"):
+        runtime.read_texts(load, pd.Series([text]), 1, no_progress)
+    assert len(sent) == 2 and sent[0] is sent[1]
 
 
 def test_without_ray_the_extra_is_named(short_export, tmp_path, monkeypatch, capsys):
