@@ -28,6 +28,8 @@ _TRUNK_RATE, _TOP_RATE, _TRAINING_RATE, _STAR_RATE, _JUDGE_RATE = 3400, 9500, 34
 _MOST_FROZEN_TOKENS = 150_000
 # Of a large file, the transformer reads at least this share before the queue is final.
 DOUBTED_SHARE = 0.15
+# Starting, the other checks and the themes, which later layers plan.
+_UNPLANNED_SECONDS = 20
 # Of its time, a judge uses about this much on a file with the usual few mismatches.
 _USUAL_JUDGE_SHARE = 0.4
 
@@ -116,4 +118,4 @@ def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
 def expected_seconds(work: Workload, settings: Settings, pace: float) -> float:
     """For the whole audit, on a processor, with the models in place and nothing in the cache."""
     steps = plan_queue(work, settings) | plan_findings(work, settings)
-    return pace * sum(step.seconds for step in steps.values())
+    return pace * (_UNPLANNED_SECONDS + sum(step.seconds for step in steps.values()))
