@@ -28,7 +28,12 @@ MEANINGS = {
     "dsa": "DSA is high when a review lies nearer to those on the other side of the rating scale.",
     "mismatch": "The mismatch score is how likely it is that a rating contradicts its text.",
 }
-TOOLS = {"scrollZoom": False, "displayModeBar": True, "displaylogo": False}
+TOOLS = {
+    "scrollZoom": False,
+    "displayModeBar": True,
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d"],
+}
 
 
 # Figures are large and every search makes one, so they are kept apart from the loaded results.
@@ -40,6 +45,7 @@ def figure(
     colouring: str,
     shown: tuple[int, ...] | None,
     attacked: bool,
+    dark: bool,
 ) -> go.Figure:
     points = map_views.with_themes(_audit.store, _audit.load(map_views.mapped_reviews, view))
     return review_map(
@@ -49,6 +55,7 @@ def figure(
         map_views.labels(points, view, _audit.store.scale),
         shown=None if shown is None else points.index.isin(shown),
         attacks=_audit.load(map_views.mapped_attacks) if attacked else None,
+        dark=dark,
     )
 
 
@@ -66,7 +73,7 @@ layers = audit.load(map_views.frozen_views)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     question = st.segmented_control("View", QUESTIONS, default=BY_SUBJECT, required=True)
     colouring = st.selectbox("Colour by", COLOURINGS, format_func=COLOURINGS.__getitem__, width=190)
-    words = st.text_input("Search", placeholder="Words in the text or the product").strip()
+    words = st.text_input("Search", placeholder="Text or product").strip()
     with st.popover("More"):
         layer = st.selectbox(
             "Layer for the subjects",
@@ -107,7 +114,7 @@ options = (view, colouring, None if chosen is None else tuple(chosen.index), att
 version = (str(audit.folder), audit.store.stamp(), tuple(points["theme"].unique()))
 chart = f"map-{hash(options)}"
 st.plotly_chart(
-    figure(audit, version, *options),
+    figure(audit, version, *options, dark=st.context.theme.type == "dark"),
     key=chart,
     on_select=lambda: keep_lasso(chart, lasso),
     selection_mode=("lasso", "box", "points"),

@@ -69,7 +69,7 @@ if predictions is not None:
     st.header("Confusion matrix")
     st.caption(
         "Held-out reviews by the rating that they have and the one that the model predicts. "
-        "Mismatches sit in the corners far from the dark diagonal."
+        "Mismatches sit in the corners far from the diagonal."
     )
     counts = confusion(predictions, audit.reading.scale)
     st.plotly_chart(rating_matrix(counts, "Given rating", "Predicted rating"), width=640)

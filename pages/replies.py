@@ -8,11 +8,11 @@ from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.selection import open_in_triage
 
 COLUMNS = {
-    "row": st.column_config.NumberColumn("Row", width=55),
+    "text": st.column_config.TextColumn("Review", width=355),
+    "why": st.column_config.TextColumn("Why", width=140),
     "rating": st.column_config.NumberColumn("Rating", width=55),
     "date": st.column_config.DateColumn("Date", width=90),
-    "why": st.column_config.TextColumn("Why", width=140),
-    "text": st.column_config.TextColumn("Review", width=480),
+    "row": st.column_config.NumberColumn("Row", width=55),
 }
 _LISTED = 1000
 
@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     reasons = sorted(replies["why"].str.lower().str.split(", ").explode().unique())
     why = st.selectbox("Why", reasons, None, str.capitalize, placeholder="Any", width=170)
     themes = sorted(filter(None, replies["theme"].unique()))
-    theme = st.selectbox("Theme", themes, None, placeholder="Any", width=240) if themes else None
+    theme = st.selectbox("Theme", themes, None, placeholder="Any", width=170) if themes else None
     words = st.text_input("With the words", icon=":material/search:", width=200)
     answered = replies["answered"].any() and st.checkbox("Also those with a reply")
 listed = matching(replies, why, theme, words, bool(answered))
@@ -47,6 +47,6 @@ with st.container(horizontal=True):
 shown = listed[list(COLUMNS)].head(_LISTED).dropna(axis=1, how="all")
 if len(shown):
     shown["text"] = shown["text"].str.replace("\n", " — ", n=1)
-st.dataframe(shown, hide_index=True, column_config=COLUMNS, row_height=70, height=530)
+st.dataframe(shown, hide_index=True, column_config=COLUMNS, row_height=82, height=530)
 if len(listed) > _LISTED:
     st.caption(f"The first {_LISTED:,} are listed. The download has them all.")

@@ -53,6 +53,7 @@ if brief.steps:
             st.container(height="stretch").caption(literal(step.reason))
             first = step is brief.steps[0]
             if st.button(f"Go to {step.page.title()}", type="primary" if first else "secondary"):
+                st.session_state["theme"] = step.theme
                 open_page(step.page)
 st.caption(
     f"{analysis.standing} {literal(analysis.causes)} A mismatch is a rating at odds with its "
@@ -79,11 +80,6 @@ if analysis.notes:
     st.info("\n".join(f"- {literal(note)}" for note in analysis.notes), title="About this audit")
 
 show_findings(audit)
-
-st.caption(
-    "A mismatch is a rating at odds with its text, not a sign that the review is fake. Click a "
-    "cell or a bar below to open its reviews in Triage."
-)
 
 left, right = st.columns(2, gap="large")
 with left:

@@ -60,7 +60,13 @@ def choose_listing(audit: AuditFolder, queue: pd.DataFrame, kinds: Sequence[str]
     direction, sort = _BOTH, "score"
     if kind == MISMATCH:
         direction = controls.choice(
-            top.segmented_control, "Direction", "direction", directions, required=True, **plain
+            top.segmented_control,
+            "Direction",
+            "direction",
+            directions,
+            required=True,
+            wrap=True,
+            **plain,
         )
     else:
         top.caption(literal(KINDS[kind].meaning), width=540)

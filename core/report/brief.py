@@ -10,7 +10,7 @@ from starlint.core.wording import counted, share, shortened
 
 from .summary import Analysis
 
-_MOST_STEPS, _QUOTED_FROM = 3, 20
+_MOST_STEPS, _QUOTED_FROM = 3, 40
 _QUOTE_LENGTHS = (25, 200)
 
 
@@ -28,6 +28,7 @@ class Step:
     reason: str
     page: str
     """The dashboard's page on which to take it."""
+    theme: str = ""
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ class Brief:
         reason = f"{counted(theme['reviews'], 'review')} raise it"
         reason += f", {theme['hidden']:,} of them under good ratings" * bool(theme["hidden"])
         reason += ", and it is rising" * len(rising[:1])
-        return Step(f"Look into “{masked(theme['name'])}”", f"{reason}.", "themes")
+        return Step(f"Look into “{masked(theme['name'])}”", f"{reason}.", "themes", theme["name"])
 
     def _answer(self) -> Step | None:
         if not (waiting := (~self.analysis.to_answer["answered"]).sum()):

@@ -22,7 +22,7 @@ def choose_cleaning(audit: DashboardAudit) -> Cleaning:
         key=f"drop-{name}",
         persist_state="session",
     )
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True):
         relabel, mask = (
             st.checkbox(
                 label, key=f"{kind}-{name}", disabled=kind not in found, persist_state="session"

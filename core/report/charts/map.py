@@ -24,10 +24,12 @@ COLOURINGS = {
 }
 _ALARM = "#c2255c"
 _CALM, _WARM = RATING_COLOURS[2], RATING_COLOURS[1]
+_LIGHT_LABELS = "#1f2933", "#59636e", "rgba(255,255,255,0.75)"
+_DARK_LABELS = "#f1f0ec", "#b9bec5", "rgba(22,22,20,0.75)"
 # All hovers travel to the browser, and a lasso sends its own back, so they share a budget.
 _HOVER_BUDGET, _LONGEST_HOVER, _SHORTEST_HOVER = 4_000_000, 280, 80
 # The width of a label's letter and the height of its line, as shares of the map's.
-_LETTER_WIDTH, _LINE_HEIGHT, _LONGEST_LABEL = 0.008, 0.055, 36
+_LETTER_WIDTH, _LINE_HEIGHT, _LONGEST_LABEL = 0.008, 0.06, 36
 
 
 def _hovers(points: pd.DataFrame, scale: Scale) -> pd.Series:
@@ -59,6 +61,7 @@ def review_map(
     labels: pd.DataFrame,
     shown: np.ndarray | None = None,
     attacks: pd.DataFrame | None = None,
+    dark: bool = False,
 ) -> go.Figure:
     """Points that are not `shown` fade out. Every review's point has its id as `customdata`."""
     size = float(np.interp(np.log10(len(points)), [2.5, 4.7], [8, 3]))
@@ -66,7 +69,7 @@ def review_map(
     vivid = vivid.assign(hover=_hovers(vivid, scale))
     traces = [] if shown is None else [_faded(points[~shown], size)]
     if colouring in ("rating", "suggested_rating"):
-        traces += _by_rating(vivid, scale, colouring, size)
+        traces += _by_rating(vivid, scale, colouring, size, opacity=0.8 if dark else 0.55)
     elif colouring in ("theme", "finding"):
         traces += _by_name(vivid, points[colouring], size)
     else:
@@ -76,9 +79,9 @@ def review_map(
     traces.append(_dots(vivid[vivid["suspect"]], "Suspect", ring))
     if attacks is not None:
         traces += _attacked(attacks, size)
-    figure = styled(go.Figure(traces), height=540)
+    figure = styled(go.Figure(traces), height=490)
     figure.update_layout(
-        annotations=_annotations(labels, points),
+        annotations=_annotations(labels, points, dark),
         dragmode="lasso",
         hovermode="closest",
         showlegend=True,
@@ -113,7 +116,9 @@ def _faded(points: pd.DataFrame, size: float) -> go.Scattergl:
     )
 
 
-def _by_rating(points: pd.DataFrame, scale: Scale, column: str, size: float) -> list[go.Scattergl]:
+def _by_rating(
+    points: pd.DataFrame, scale: Scale, column: str, size: float, opacity: float
+) -> list[go.Scattergl]:
     bands = scale.banded()
     groups = points.groupby(bands.rating(bands.lean(points[column].to_numpy())))
     traces = []
@@ -123,7 +128,7 @@ def _by_rating(points: pd.DataFrame, scale: Scale, column: str, size: float) -> 
         marker = {"size": size, "color": sample_colorscale(RATING_COLOURS, shade)[0]}
         place = bands.values().index(rating) + 1
         traces.append(
-            _dots(rows, plain(bands.name(rating)), marker, opacity=0.55, legendrank=place)
+            _dots(rows, plain(bands.name(rating)), marker, opacity=opacity, legendrank=place)
         )
     return traces
 
@@ -182,7 +187,7 @@ def _attacked(attacks: pd.DataFrame, size: float) -> list[go.Scattergl]:
     return traces
 
 
-def _annotations(labels: pd.DataFrame, points: pd.DataFrame) -> list[dict[str, Any]]:
+def _annotations(labels: pd.DataFrame, points: pd.DataFrame, dark: bool) -> list[dict[str, Any]]:
     """A label that would cover a more important one is moved a line or two, or else left out."""
     width, height = points[["x", "y"]].max() - points[["x", "y"]].min()
     placed: list[tuple[float, float, float]] = []
@@ -196,21 +201,22 @@ def _annotations(labels: pd.DataFrame, points: pd.DataFrame) -> list[dict[str, A
                 for x, at, other in placed
             ):
                 placed.append((label.x, y, reach))
-                annotations.append(_annotation(label.text, label.x, y, label.is_main))
+                annotations.append(_annotation(label.text, label.x, y, label.is_main, dark))
                 break
     return annotations
 
 
-def _annotation(text: str, x: float, y: float, is_main: bool) -> dict[str, Any]:
+def _annotation(text: str, x: float, y: float, is_main: bool, dark: bool) -> dict[str, Any]:
+    main, other, ground = _DARK_LABELS if dark else _LIGHT_LABELS
     return {
         "x": x,
         "y": y,
         "text": _label(text),
         "showarrow": False,
-        "font": {"size": 12, "color": "#1f2933", "weight": 600}
+        "font": {"size": 12, "color": main, "weight": 600}
         if is_main
-        else {"size": 11, "color": "#59636e"},
-        "bgcolor": "rgba(255,255,255,0.75)",
+        else {"size": 11, "color": other},
+        "bgcolor": ground,
         "bordercolor": "rgba(120,130,140,0.5)" if is_main else None,
         "borderpad": 2,
     }

@@ -188,7 +188,8 @@ def theme_changes(themes: pd.DataFrame) -> go.Figure:
 
 def complaints_by_group(groups: pd.DataFrame, usual: float) -> go.Figure:
     """Takes lines of `Grouping.table`. A click gives the line's position as `point_index`."""
-    places, names = list(range(len(groups))), [plain(shortened(g, 24)) for g in groups["group"]]
+    places = [f"place {at}" for at in range(len(groups))]
+    names = [plain(shortened(group, 24)) for group in groups["group"]]
     bars = go.Bar(
         x=places,
         y=groups["complaint_rate"],
@@ -199,7 +200,8 @@ def complaints_by_group(groups: pd.DataFrame, usual: float) -> go.Figure:
     )
     figure = _fixed(go.Figure(bars), "", "Complaints", 250).update_layout(margin_t=10)
     figure.add_hline(usual, line={"color": GREY, "dash": "dot"})
-    figure.update_xaxes(tickvals=places, ticktext=names, tickfont_size=11)
+    # Plotly thins a category axis's labels to fit, but would join bars whose names are cut alike.
+    figure.update_xaxes(labelalias=dict(zip(places, names, strict=True)), tickfont_size=11)
     return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
 
 
