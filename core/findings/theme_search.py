@@ -33,7 +33,7 @@ _OUTERMOST = 0.2
 # Clustering takes memory by the square of this.
 _MOST_CLUSTERED = 4000
 _SUBJECTS, _PLAYED_DOWN = 3, 0.45
-_TELLS_LANGUAGE = 50
+_TELLS_LANGUAGE, _SUBJECT_WORDS = 50, 2
 _MOST_PASSAGES, _LONGEST_PASSAGE, _PASSAGES_AT_ONCE = 12, 300, 50_000
 
 _BREAK = r"[.!?]+(?:\s|$)|\.{2,}|[\n。！？]|(?<=[a-z]{2})[.!?](?=[A-Z])|\s(?:[Bb]ut|[Hh]owever),?\s"
@@ -169,8 +169,10 @@ class Search:
         reviews = self._passages.index[held & self.faults].nunique()
         if reviews < _LEAST_REVIEWS or (self.tone.general @ named[best]).max() >= _GENERAL_NAME:
             return None
-        # A mere topic, such as "the room", draws praise too. Then the name must be a complaint.
-        least = 1 if self._kindly[held].mean() > _TOPIC_SHARE else 0
+        # A mere topic, such as "the room", draws praise too. Then the name must be a complaint,
+        # as must any name that is long enough to state something.
+        states = len(names[best].split()) > _SUBJECT_WORDS
+        least = 1 if states or self._kindly[held].mean() > _TOPIC_SHARE else 0
         if self.tone.severity(named[best]) < least:
             return None
         return reviews * (seen @ centre).max() ** 4, theme

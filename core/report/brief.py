@@ -10,7 +10,7 @@ from starlint.core.wording import counted, share, shortened
 
 from .summary import Analysis
 
-_MOST_STEPS, _QUOTED_FROM = 3, 40
+_MOST_STEPS, _QUOTED_FROM = 3, 20
 _QUOTE_LENGTHS = (25, 200)
 
 
