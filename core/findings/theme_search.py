@@ -169,10 +169,10 @@ class Search:
         reviews = self._passages.index[held & self.faults].nunique()
         if reviews < _LEAST_REVIEWS or (self.tone.general @ named[best]).max() >= _GENERAL_NAME:
             return None
-        # A mere topic, such as "the room", draws praise too. Then the name must be a complaint,
-        # as must any name that is long enough to state something.
-        states = len(names[best].split()) > _SUBJECT_WORDS
-        least = 1 if states or self._kindly[held].mean() > _TOPIC_SHARE else 0
+        # A mere topic, such as "the room", draws praise too. Then the name must be a complaint.
+        # A name that is long enough to state something is held to that if it draws any.
+        allowed = _TOPIC_SHARE if len(names[best].split()) <= _SUBJECT_WORDS else 0
+        least = 1 if self._kindly[held].mean() > allowed else 0
         if self.tone.severity(named[best]) < least:
             return None
         return reviews * (seen @ centre).max() ** 4, theme
