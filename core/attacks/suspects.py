@@ -37,7 +37,7 @@ _DIRECTION_TEXTS = 8
 def attack_suspects(runtime: Runtime, audit: AuditFolder) -> None:
     """Writes `SUSPECT_TYPOS`: each tested suspect's `attacked_text`, and its `mismatch` then.
 
-    Emoji and a column of the user's own predictions keep their leans.
+    The lists of words and emoji, and a column of the user's own predictions keep their leans.
     """
     reviews, seed = Reviews(audit.reviews(), audit.reading.scale), audit.settings.seed
     scores = audit.results.read(SCORES).loc[reviews.index]

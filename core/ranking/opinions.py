@@ -27,6 +27,7 @@ from .score import blend, contradiction, mismatch
 
 # Modules here whose `read` is cheap enough for every text. They count as judges.
 _RULE_READERS = [
+    "one_word",
     "emoji",
 ]
 _TEXTS_PER_CHUNK = 1024

@@ -42,6 +42,7 @@ _READERS = {
     "lean_multilingual": "a judge for languages other than English",
     "lean_as_is": "the auditor's own classifier",
     "lean_own": "the auditor's own predictions",
+    "lean_one_word": "a list of plain words, for texts of one word",
     "lean_emoji": "a list of emoji, for texts without words",
     "lean_pretrained": "a model that was trained on other people's reviews",
 }

@@ -14,6 +14,7 @@ from starlint.core import settings as names
 from starlint.core.errors import StarlintError
 from starlint.core.models import runtime
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
+from starlint.core.ranking import one_word
 from starlint.core.ranking.head import Consultation
 from starlint.core.ranking.judges import judge_names
 from starlint.core.ranking.readers import FunctionReader, as_reader
@@ -77,6 +78,11 @@ def test_a_models_predictions_are_heard(tmp_path):
 def test_bad_input_is_named(ratings, judge, message):
     with pytest.raises(StarlintError, match=message):
         starlint.rank(["lovely", "awful"], ratings, judge=judge)
+
+
+def test_a_text_of_one_plain_word_is_read_and_no_other():
+    texts = pd.Series(["Good", "very BAD!!", "Not good", "Good?", "Good but slow", "Goodbye"])
+    assert one_word.read(texts) == pytest.approx([1, -1, *[np.nan] * 4], nan_ok=True)
 
 
 def test_emoji_are_read_and_what_nobody_can_read_is_said_to_be_unread():
