@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
@@ -149,8 +150,10 @@ def make_audit(home):
 
 
 @pytest.fixture
-def draw():
+def draw(monkeypatch):
     """Runs one page without a browser."""
+    # Each run would read every installed package's metadata, for components that we don't use.
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", lambda *_, **__: [])
 
     def run(page, audit=None):
         test = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)

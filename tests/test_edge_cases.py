@@ -15,7 +15,8 @@ from starlint.core.store.home import audits_folder
 
 pytestmark = pytest.mark.slow
 
-PAGES = [path.stem for path in (Path(__file__).parent.parent / "pages").glob("[a-z]*.py")]
+ROOT = Path(__file__).parent.parent
+PAGES = [path.stem for path in (ROOT / "pages").glob("*.py") if "_" not in path.stem]
 AUDITED = [
     "two_rows",
     "four_rows",

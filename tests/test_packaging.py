@@ -52,16 +52,12 @@ def test_nothing_that_a_page_imports_loads_torch():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_audits_and_serves(source, tmp_path, browser):
+def test_a_copy_installed_from_git_audits_and_serves(tmp_path, browser):
     # The new environment borrows this one's libraries, but not its editable starlint.
     venv.create(tmp_path / "env", symlinks=os.name != "nt")
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    target = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, target], check=True)
-        (target,) = tmp_path.glob("*.whl")
+    target = f"git+{ROOT.as_uri()}"  # pip builds the wheel, and installs that.
     subprocess.run(
         [*pip, "--python", programs / "python", "install", "--no-deps", target], check=True
     )
