@@ -12,9 +12,10 @@ from starlint.pages.shared.text import literal
 PERIODS = "periods"
 
 audit = current_audit("Compare")
-if audit.store.summary() is None:
+queue = audit.load(AuditFolder.shown_queue)
+if queue is None or audit.store.summary() is None:
     stop_without(audit, "what changed")
-dates = audit.load(AuditFolder.shown_queue)["date"]
+dates = queue["date"]
 others = {
     key: other.store
     for key, other in known_audits().items()
