@@ -1,7 +1,7 @@
 """Kills forked workers at seeded points, and checks what they leave. Run by test_kills.py.
 
-Imports take most of a job's time, so they are done once. This process never runs a model itself,
-as a fork of one that has would hang on its threads.
+Imports and word lists take most of a job's time, so the forks find them loaded. This process must
+keep to one thread, as a fork would hang on the others.
 """
 
 import json
@@ -18,9 +18,8 @@ from pathlib import Path
 import pandas as pd
 
 import starlint
-from starlint.core import pipeline
 from starlint.core.judging.verdicts import record, whole_log
-from starlint.core.store import files, keys
+from starlint.core.store import files
 from starlint.core.store.folder import AuditFolder
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
@@ -68,12 +67,6 @@ def was_killed(work, fatal=None):
 
 def audits(kills, folder, export, options):
     """Each is a first run and then a rerun, killed again and again until it gets through."""
-    from transformers import AutoModel, BertForSequenceClassification, T5ForConditionalGeneration  # noqa: F401
-
-    import starlint.core.models.pretrained
-    import starlint.core.models.tuned
-
-    keys.code_digest(pipeline.__name__)  # Reads the source once for all forks.
 
     def audit(home, seed):
         os.environ["STARLINT_HOME"] = str(home)
@@ -84,7 +77,7 @@ def audits(kills, folder, export, options):
 
     expected = []
     for seed in (0, 1):
-        was_killed(lambda: audit(folder / f"unbroken-{seed}", seed))  # noqa: B023
+        audit(folder / f"unbroken-{seed}", seed)
         expected.append(queue(folder / f"unbroken-{seed}"))
     while kills > 0:
         shutil.rmtree(home := folder / "broken", ignore_errors=True)

@@ -1,6 +1,7 @@
 """Seeded kills of audits, migrations and verdict writers lose nothing that was acknowledged."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -17,4 +18,6 @@ pytestmark = [
 def test_nothing_acknowledged_is_lost(work, kills, short_export, tiny_options, tmp_path):
     given = {"export": str(short_export), "options": tiny_options, "folder": str(tmp_path)}
     script = Path(__file__).with_name("kills.py")
-    subprocess.run([sys.executable, script, work, str(kills), json.dumps(given)], check=True)
+    command = [sys.executable, script, work, str(kills), json.dumps(given)]
+    one_thread = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    subprocess.run(command, env=os.environ | one_thread, check=True, timeout=900)

@@ -59,7 +59,9 @@ def rank_audit(runtime: Runtime, audit: AuditFolder, reviews: Reviews) -> Rankin
     ranking = rank(runtime, reviews, settings, own, reused, show_first)
     if ranking.outputs:
         models.save_models(audit, ranking.outputs)
-    audit.results.write(SCORES, ranking.scores())
+    # An audit that is run again keeps its surprise scores until the new ones are there.
+    earlier = audit.results.find(SCORES)
+    audit.results.write(SCORES, ranking.scores(None if earlier is None else earlier.sort_index()))
     return ranking
 
 
