@@ -22,6 +22,9 @@ _ORDER = (
     r"\b[^.!?]*[.!?]*"
 )
 _NOT_THE_REVIEW = re.compile(f"{_CONTROL_TOKEN}|{_OUR_WORDS}|{_ORDER}", re.IGNORECASE)
+_UPDATE = re.compile(r"\b(?:update|edit)(?:e?d)?\b(?: review)?[ \d/.,#()-]{0,16}:", re.IGNORECASE)
+_OLD = re.compile(r"\b(?:old|original|previous) (?:review|comment|post) ?:", re.IGNORECASE)
+_LEAST_UPDATE_WORDS = 4
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
 # A word says which side a text is on, but not how far out.
 _LEANS = {"positive": 0.9, "negative": -0.9, "mixed": 0.0, "neutral": 0.0}
@@ -35,6 +38,12 @@ def quotable(text: str) -> str:
     while removed:  # Taking one out could join the halves of another.
         text, removed = _NOT_THE_REVIEW.subn(" ", " ".join(text.split()))
     return text
+
+
+def newest_part(text: str) -> str:
+    """What its author marked as the last update of a review, or else all of it."""
+    newest = _OLD.split(_UPDATE.split(text)[-1])[0].strip()
+    return newest if len(newest.split()) >= _LEAST_UPDATE_WORDS else text
 
 
 @dataclass(frozen=True)

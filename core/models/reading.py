@@ -9,7 +9,7 @@ from starlint.core.store.cache import TextFunction
 from starlint.core.store.files import Arrays
 
 from .checkpoint import Checkpoint
-from .prompt import WORD
+from .prompt import WORD, newest_part
 
 
 def follows_instructions(checkpoint: Checkpoint) -> bool:
@@ -36,11 +36,14 @@ def local_leans(checkpoint: Checkpoint) -> TextFunction:
 
 
 def second_leans(checkpoint: Checkpoint) -> TextFunction:
-    """`leans`, by an instruction model that is asked for a word in place of stars."""
+    """`leans`, by an instruction model that is asked for a word in place of stars.
+
+    An edited review's rating may go with either version, so this reads the newest alone.
+    """
     from .judge import instruction_judge
 
     judge = instruction_judge(checkpoint.here())
-    return lambda texts, progress: {"leans": judge.read(texts, progress, WORD)}
+    return lambda texts, progress: {"leans": judge.read([*map(newest_part, texts)], progress, WORD)}
 
 
 def server_leans(address: str) -> TextFunction:

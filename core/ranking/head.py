@@ -7,17 +7,17 @@ from starlint.core.reviews.usable import Reviews
 
 from .readers import FunctionReader
 
-ROUND = 64
+ROUND = 32
 # Where no model could be trained, a judge gets this many times its usual time.
 ALONE = 2
 # The question that goes with each text.
 PROMPT_TOKENS = 20
 # A side is read on while a round holds this many texts that lean this far against their rating.
-_LEAST_FINDS, _FIND = 3, 0.4
+_LEAST_FINDS, _FIND = 2, 0.4
 # Shares of the time: what is spent whatever it finds, and what is kept for the sample.
-_LEAST_SHARE, _SAMPLE_SHARE = 0.15, 0.15
+_LEAST_SHARE, _SAMPLE_SHARE = 0.05, 0.15
 # The second question gets at most this share, for the reviews with at least this mismatch score.
-_SECOND_SHARE, _SECOND_SCORE = 0.15, 0.02
+_SECOND_SHARE, _SECOND_SCORE = 0.15, 0.05
 
 
 class Consultation:
@@ -79,7 +79,7 @@ class Consultation:
                 finding[side] = (against > _FIND).sum() >= _LEAST_FINDS
         for side, rest in waiting.items():
             if len(rest):
-                count = 2 * ROUND if finding[side] else ROUND // 2
+                count = 4 * ROUND if finding[side] else ROUND // 2
                 places = np.geomspace(ROUND, ROUND + len(rest) - 1, count) - ROUND
                 self.read(rest[places.round().astype(int)])
 

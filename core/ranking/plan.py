@@ -31,7 +31,7 @@ DOUBTED_SHARE = 0.15
 # Starting, the other checks and the themes, which later layers plan.
 _UNPLANNED_SECONDS = 20
 # Of its time, a judge uses about this much on a file with the usual few mismatches.
-_USUAL_JUDGE_SHARE = 0.4
+_USUAL_JUDGE_SHARE = 0.25
 
 
 @dataclass(frozen=True)

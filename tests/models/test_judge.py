@@ -12,7 +12,7 @@ from starlint.core.cli import main
 from starlint.core.errors import StarlintError
 from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.endpoint import EndpointJudge
-from starlint.core.models.prompt import STARS, WORD, lean_of_answer, quotable
+from starlint.core.models.prompt import STARS, WORD, lean_of_answer, newest_part, quotable
 from starlint.core.models.reading import local_leans, second_leans
 from starlint.core.progress import no_progress
 from starlint.core.settings import JUDGE, MULTILINGUAL_JUDGE, Settings
@@ -151,6 +151,22 @@ def test_an_answer_is_read_however_it_is_dressed(answer, lean):
 @pytest.mark.parametrize("answer", ["", "positive or negative", "not positive", "<think>positive"])
 def test_an_answer_that_names_no_one_side_is_unusable(answer):
     assert math.isnan(lean_of_answer(answer))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is fine now.",
+        "It broke. Edit: they sent one. UPDATE 3/4/21: It is fine now.",
+        "Updated review: It is fine now. Old review: it broke.",
+    ],
+)
+def test_the_newest_part_of_an_edited_review_is_found(text):
+    assert newest_part(text) == "It is fine now."
+
+
+def test_an_edit_that_says_next_to_nothing_leaves_the_review_whole():
+    assert newest_part(text := f"{COMPLAINT} Edit: spelling") == text
 
 
 def leans(model, texts, load=local_leans):
