@@ -45,7 +45,7 @@ def test_a_word_that_few_of_a_clusters_texts_have_is_no_name_for_it():
 def test_no_name_covers_another_on_the_map():
     lines = [("theme", 0, 0, True), ("next", 0, 0, True), ("words", 0, 0, False)]
     labels = pd.DataFrame([*lines, ("far", 10, 10, False)], columns=["text", "x", "y", "is_main"])
-    placed = {label["text"]: label["y"] for label in _annotations(labels, labels)}
+    placed = {label["text"]: label["y"] for label in _annotations(labels, labels, dark=False)}
     assert placed == {"theme": 0, "next": pytest.approx(0.55), "far": 10}
 
 
