@@ -32,14 +32,14 @@ _SENT, _SHARD, _WIDTH = 100_000, 1000, 384
 
 
 @contextmanager
-def loopback_cluster() -> Iterator[str]:
+def loopback_cluster(workers: int = 1) -> Iterator[str]:
     os.environ.update(dict.fromkeys(_RAY_SETTINGS, "0"))
     from ray._private.node import Node
     from ray.cluster_utils import Cluster as Nodes
 
     # Ray's own server asks cloud providers' metadata services where it runs. Nothing here needs it.
     setattr(Node, "start_api_server", lambda *arguments, **options: None)  # noqa: B010
-    head = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "include_dashboard": False}
+    head = {"num_cpus": workers, "node_ip_address": "127.0.0.1", "include_dashboard": False}
     nodes = Nodes(initialize_head=True, head_node_args=head | {"object_store_memory": 10**9})
     try:
         yield nodes.address

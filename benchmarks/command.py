@@ -12,7 +12,7 @@ import psutil
 
 from starlint.core.store.folder import SUMMARY_FILE, AuditFolder
 
-_STARLINT = [
+STARLINT = [
     sys.executable,
     "-c",
     "import sys; from starlint.core.cli import main; sys.exit(main())",
@@ -48,7 +48,7 @@ def timed_audit(
     out = home / "audits" / name
     if out.exists():
         raise SystemExit(f"{out} exists, and would make the audit look quicker. Delete it.")
-    command = [*_STARLINT, "audit", str(export), "--out", str(out), "--effort", effort, *flags]
+    command = [*STARLINT, "audit", str(export), "--out", str(out), "--effort", effort, *flags]
     awaited = ["results/*/scores.parquet", SUMMARY_FILE]
     started, peak, times = time.monotonic(), 0, []
     environment = os.environ | {"STARLINT_HOME": str(home)}

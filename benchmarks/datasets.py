@@ -105,3 +105,9 @@ FIXED: dict[str, Callable[..., pd.DataFrame]] = {
     "imdb": imdb,
 }
 PLANTED: dict[str, Callable[..., pd.DataFrame]] = {"clothing": clothing, "musical": musical}
+
+
+def many_planted(data: Path, rows: int) -> pd.DataFrame:
+    """Distinct reviews, recombined from the clothing export, with 2% of the ratings mirrored."""
+    made = recombined(all_clothing(data), rows + rows // 100)
+    return plant(made.drop_duplicates("text")[:rows], seed=0)

@@ -48,8 +48,7 @@ def main() -> None:
     arguments.out.mkdir(parents=True)
     for rows in arguments.rows:
         export, home = arguments.out / f"{rows}.csv", arguments.out / str(rows)
-        made = datasets.recombined(datasets.all_clothing(arguments.data), rows + rows // 100)
-        made = datasets.plant(made.drop_duplicates("text")[:rows], seed=0)
+        made = datasets.many_planted(arguments.data, rows)
         made[["text", "rating"]].to_csv(export, index=False)
         timing = timed_audit(export, home, "recombined", arguments.effort)
         scores = timing.audit.results.read(results.SCORES)

@@ -39,15 +39,19 @@ def run(
     task: str = AUDIT,
     watcher: Watcher | None = None,
     own_reader: object = None,
+    takes_turn: bool = True,
     **options: Any,
 ) -> None:
-    """Runs one of `pipeline.TASKS` in this process, where the judge may be the caller's object."""
+    """Runs one of `pipeline.TASKS` in this process, where the judge may be the caller's object.
+
+    With `takes_turn`, an audit waits for the others in its home. A cluster schedules its own.
+    """
     audit.require_writable()
     with audit.tasks.claim():
         audit = AuditFolder(audit.path)
         job = Status("running", _planned(audit, task), options, "Starting")
         audit.tasks.begin(job)
-        _perform(audit, job, watcher, own_reader)
+        _perform(audit, job, watcher, own_reader, takes_turn)
 
 
 def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
@@ -93,7 +97,11 @@ def _planned(audit: AuditFolder, task: str) -> str:
 
 
 def _perform(
-    audit: AuditFolder, job: Status, watcher: Watcher | None = None, own_reader: object = None
+    audit: AuditFolder,
+    job: Status,
+    watcher: Watcher | None = None,
+    own_reader: object = None,
+    takes_turn: bool = True,
 ) -> None:
     def report(message: str, share: float, seconds_left: float | None) -> None:
         if audit.tasks.cancel_asked:
@@ -111,7 +119,8 @@ def _perform(
         # Other tasks take a few minutes at most, and someone is waiting for each.
         waiting = partial(report, "Waiting for another audit to finish", 0, None)
         is_quick = not AuditFolder(audit.path, rerun=True).settings.budget.training_tokens
-        turn = take_turn(waiting, is_quick) if job.task in (AUDIT, RERUN) else nullcontext()
+        waits = takes_turn and job.task in (AUDIT, RERUN)
+        turn = take_turn(waiting, is_quick) if waits else nullcontext()
         ray, device = options.pop("ray", None), options.pop("device", None)
         with turn, runtime_for(audit, report, ray, device) as runtime:
             trim_cache()

@@ -25,8 +25,8 @@ def scale_ends(scale: Scale) -> str:
 
 
 def without_flags(message: str) -> str:
-    """A message for people who have no command line. Messages put their flags in parentheses."""
-    return re.sub(r" \(--[a-z][^()]*\)", "", message)
+    """A message for people who have no command line. Flags and commands are in parentheses."""
+    return re.sub(r" \((--|starlint )[a-z][^()]*\)", "", message)
 
 
 def shortened(text: str, characters: int) -> str:

@@ -11,13 +11,15 @@ from starlint.core.cli import build_parser, main
 
 READING_FLAGS = (
     "--text --rating --scale --product --date --author --day-first --month-first "
-    "--encoding --rating-order --forget"
+    "--encoding --rating-order"
 )
 FLAGS = {
     "serve": "--port",
-    "inspect": f"{READING_FLAGS} --json",
+    "inspect": f"{READING_FLAGS} --forget --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--after --id --fail-over --split --device --judge --predictions --by",
+    "--after --id --fail-over --split --device --judge --predictions --by --forget",
+    "shards": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
+    "--device --judge --predictions",
     "compare": "--json",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",

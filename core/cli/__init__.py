@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from starlint.core.errors import explain
 
-from . import attack, audit, clean, compare, delete, detect, inspect, report, serve
+from . import attack, audit, clean, compare, delete, detect, inspect, report, serve, shards
 
 USER_ERROR, INTERRUPTED = 2, 130
 
@@ -17,7 +17,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="starlint", description="Find the reviews whose stars contradict their text."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (serve, inspect, audit, attack, detect, compare, report, clean, delete):
+    for command in (serve, inspect, audit, shards, attack, detect, compare, report, clean, delete):
         command.add_command(commands)
     return parser
 

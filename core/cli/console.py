@@ -1,9 +1,11 @@
-"""The `Audit` as commands use it: its jobs report their progress on standard error."""
+"""What commands print of an audit: its jobs' progress, on standard error, and its counts."""
 
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
+from starlint.core import wording
 from starlint.core.audit import Audit
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.status import Status
@@ -29,3 +31,18 @@ class ConsoleAudit(Audit):
         if status.message != self._stage or time.monotonic() - self._printed > wait:
             self._stage, self._printed = status.message, time.monotonic()
             print(f"{status.share:4.0%}  {status.message}, {status.time_left}", file=sys.stderr)
+
+
+def print_counts(summary: dict[str, Any], findings: dict[Any, int]) -> None:
+    suspects, usable, expected = summary["suspects"], summary["usable_rows"], summary["expected"]
+    print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
+    print(
+        f"Expected mismatches: {expected['mismatches']:,.0f} ({expected['low']:,} to "
+        f"{expected['high']:,}); {expected['rated_high']:,.0f} rated high, "
+        f"{expected['rated_low']:,.0f} rated low"
+    )
+    for kind, count in findings.items():
+        if count and kind != "mismatch":
+            print(f"Found {kind}: {count:,}")
+    for reason, count in summary["skipped"].items():
+        print(f"Skipped: {count:,} ({reason})")

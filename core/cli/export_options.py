@@ -8,7 +8,8 @@ from starlint.core.reviews import Choices, ColumnsError, Export, forget, read_ex
 from starlint.core.store.home import choices_folder
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+def add_reading_arguments(parser: argparse.ArgumentParser, remembers: bool = True) -> None:
+    """`remembers` says that the command applies the corrections made in the dashboard."""
     parser.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="an export, or several of one layout"
     )
@@ -26,11 +27,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         "--rating-order", nargs="+", metavar="ANSWER", help="the ratings' words, worst first"
     )
     group.add_argument("--encoding", metavar="NAME", help="such as windows-1251 or gbk")
-    group.add_argument(
-        "--forget",
-        action="store_true",
-        help="forget the corrections that the dashboard remembers for files with these columns",
-    )
+    if remembers:
+        group.add_argument(
+            "--forget",
+            action="store_true",
+            help="forget the corrections that the dashboard remembers for files with these columns",
+        )
     for name in ("--product", "--date", "--author"):
         group.add_argument(name, metavar="COL", help='"" for none')
     order = group.add_mutually_exclusive_group()
@@ -40,8 +42,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
 
+def chosen_reading(arguments: argparse.Namespace) -> Choices:
+    return Choices.of(**{f.name: getattr(arguments, f.name) for f in fields(Choices)})
+
+
 def read_files(arguments: argparse.Namespace) -> Export:
-    choices = Choices.of(**{f.name: getattr(arguments, f.name) for f in fields(Choices)})
+    choices = chosen_reading(arguments)
     if not arguments.forget:
         return read_export(arguments.files, choices, choices_folder())
     try:

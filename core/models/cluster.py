@@ -1,10 +1,10 @@
-"""Has a Ray cluster read the texts, shard by shard. Training and ranking stay on this machine."""
+"""Has a Ray cluster read an audit's texts, or run whole audits."""
 
 import io
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from starlint.core.store.files import Arrays
 
 from .devices import AUTO, CPU, DeviceChoice, current_choice, using_device
 
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 Loader = Callable[[], TextFunction]
 """Is sent to the workers, so it holds only what they need to build the reader."""
 
@@ -59,7 +61,7 @@ class Cluster:
         """
         parts: list[Arrays] = []
         shards = _shards(texts, shard_size)
-        gpu = gpu and current_choice().name != CPU and "GPU" in self._ray.cluster_resources()
+        gpu = gpu and self._offers_gpu(current_choice().name)
         dataset: Any = self._ray.data.from_items(shards, override_num_blocks=len(shards))
         reading = dataset.map(
             _read_shard, fn_args=[self._sent(load)], num_cpus=1, num_gpus=int(gpu)
@@ -72,6 +74,31 @@ class Cluster:
         found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         order = np.argsort(found.pop(_PLACE))
         return {name: lines[order] for name, lines in found.items()}
+
+    def run_each(
+        self, work: Callable[[Item, str], Outcome], items: Sequence[Item], device: str, memory: int
+    ) -> Iterator[Outcome]:
+        """`work(item, device)` for each item, as they end. Ray starts a lost worker's again.
+
+        Each gets one core, `memory` bytes and, unless `device` is the processor, a GPU if any.
+        """
+        ray, gpu = self._ray, self._offers_gpu(device)
+        # Ray would wait for ever for more memory than any machine has.
+        memory = min(memory, max(int(node["Resources"].get("memory", 0)) for node in ray.nodes()))
+        needs = {"num_cpus": 1, "num_gpus": int(gpu), "memory": memory, "max_calls": 1}
+        task = ray.remote(**needs)(lambda item: work(item, AUTO if gpu else CPU))
+        waiting = [task.remote(item) for item in items]
+        while waiting:
+            ended, waiting = ray.wait(waiting)
+            try:
+                yield ray.get(ended[0])
+            except StarlintError as error:  # Ray raises a subclass that has the worker's trace.
+                raise getattr(error, "cause", error) from None
+            except ray.exceptions.OutOfMemoryError as error:
+                raise MemoryError from error
+
+    def _offers_gpu(self, device: str) -> bool:
+        return device != CPU and "GPU" in self._ray.cluster_resources()
 
 
 def _shards(texts: list[str], size: int) -> list[dict[str, bytes]]:

@@ -21,7 +21,10 @@ class Limit:
         )
 
 
-_SPLIT = "Export a shorter period or fewer products, and audit the parts one by one."
+_SPLIT = (
+    "Export a shorter period or fewer products, and audit the parts one by one (starlint shards "
+    "does that, and cuts a Parquet file itself)."
+)
 
 FILE_BYTES = Limit(1_000_000_000, "bytes in a file", _SPLIT)
 UNPACKED_BYTES = Limit(1_000_000_000, "bytes once unpacked", _SPLIT)

@@ -30,8 +30,11 @@ from contextlib import closing
 from functools import partial
 import numpy as np
 import psutil
+import pytest
 from ray._private.node import Node
 from ray.cluster_utils import Cluster
+from starlint.core.cli import main
+from starlint.core.errors import StarlintError
 from starlint.core.models.cluster import Cluster as Workers
 from starlint.core.models.devices import current_choice
 
@@ -53,6 +56,12 @@ try:
             found = workers.read(partial(device_reader), 1, ["a"], lambda share: None, gpu)
             assert found["device"].tolist() == [device]
 
+        def refuse(item, device):
+            raise StarlintError(f"{item} on {device}")
+
+        with pytest.raises(StarlintError, match="^one on cpu$"):
+            list(workers.run_each(refuse, ["one"], "cpu", memory=10**15))
+
     def reads_with_a_model():
         try:
             return any("libtorch" in open(f"/proc/{c.pid}/maps").read() for c in raylet.children())
@@ -60,12 +69,14 @@ try:
             return False
 
     code = "import sys; from starlint.core.cli import main; sys.exit(main())"
-    audit = subprocess.Popen([sys.executable, "-c", code, *sys.argv[1:], "--ray", cluster.address])
+    export, out, *options = [*sys.argv[1:], "--ray", cluster.address]
+    audit = subprocess.Popen([sys.executable, "-c", code, "audit", export, "--out", out, *options])
     while not reads_with_a_model():
         assert audit.poll() is None, "the second node was never given a shard"
         time.sleep(0.5)
     cluster.remove_node(doomed, allow_graceful=False)
-    sys.exit(audit.wait())
+    assert audit.wait() == 0
+    sys.exit(main(["shards", export, "--out", f"{out}-shards", *options]))
 finally:
     cluster.shutdown()
 """
@@ -79,9 +90,8 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(
     if not (find_spec("ray") or os.environ.get("CI")):
         pytest.skip("needs the extra `ray`")
     options = ["--effort=quick", "--device=cpu", *tiny_flags]
-    audit = ["audit", short_export, "--out", tmp_path / "audit", *options]
     subprocess.run(
-        [sys.executable, "-c", AUDIT_THAT_LOSES_A_NODE, *audit],
+        [sys.executable, "-c", AUDIT_THAT_LOSES_A_NODE, short_export, tmp_path / "audit", *options],
         cwd=ROOT,
         env=os.environ | RAY_SETTINGS | {"STARLINT_HOME": str(tmp_path / "home")},
         check=True,
@@ -90,6 +100,8 @@ def test_a_cluster_that_loses_a_node_gives_the_same_queue(
     spread = api.open_audit(tmp_path / "audit")
     alone = api.audit(short_export, effort="quick", **tiny_options)
     pd.testing.assert_frame_equal(spread.queue, alone.queue)
+    (shard,) = (tmp_path / "audit-shards" / "audits").iterdir()
+    pd.testing.assert_frame_equal(api.open_audit(shard).queue, alone.queue)
 
 
 def test_every_round_sends_the_same_loader_so_that_workers_keep_their_model(tmp_path):

@@ -1,0 +1,1 @@
+"""Audits a data set that is too large for one audit, as many audits on disk."""
