@@ -61,7 +61,7 @@ def short_export(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_models(homes):
-    """The folders `encoder`, `classifier` and `judge`, built by the first process that asks."""
+    """A folder for each of the tiny models, built by the first process that asks."""
     recipe = hashlib.sha256((ROOT / "tests" / "tiny_models.py").read_bytes()).hexdigest()
     folder = homes / f"tiny-{recipe[:8]}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -71,7 +71,7 @@ def tiny_models(homes):
 
             build(folder)
             (folder / "built").touch()
-    return SimpleNamespace(**{name: folder / name for name in ("encoder", "classifier", "judge")})
+    return SimpleNamespace(**{path.name: path for path in folder.iterdir() if path.is_dir()})
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,7 @@ SPECIAL = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask
 
 
 def build(folder):
-    """Saves the models `encoder`, `classifier` and `judge` as folders in `folder`."""
+    """Saves the models `encoder`, `classifier`, `judge` and `chat` as folders in `folder`."""
     transformers.logging.disable_progress_bar()
     texts, sides = _examples()
     tokenizer = _tokenizer(texts)
@@ -32,9 +32,13 @@ def build(folder):
     with torch.random.fork_rng():
         torch.manual_seed(0)
         classifier, judge = _classifier(tones), _judge(tones, tokenizer)
+        chat = _chat(len(tokenizer))
     for name, model in (("encoder", classifier.bert), ("classifier", classifier), ("judge", judge)):
         model.save_pretrained(folder / name)
         tokenizer.save_pretrained(folder / name)
+    chat.save_pretrained(folder / "chat")
+    tokenizer.chat_template = "{{ messages[0]['content'] }} [SEP]"
+    tokenizer.save_pretrained(folder / "chat")
 
 
 def _examples():
@@ -148,3 +152,10 @@ def _judge(tones, tokenizer):
         row = embeddings[tokenizer.convert_tokens_to_ids(token)].zero_()
         row[:4] = torch.tensor(start)
     return model
+
+
+def _chat(vocabulary):
+    """Random weights, large enough that each token and its position sway the answer."""
+    sizes = {"n_embd": WIDTH, "n_layer": 1, "n_head": 2, "bos_token_id": 2, "eos_token_id": 3}
+    config = transformers.GPT2Config(vocab_size=vocabulary, initializer_range=0.2, **sizes)
+    return transformers.GPT2LMHeadModel(config)

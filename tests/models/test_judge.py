@@ -1,6 +1,7 @@
 import json
 import math
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 import starlint
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
-from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.models.endpoint import EndpointJudge
 from starlint.core.models.prompt import STARS, WORD, lean_of_answer, newest_part, quotable
 from starlint.core.models.reading import local_leans, second_leans
@@ -185,11 +186,20 @@ def test_the_default_judge_reads_plain_reviews_and_takes_no_orders():
 @pytest.mark.slow
 def test_the_multilingual_judge_reads_turkish_indonesian_and_thai():
     texts = ["Harika, çok beğendim.", "Aplikasinya jelek, sering error.", "แย่มาก ใช้ไม่ได้เลย"]
+    try:
+        find_checkpoint(MULTILINGUAL_JUDGE)
+    except ModelUnavailable as error:
+        pytest.skip(str(error))
     assert (leans(MULTILINGUAL_JUDGE, texts) * [1, -1, -1] > 0.5).all()
 
 
-@pytest.mark.slow
-def test_a_chat_model_reads_a_text_alike_alone_and_beside_a_longer_one():
-    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    alone, padded = (leans(model, ["Junk.", *more])[0] for more in ([], [COMPLAINT * 4]))
-    assert alone == pytest.approx(padded, abs=0.06)
+def test_a_chat_model_reads_a_text_alike_alone_and_beside_a_longer_one(tiny_models, monkeypatch):
+    from starlint.core.models import judge
+
+    monkeypatch.setattr(judge, "has_bf16", lambda device: False)
+    monkeypatch.setattr(judge, "LowPrecision", nullcontext)
+    (alone,), (padded, other) = (
+        leans(str(tiny_models.chat), ["Junk.", *more]) for more in ([], [COMPLAINT * 4])
+    )
+    assert alone == pytest.approx(padded, abs=1e-4)
+    assert abs(alone - other) > 0.01
