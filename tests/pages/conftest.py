@@ -1,6 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+# While an expander opens, a button in it can move away between a click's press and its release.
+STILL = """() => document.getAnimations().every(each =>
+    each.playState !== "running" || each.effect.getTiming().iterations === Infinity)"""
+
 
 @pytest.fixture
 def settle():
@@ -9,6 +13,7 @@ def settle():
     def wait(tab):
         tab.wait_for_timeout(150)
         tab.wait_for_selector('[data-test-script-state="notRunning"]')
+        tab.wait_for_function(STILL)
         expect(tab.get_by_test_id("stException")).to_have_count(0)
 
     return wait

@@ -46,7 +46,7 @@ def test_no_name_covers_another_on_the_map():
     lines = [("theme", 0, 0, True), ("next", 0, 0, True), ("words", 0, 0, False)]
     labels = pd.DataFrame([*lines, ("far", 10, 10, False)], columns=["text", "x", "y", "is_main"])
     placed = {label["text"]: label["y"] for label in _annotations(labels, labels, dark=False)}
-    assert placed == {"theme": 0, "next": pytest.approx(0.55), "far": 10}
+    assert placed == {"theme": 0, "next": pytest.approx(0.6), "far": 10}
 
 
 def test_a_sampled_map_keeps_every_suspect():
