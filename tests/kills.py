@@ -79,11 +79,12 @@ def audits(kills, folder, export, options):
     for seed in (0, 1):
         audit(folder / f"unbroken-{seed}", seed)
         expected.append(queue(folder / f"unbroken-{seed}"))
+        assert expected[-1]["dsa"].notna().all()
     while kills > 0:
         shutil.rmtree(home := folder / "broken", ignore_errors=True)
         for seed in (0, 1):
             reach = 0
-            while was_killed(lambda: audit(home, seed), chance.randint(1, reach := reach + 9)):  # noqa: B023
+            while was_killed(lambda: audit(home, seed), chance.randint(1, reach := reach + 35)):  # noqa: B023
                 kills -= 1
                 if seed:  # A finished queue stays until its successor is whole.
                     assert any(queue(home).equals(each) for each in expected)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 pytestmark = [
@@ -16,7 +17,9 @@ pytestmark = [
 
 @pytest.mark.parametrize(("work", "kills"), [("audits", 15), ("migrations", 85), ("verdicts", 100)])
 def test_nothing_acknowledged_is_lost(work, kills, short_export, tiny_options, tmp_path):
-    given = {"export": str(short_export), "options": tiny_options, "folder": str(tmp_path)}
+    # Just enough reviews to fine-tune on, as each kill pays for part of an audit.
+    pd.read_csv(short_export)[:130].to_csv(export := tmp_path / "few.csv", index=False)
+    given = {"export": str(export), "options": tiny_options, "folder": str(tmp_path)}
     script = Path(__file__).with_name("kills.py")
     command = [sys.executable, script, work, str(kills), json.dumps(given)]
     one_thread = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
