@@ -83,6 +83,11 @@ class Consultation:
                 places = np.geomspace(ROUND, ROUND + len(rest) - 1, count) - ROUND
                 self.read(rest[places.round().astype(int)])
 
+    def read_suspects(self, mismatch: np.ndarray, seconds: float) -> None:
+        """Reads the possible mismatches that it has not come to, such as another judge's finds."""
+        rows = np.flatnonzero(mismatch >= _SECOND_SCORE)
+        self.read(rows[np.argsort(-mismatch[rows], kind="stable")], _SECOND_SHARE * seconds)
+
     def reread(self, mismatch: np.ndarray, seconds: float) -> None:
         """Asks again, in other words, about the possible mismatches: the closest calls first."""
         if not self._reader.second:

@@ -105,6 +105,8 @@ def consult(
         leans[name] = each.leans
     scores = mismatch(reviews.given, leans)
     for name, each in at_work.items():
+        if len(at_work) > 1:
+            each.read_suspects(scores, seconds)
         each.reread(scores, seconds)
         leans[name] = each.leans
 

@@ -17,6 +17,7 @@ from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.ranking import one_word
 from starlint.core.ranking.head import Consultation
 from starlint.core.ranking.judges import judge_names
+from starlint.core.ranking.opinions import consult
 from starlint.core.ranking.readers import FunctionReader, as_reader
 from starlint.core.reviews import Scale
 from starlint.core.reviews.usable import Reviews
@@ -128,6 +129,16 @@ def test_the_second_question_goes_to_the_closest_calls_and_counts_for_half():
         judge.read(np.arange(6))
         judge.reread(scores, seconds)
         assert -10 * judge.leans == pytest.approx(expected)
+
+
+def test_a_judge_reads_what_another_found_past_its_own_head():
+    texts = [f"{'awful' if 1000 <= n < 1003 else 'lovely'} {spelt(n)}" for n in range(3000)]
+    reviews = Reviews(pd.DataFrame({"model_text": texts, "rating": 5}), Scale(1, 5))
+    judges = {"cheap": FunctionReader(by_keyword, cost=0), "dear": FunctionReader(by_keyword)}
+    known = pd.DataFrame({"words": np.linspace(0.1, 0.2, 3000)})
+    leans = consult(judges, reviews, np.zeros(3000), known, 40, 0, lambda share: None).leans
+    assert leans["dear"].notna().sum() < 600
+    assert leans["dear"][1000:1003].tolist() == [-0.9] * 3
 
 
 def test_a_one_sided_file_too_large_for_the_judge_is_read_by_a_word_model_that_it_teaches():
