@@ -15,6 +15,8 @@ from .curves import CURVES, KINDS, Curves
 
 # Readers that learn from this file's ratings. Any other is a judge.
 _KIND_OF = {"words": "words", "frozen": "encoder", "tuned": "encoder"}
+# Within its kind. A tuned model learns from half of the file, and the frozen head from nine tenths.
+_WEIGHT_OF = {"tuned": 0.5}
 _BLEND_WEIGHTS = np.array([1, 3, 4])
 # The curves held on real files with up to this share of a side wrong. Past it, the readers that
 # learn from the ratings learn the wrong ones too, and that side's odds are raised.
@@ -26,17 +28,21 @@ _SPREADS = np.array([1, 0.25])
 
 
 def leans_by_kind(opinions: pd.DataFrame) -> np.ndarray:
-    """Reviews × `KINDS`: the mean lean of the readers of each kind."""
-    kinds = np.array([_KIND_OF.get(reader, "judge") for reader in opinions], dtype=str)
-    means = [opinions.loc[:, kinds == kind].astype(float).mean(axis=1) for kind in KINDS]
-    return np.column_stack(means).astype(float)
+    """Reviews × `KINDS`: the mean lean of the readers of each kind; NaN if none read it."""
+    weights = np.zeros((opinions.shape[1], len(KINDS)))
+    for at, reader in enumerate(opinions):
+        weights[at, KINDS.index(_KIND_OF.get(reader, "judge"))] = _WEIGHT_OF.get(reader, 1)
+    return _weighted_means(opinions.to_numpy(float), weights)
 
 
 def blend(opinions: pd.DataFrame) -> np.ndarray:
     """The weighted mean of the leans, over the readers that read each review; NaN if none did."""
-    leans = leans_by_kind(opinions)
+    return _weighted_means(leans_by_kind(opinions), _BLEND_WEIGHTS)
+
+
+def _weighted_means(leans: np.ndarray, weights: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
-        return np.nan_to_num(leans) @ _BLEND_WEIGHTS / (~np.isnan(leans) @ _BLEND_WEIGHTS)
+        return np.nan_to_num(leans) @ weights / (~np.isnan(leans) @ weights)
 
 
 def contradiction(given: np.ndarray, read: np.ndarray) -> np.ndarray:

@@ -25,6 +25,11 @@ def test_the_blend_is_a_weighted_mean_of_the_kinds_that_read_the_review():
     assert ranking.blend(opinions) == pytest.approx([(0.3 - 4 * 0.6) / 5, 0.3])
 
 
+def test_the_tuned_model_counts_half_as_much_as_the_frozen_head():
+    opinions = pd.DataFrame({"frozen": [0.9, np.nan], "tuned": [0.3, 0.3]})
+    assert ranking.blend(opinions) == pytest.approx([0.7, 0.3])
+
+
 def test_each_review_takes_the_curve_of_its_readers():
     curves = {("words",): (-2, 1, 4), ("words", "judge"): (-3, 0.5, 1, 5)}
     against = np.array([[0.5, np.nan, np.nan], [0.5, np.nan, 0.8], [np.nan] * 3])
