@@ -79,7 +79,8 @@ def plan_queue(work: Workload, settings: Settings, reuses: bool = False) -> dict
         return steps | {"activations": reading} if is_read else steps
     encoded = tokens * min(reviews, MOST_ENCODED) / reviews
     learning = min(encoded, budget.learning_tokens)
-    first = min(encoded, learning + DOUBTED_SHARE * (tokens - learning))
+    doubted = min(DOUBTED_SHARE * (tokens - learning), tokens * MOST_ENCODED / 2 / reviews)
+    first = min(encoded, learning + doubted)
     trained_on = min(tokens, 2 * budget.training_tokens)
     trained = min(3 * tokens, 2 * budget.training_tokens)
     # With all layers tuned there is no trunk, and the top is four times as deep.
