@@ -92,6 +92,9 @@ def fit_curves(sets: list[pd.DataFrame]) -> Curves:
     pooled, curves = pd.concat(weighted), {}
     for kinds in CURVES:
         rows = pooled.dropna(subset=list(kinds))
+        # The other languages' judges raise more false alarms. With no second reader to tell, those
+        # would make a small English file's plain complaints fall short of being suspects.
+        rows = rows[rows["is_english"]] if kinds == ("judge",) else rows
         weights = rows["weight"] * (rows["stands_for"] if "judge" in kinds else 1)
         weights *= np.where(rows["counted"], 1, _MIXED_WEIGHT)
         model = LogisticRegression(C=30).fit(rows[["mild", *kinds]], rows["truth"], weights)
@@ -103,6 +106,7 @@ def curves_without(data: Path, out: Path) -> dict[str | None, Curves]:
     """By the real set that was left out of the fit; None for the curves that starlint ships."""
     folders = {name: out / f"{name}-quick" for name in REAL}
     sets = {name: examples(audited(SETS[name](data), at), at) for name, at in folders.items()}
+    sets = {name: own.assign(is_english=name in POOLED) for name, own in sets.items()}
     return {
         left_out: fit_curves([own for name, own in sets.items() if name != left_out])
         for left_out in (*REAL, None)
