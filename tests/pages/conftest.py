@@ -2,8 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 # While an expander opens, a button in it can move away between a click's press and its release.
-STILL = """() => document.getAnimations().every(each =>
-    each.playState !== "running" || each.effect.getTiming().iterations === Infinity)"""
+STILL = "[...document.querySelectorAll('details')].every(each => !each.getAnimations().length)"
 
 
 @pytest.fixture
