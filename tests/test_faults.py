@@ -101,6 +101,7 @@ def test_a_quick_audit_does_not_wait_for_a_long_one(tiny_options, tmp_path):
     assert audit.status().state == "done"
 
 
+@pytest.mark.slow
 def test_a_copied_audit_opens_without_the_models_or_the_cache(finished_audit, tmp_path):
     copy = shutil.copytree(finished_audit.path, tmp_path / "elsewhere")
     bare = {name: str(tmp_path / name) for name in ("STARLINT_HOME", "HF_HUB_CACHE")}

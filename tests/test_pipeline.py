@@ -51,6 +51,7 @@ def test_tuning_lowers_the_training_loss_and_beats_guessing(real_audit):
     assert last < 0.8 * first
 
 
+@pytest.mark.slow
 def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(
     finished_audit, short_export, tiny_options, monkeypatch
 ):
@@ -66,6 +67,7 @@ def test_a_tuned_model_knows_nothing_of_the_ratings_that_it_judges(
     assert not all((before[1][name] == after[1][name]).all() for name in before[1])
 
 
+@pytest.mark.slow
 def test_the_queue_does_not_depend_on_what_the_cache_holds(
     finished_audit, short_export, tiny_options, tmp_path, monkeypatch
 ):
@@ -77,6 +79,7 @@ def test_the_queue_does_not_depend_on_what_the_cache_holds(
     )
 
 
+@pytest.mark.slow
 def test_an_audit_that_follows_another_keeps_its_models(finished_audit, short_export, tiny_options):
     table = pd.read_csv(short_export, keep_default_na=False)[["rating", "title", "text"]]
     new = pd.DataFrame({"rating": [5], "title": "", "text": ["Dreadful. It fell apart, avoid."]})
@@ -103,6 +106,7 @@ def test_stored_weights_are_not_joined_to_another_revision(audit):
         api.open_audit(audit.path).attack("typos")
 
 
+@pytest.mark.slow
 def test_the_same_audit_in_another_process_gives_the_same_queue_and_loads_no_model(
     finished_audit, short_export, tiny_flags, tmp_path
 ):
@@ -148,6 +152,7 @@ def test_texts_that_share_no_word_are_still_ranked(tiny_options):
     assert np.isfinite(audit.queue["mismatch"]).sum() == 120
 
 
+@pytest.mark.slow
 def test_the_users_own_classifier_is_audited_as_it_is(short_export, tiny_options, tiny_models):
     options = tiny_options | {"model": tiny_models.classifier, "as_is": True}
     result = api.audit(short_export, **options)

@@ -43,6 +43,7 @@ def test_contractions_equal_checklists_recorded_ones(vectors):
 
 
 @pytest.mark.filterwarnings("ignore:invalid escape sequence")
+@pytest.mark.slow
 def test_the_real_checklist_makes_our_typos_and_contractions():
     try:
         theirs = find_engine("checklist")

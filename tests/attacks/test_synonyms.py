@@ -76,6 +76,7 @@ def test_the_users_vectors_give_the_candidates(folder, tmp_path):
         WordVectors(path)
 
 
+@pytest.mark.slow
 def test_wordnet_is_fetched_once_and_a_damaged_download_is_not_kept(folder, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
         for name in wordnet.WordNetCorpusReader._FILES:

@@ -34,6 +34,7 @@ def test_the_server_listens_on_loopback_and_checks_the_host(dashboard):
         assert connection.getresponse().status == status
 
 
+@pytest.mark.slow
 def test_markup_stays_text_on_every_page(tab, make_audit, settle, go):
     audit = make_audit([(5, f"{MARKUP} {n}", -1) for n in range(3)] + LINES, product=MARKUP)
     record(audit, [1], "mismatch", MARKUP, 1, note=MARKUP)

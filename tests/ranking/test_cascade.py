@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import starlint
 from starlint.core import jobs, pipeline
@@ -38,6 +39,7 @@ def test_models_learn_first_from_both_sides_alike_and_last_from_copies():
     assert order[-1] == 1999
 
 
+@pytest.mark.slow
 def test_a_file_too_large_to_encode_whole_gets_its_queue_first_and_then_every_result(
     short_export, tiny_options, monkeypatch
 ):

@@ -80,6 +80,7 @@ def test_authors_are_named_only_on_request(judged):
     assert "reader_81" in write_report(judged, authors=True)
 
 
+@pytest.mark.slow
 def test_the_report_opens_offline_and_shows_markup_as_text(judged, tmp_path, browser):
     assert main(["report", str(judged.path), "--out", str(tmp_path / "report.html")]) == 0
     with browser.new_context(offline=True) as context:
