@@ -18,7 +18,7 @@ Report = Callable[[str, float, float], None]
 _REPORT_EVERY = 0.5
 # The expected pace counts as much as this many seconds of the measured one.
 _TRUST_SECONDS = 20
-_PRODUCT_SECONDS, _BF16_SHARE = 0.007, 0.5
+_PRODUCT_SECONDS, _BF16_SHARE = 0.0007, 0.5
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,9 @@ class Step:
 @cache
 def machine_pace() -> float:
     """How many times longer than planned a step takes here, judged by a layer's matrix product."""
-    texts, weights = np.ones((1024, 384), np.float32), np.ones((384, 1536), np.float32)
-    seconds = min(timeit.repeat(lambda: texts @ weights, number=1, repeat=10))
+    # Many short products, so that one runs undisturbed even while a browser draws the page.
+    texts, weights = np.ones((128, 384), np.float32), np.ones((384, 1536), np.float32)
+    seconds = min(timeit.repeat(lambda: texts @ weights, number=1, repeat=200))
     # The models use bf16, which this product does not. Pages must not import torch to ask for it.
     has_bf16 = __cpu_features__.get("AVX512BF16") or __cpu_features__.get("AVX512_SPR")
     return seconds / _PRODUCT_SECONDS * (_BF16_SHARE if has_bf16 else 1)
