@@ -71,7 +71,8 @@ from starlint.core.report.themes import theme_table, write_themes
 from starlint.core.reviews import Choices, Column, read_export
 from starlint.core.settings import AUTOMATIC, INSTRUCTION_MODEL, STAR_MODEL, Settings
 from starlint.core.store import results
-from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
+from starlint.core.store.database import holds_verdicts
+from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import choices_folder
 from starlint.core.store.status import AUDIT, Status
 from starlint.core.store.upkeep import delete_audit
@@ -378,7 +379,7 @@ class Audit:
 
     def delete(self, *, verdicts: bool = False) -> None:
         """Deletes the audit. One that holds verdicts or a drawn sample needs `verdicts`."""
-        if not verdicts and (self.folder / VERDICTS_FILE).exists():
+        if not verdicts and holds_verdicts(self._store):
             raise StarlintError(
                 f"{self.folder} holds verdicts or a drawn sample, which nothing can compute "
                 "again. To delete them too, add --verdicts, or verdicts=True in Python."

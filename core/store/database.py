@@ -88,6 +88,16 @@ def select(audit: AuditFolder, query: str, *parameters: object) -> pd.DataFrame:
             return _frame(copy.execute(query, parameters))
 
 
+def holds_verdicts(audit: AuditFolder) -> bool:
+    """Or a sample, a carry or a list of causes. An undo of nothing leaves only its receipt."""
+    tables = ("verdicts", "sample_order", "carries", "carried_reviews", "cause_lists")
+    lines = " UNION ALL ".join(f"SELECT 1 FROM {table}" for table in tables)
+    try:
+        return not select(audit, f"{lines} LIMIT 1").empty
+    except DatabaseError:
+        return True
+
+
 @contextmanager
 def appending(audit: AuditFolder) -> Iterator[sqlite3.Connection]:
     """One transaction, with any migration. It is on the disk when the block ends, or not at all."""

@@ -14,6 +14,7 @@ from starlint.core.settings import Settings
 
 from . import files
 from .cache import ENTRIES_FILE
+from .database import holds_verdicts
 from .folder import (
     INDEX_FILE,
     OUTPUT_FILES,
@@ -71,7 +72,7 @@ def prepare(
         audit = audit.update(**{name: value for name, value in given.items() if value is not None})
         if _is_read_alike(audit, export):
             return _plan_run(audit, Run.new(audit.reading, settings, audit.run.tables))
-        if (path / VERDICTS_FILE).exists():
+        if holds_verdicts(audit):
             raise StarlintError(
                 f"{path} holds verdicts on this file as it was read before, with other columns "
                 "or another scale. Choose another folder for the new reading."

@@ -7,10 +7,10 @@ from starlint.core import jobs
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
 from starlint.core.judging.sample import plan_sample
-from starlint.core.judging.verdicts import record
+from starlint.core.judging.verdicts import record, undo
 from starlint.core.preparation import change_settings
 from starlint.core.store.cache import Cache
-from starlint.core.store.folder import AuditFolder
+from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
 from starlint.core.store.home import cache_folder
 from starlint.core.store.upkeep import delete_audit, trim_cache
 
@@ -61,6 +61,14 @@ def test_the_command_deletes_verdicts_only_when_told_to(make_audit, capsys):
     assert "--verdicts" in capsys.readouterr().err and audit.queue() is not None
     assert main(["delete", str(audit.path), "--verdicts"]) == 0
     assert not audit.path.exists()
+
+
+def test_an_undo_of_nothing_is_no_verdict_but_a_file_that_does_not_open_may_hold_some(make_audit):
+    idle, damaged = make_audit(LINES), make_audit(LINES)
+    assert undo(idle, "A", receipt="first") == []
+    assert main(["delete", str(idle.path)]) == 0
+    (damaged.path / VERDICTS_FILE).write_text("cut short" * 20)
+    assert main(["delete", str(damaged.path)]) == 2
 
 
 def test_a_drawn_sample_is_deleted_only_when_told_to(make_audit):
