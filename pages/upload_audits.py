@@ -4,7 +4,9 @@ import streamlit as st
 
 from starlint.core.errors import StarlintError
 from starlint.core.judging.verdicts import standing_verdicts
+from starlint.core.store.home import audits_folder
 from starlint.core.store.manifest import MANIFEST
+from starlint.core.store.upkeep import delete_damaged
 from starlint.core.wording import counted, without_flags
 from starlint.pages.shared.audit import DashboardAudit
 from starlint.pages.shared.current import damaged_audits, known_audits, open_page
@@ -26,7 +28,10 @@ def list_earlier_audits() -> None:
             if st.button("Delete", key=f"delete-{audit_id}", type="tertiary", disabled=fixed):
                 _confirm_deletion(audit_id, audit)
     for audit_id, why in damaged.items():
-        st.error(f"**The audit {literal(audit_id)} does not open.** {literal(why)}")
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.error(f"**The audit {literal(audit_id)} does not open.** {literal(why)}")
+            if st.button("Delete", key=f"delete-{audit_id}", type="tertiary"):
+                _confirm_deletion(audit_id, None)
 
 
 def describe(audit: DashboardAudit) -> str:
@@ -69,17 +74,25 @@ def _rename(audit: DashboardAudit) -> None:
 
 
 @st.dialog("Delete this audit?")
-def _confirm_deletion(audit_id: str, audit: DashboardAudit) -> None:
-    if not (audit.folder / MANIFEST).exists():  # A second click, or a colleague was quicker.
+def _confirm_deletion(audit_id: str, audit: DashboardAudit | None) -> None:
+    """`audit` is None if it does not open."""
+    folder = audit.folder if audit else audits_folder() / audit_id
+    if not (folder / MANIFEST).exists():  # A second click, or a colleague was quicker.
         st.rerun()
-    _show_name_and_facts(audit)
+    if audit:
+        _show_name_and_facts(audit)
+    else:
+        st.text(audit_id)
     st.write(
         "Its reviews, results and **verdicts** are removed from this machine, and so is what the "
         "cache holds for it alone. This can't be undone. Your own export is not touched."
     )
     if st.button("Delete for good", type="primary"):
         try:
-            audit.delete(verdicts=True)
+            if audit:
+                audit.delete(verdicts=True)
+            else:
+                delete_damaged(audit_id)
         except (StarlintError, OSError) as error:
             st.error(literal(str(error)))
             return

@@ -131,15 +131,17 @@ class AuditFolder:
         kept = [run for run in (after.run, after.rerun) if run]
         for run in (before.run, before.rerun):
             if run and run.results not in [each.results for each in kept]:
-                self.remove_run(run, tables=run.tables not in [each.tables for each in kept])
+                remove_results(self.path, self.path / RESULTS / run.results)
+                if run.tables not in [each.tables for each in kept]:
+                    for path in self.table_paths(run):
+                        path.unlink(missing_ok=True)
         return AuditFolder(self.path)
 
-    def remove_run(self, run: Run, tables: bool) -> None:
-        results = Results(self.path / RESULTS / run.results)
-        Tasks(self.path, results.path).remove_others()
-        results.remove()
-        for path in self.table_paths(run) if tables else ():
-            path.unlink(missing_ok=True)
+
+def remove_results(audit: Path, folder: Path) -> None:
+    """One run's results, and the status of its tasks."""
+    Tasks(audit, folder).remove_others()
+    Results(folder).remove()
 
 
 def list_audits(parent: Path) -> list[AuditFolder]:

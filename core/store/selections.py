@@ -33,8 +33,8 @@ def find_selection(audit: AuditFolder, name: str) -> Selection | None:
     return None
 
 
-def remove_selections(audit: AuditFolder) -> None:
-    for path in (audit.path / SELECTIONS).glob(f"{'[0-9a-f]' * _NAME_LENGTH}.json"):
+def remove_selections(audit: Path) -> None:
+    for path in (audit / SELECTIONS).glob(f"{'[0-9a-f]' * _NAME_LENGTH}.json"):
         path.unlink()
 
 

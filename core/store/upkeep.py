@@ -3,41 +3,67 @@
 import math
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from starlint.core.errors import StarlintError
 
 from . import files
 from .cache import entries_of, stored_entries, users_of
-from .folder import RESULTS, SELECTIONS, AuditFolder
-from .home import cache_folder
-from .manifest import MANIFEST
+from .folder import RESULTS, SELECTIONS, AuditFolder, remove_results
+from .home import audits_folder, cache_folder
+from .manifest import MANIFEST, DamagedAudit
 from .selections import remove_selections
 from .setup import OWN_FILES
 from .sources import sources_path
-from .status import JOB_FILES
+from .status import JOB_FILES, Tasks
 
 LIMIT_VARIABLE, DEFAULT_GIGABYTES = "STARLINT_CACHE_GB", 10
+_RUN = "[0-9a-f]" * 8
+_EXPORT_FILES = (
+    *(f"{table}{run}.parquet" for table in ("original", "reviews") for run in ("", f"-{_RUN}")),
+    f"export-{'[0-9a-f]' * 12}.zip",
+)
 
 
 def delete_audit(audit: AuditFolder) -> None:
     """Entries that another audit uses stay, and so do files that starlint did not write."""
     audit.require_writable()
+    runs = list(filter(None, (audit.manifest.run, audit.manifest.rerun)))
+    tables = [path for run in runs for path in audit.table_paths(run)]
+    results = [audit.path / RESULTS / run.results for run in runs]
+    _delete(audit.path, results, [*tables, sources_path(audit)])
+
+
+def delete_damaged(name: str) -> None:
+    """Deletes one of the dashboard's audits, though it does not open.
+
+    Without a manifest its files are known only by the form of their names. That is safe in a
+    folder that starlint made, and nowhere else: any program may write an `audit.json`.
+    """
+    path = audits_folder() / name
+    try:
+        delete_audit(AuditFolder(path))
+    except DamagedAudit:
+        results = [path / RESULTS, *(path / RESULTS).glob(_RUN)]
+        _delete(path, results, [file for form in _EXPORT_FILES for file in path.glob(form)])
+
+
+def _delete(audit: Path, results: list[Path], export_files: list[Path]) -> None:
     cache = cache_folder()
-    with audit.tasks.claim():
-        others = [user for user in users_of(cache) if user != audit.path]
-        for entry in entries_of(audit.path).difference(*map(entries_of, others)):
+    with Tasks(audit, audit / RESULTS).claim():
+        others = [user for user in users_of(cache) if user != audit.resolve()]
+        for entry in entries_of(audit).difference(*map(entries_of, others)):
             (cache / entry).unlink(missing_ok=True)
-        for run in filter(None, (audit.manifest.run, audit.manifest.rerun)):
-            audit.remove_run(run, tables=True)
+        for folder in results:
+            remove_results(audit, folder)
         remove_selections(audit)
-        sources_path(audit).unlink(missing_ok=True)
         # The manifest goes last, so a deletion that is cut short can be done again.
-        for name in (*OWN_FILES, MANIFEST):
-            (audit.path / name).unlink(missing_ok=True)
+        for path in (*export_files, *(audit / name for name in (*OWN_FILES, MANIFEST))):
+            path.unlink(missing_ok=True)
     for name in JOB_FILES:
-        (audit.path / name).unlink(missing_ok=True)
-    files.remove_drafts(audit.path)
-    for folder in (audit.path / RESULTS, audit.path / SELECTIONS, audit.path):
+        (audit / name).unlink(missing_ok=True)
+    files.remove_drafts(audit)
+    for folder in (audit / RESULTS, audit / SELECTIONS, audit):
         with suppress(OSError):
             folder.rmdir()
 

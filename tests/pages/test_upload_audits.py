@@ -40,14 +40,18 @@ def test_an_audit_is_renamed_and_deleted_by_its_name_and_verdicts(tab, two_audit
     assert tab.url.endswith(f"audit={other.path.name}")
 
 
+def delete(page, audit):
+    page.button(f"delete-{audit.path.name}").click().run()
+    # AppTest draws the whole page again, so the dialog must be opened in the same run.
+    next(button for button in page.button if button.label == "Delete for good").click()
+    page.button(f"delete-{audit.path.name}").click().run()
+
+
 def test_deleting_another_audit_keeps_the_session(draw, two_audits):
     judged, other = two_audits
     page = draw("upload", other)
     page.session_state["chosen elsewhere"] = "kept"
-    page.button(f"delete-{judged.path.name}").click().run()
-    # AppTest draws the whole page again, so the dialog must be opened in the same run.
-    next(button for button in page.button if button.label == "Delete for good").click()
-    page.button(f"delete-{judged.path.name}").click().run()
+    delete(page, judged)
     assert not judged.path.exists()
     assert page.session_state["audit"] == other.path.name
     assert page.session_state["chosen elsewhere"] == "kept"
@@ -62,13 +66,15 @@ def test_deleting_another_audit_keeps_the_session(draw, two_audits):
         ("verdicts.sqlite", "verdicts that can't be read"),
     ],
 )
-def test_a_damaged_audit_says_so_beside_the_others(draw, two_audits, pattern, said):
+def test_a_damaged_audit_says_so_and_can_be_deleted(draw, two_audits, pattern, said):
     judged, other = two_audits
     (path,) = judged.path.glob(pattern)
     path.write_text('{"cut short' * 20)
     page = draw("upload")
     assert any(said in each.value.replace("\\", "") for each in [*page.error, *page.caption])
     assert page.button(f"open-{other.path.name}")
+    delete(page, judged)
+    assert not judged.path.exists() and other.queue() is not None
 
 
 @pytest.mark.parametrize("task", ["audit", "zero_shot"])

@@ -12,7 +12,7 @@ from starlint.core.preparation import change_settings
 from starlint.core.store.cache import Cache
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
 from starlint.core.store.home import cache_folder
-from starlint.core.store.upkeep import delete_audit, trim_cache
+from starlint.core.store.upkeep import delete_audit, delete_damaged, trim_cache
 
 LINES = [(5, "A private complaint", -1), (1, "Poor", -1), (5, "Good", 1)]
 
@@ -44,6 +44,17 @@ def test_deleting_takes_what_the_audit_alone_used_and_leaves_the_users_files(mak
     assert [path.name for path in first.path.iterdir()] == ["notes.txt"]
     delete_audit(second)
     assert not held() and not second.path.exists()
+
+
+def test_without_a_manifest_only_the_dashboard_deletes_and_only_starlints_files(make_audit):
+    audit = make_audit(LINES)
+    store(audit, "own")
+    mine = {audit.path / name for name in ("reviews-march.parquet", "export-1.zip")}
+    for path in {*mine, audit.path / "audit.json"}:
+        path.write_text("mine")
+    assert main(["delete", str(audit.path), "--verdicts"]) == 2 and held()
+    delete_damaged(audit.path.name)
+    assert not held() and set(audit.path.iterdir()) == mine
 
 
 def test_a_list_of_entries_from_elsewhere_deletes_nothing_outside_the_cache(make_audit, tmp_path):
