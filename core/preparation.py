@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from starlint.core.judging import carry as carries
-from starlint.core.models.languages import encoder_for
+from starlint.core.models.languages import sampled_languages, with_encoder
 from starlint.core.report.groups import grouping_named
 from starlint.core.reviews import Column, Export
 from starlint.core.reviews.ids import find_id_column
 from starlint.core.reviews.names import column_named
-from starlint.core.settings import AUTOMATIC, Settings
+from starlint.core.settings import Settings
 from starlint.core.store import setup
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.home import new_audit_folder
@@ -28,7 +26,7 @@ def prepare_audit(
 ) -> AuditFolder:
     """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
     texts = export.records.loc[export.records["skipped"] == "", "model_text"]
-    settings = _with_encoder(settings, texts)
+    settings = with_encoder(settings, sampled_languages(texts))
     if settings.split is not None:
         split = column_named(settings.split, export.reading.columns, "to take the splits from")
         settings = replace(settings, split=split)
@@ -48,8 +46,5 @@ def prepare_audit(
 
 def change_settings(store: AuditFolder, settings: Settings) -> AuditFolder:
     """Plans another run of the audit. Its results stay until that run's are whole."""
-    return setup.with_settings(store, _with_encoder(settings, store.reviews()["model_text"]))
-
-
-def _with_encoder(settings: Settings, texts: pd.Series) -> Settings:
-    return replace(settings, model=encoder_for(texts)) if settings.model == AUTOMATIC else settings
+    languages = sampled_languages(store.reviews()["model_text"])
+    return setup.with_settings(store, with_encoder(settings, languages))

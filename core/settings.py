@@ -12,8 +12,15 @@ AUTOMATIC = "auto"
 OWN_READER = "python:"
 """Begins the name of a judge that is an object in the caller's program."""
 ENCODER = "intfloat/e5-small-v2"
+LARGE_ENCODER = "intfloat/e5-base-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+THEME_ENCODERS = {
+    ENCODER: SENTENCE_ENCODER,
+    LARGE_ENCODER: SENTENCE_ENCODER,
+    MULTILINGUAL_ENCODER: MULTILINGUAL_ENCODER,
+}
+"""What finds the themes, beside each default encoder."""
 STAR_MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
 STAR_MODEL_STAND_IN = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 JUDGE = INSTRUCTION_MODEL = "google/flan-t5-base"
@@ -30,6 +37,10 @@ class Effort:
     """The most processor time that a judge gets for the suspects, by its own `cost`."""
     judge: str = JUDGE
     """The default judge of English reviews."""
+    small_judge: str | None = None
+    """Reads beside the default judge, and counts as much."""
+    encoder: str = ENCODER
+    """The default one for English reviews."""
     learning_tokens: int = 0
     """How much of the file the encoder learns from. Of the rest it first reads the suspects."""
     training_tokens: int = 0
@@ -55,9 +66,11 @@ EFFORTS = {
         training_tokens=80_000,
     ),
     "thorough": Effort(
-        "Tunes every layer, and has a larger judge read much more. For a GPU or a night.",
+        "Tunes every layer of a larger model, and adds a larger judge. For a GPU or a night.",
         judge_seconds=16_000,
         judge=LARGE_JUDGE,
+        small_judge=JUDGE,
+        encoder=LARGE_ENCODER,
         learning_tokens=13_000_000,
         training_tokens=3_000_000,
         tuned_layers=None,

@@ -4,11 +4,13 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
 from starlint.core import jobs
 from starlint.core.errors import StarlintError
 from starlint.core.models.folds import MIN_TEXTS, MIN_TEXTS_PER_SIDE
+from starlint.core.models.languages import sampled_languages, with_encoder
 from starlint.core.models.sampling import MOST_ENCODED
 from starlint.core.preparation import prepare_audit
 from starlint.core.ranking.plan import Workload, downloads, expected_seconds
@@ -38,8 +40,16 @@ class PendingAudit:
 
     export: Export
     work: Workload
+    languages: pd.Series
     audit_id: str | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def time(self, settings: Settings) -> str:
+        settings = with_encoder(settings, self.languages)
+        return duration(expected_seconds(self.work, settings, machine_pace()))
+
+    def downloads(self, settings: Settings) -> dict[str, int]:
+        return downloads(self.work, with_encoder(settings, self.languages), self.languages)
 
     def start(self, settings: Settings, after: Path | None, choices: Choices) -> str:
         with self.lock:
@@ -66,19 +76,21 @@ def forget_started_audit() -> None:
 
 
 def offer_start(export: Export) -> None:
-    usable = export.records[export.records["skipped"] == ""]
     if "pending" not in state or state["pending"].export is not export:
-        state["pending"] = PendingAudit(export, Workload.of(Reviews(usable, export.reading.scale)))
-    pending, work = state["pending"], state["pending"].work
+        reviews = Reviews(export.records[export.records["skipped"] == ""], export.reading.scale)
+        state["pending"] = PendingAudit(
+            export, Workload.of(reviews), sampled_languages(reviews.texts)
+        )
+    pending = state["pending"]
 
     st.header("How to audit it")
-    effort = _ask_effort(work)
+    effort = _ask_effort(pending)
     costs = st.empty()
     after = _ask_earlier_audit()
     split = _ask_split(export.reading)
     with st.expander("Models"):
         settings = ask_models(Settings(effort, split=split))
-    megabytes = downloads(work, settings or Settings(effort), usable["model_text"])
+    megabytes = pending.downloads(settings or Settings(effort))
     download = f"{sum(megabytes.values()) / 1000:.1f} GB" if megabytes else ""
     listed = ", ".join(f"{name} ({size:,} MB)" for name, size in megabytes.items())
     costs.caption(
@@ -96,7 +108,7 @@ def offer_start(export: Export) -> None:
                 icon=":material/play_arrow:",
                 disabled=settings is None,
             )
-            promise = _promise(work, settings, download) if settings else "See **Models** above."
+            promise = _promise(pending, settings, download) if settings else "See **Models** above."
             st.container().markdown(promise)
     if clicked and settings:
         try:
@@ -107,13 +119,13 @@ def offer_start(export: Export) -> None:
             open_page("triage", audit_id)
 
 
-def _ask_effort(work: Workload) -> str:
-    efforts = list(EFFORTS)
+def _ask_effort(pending: PendingAudit) -> str:
+    work, efforts = pending.work, list(EFFORTS)
     captions = []
     for name in efforts:
         possible = work.trainable or not EFFORTS[name].training_tokens
         gives = EFFORTS[name].description if possible else "For this file, a queue only."
-        captions.append(f"{gives} **{_time(work, Settings(name)).capitalize()}.**")
+        captions.append(f"{gives} **{pending.time(Settings(name)).capitalize()}.**")
     # On a larger file, standard effort is too long a wait to get without choosing it.
     default = efforts.index(Settings().effort if work.reviews <= MOST_ENCODED else "quick")
     return st.radio("Effort", efforts, default, str.title, captions=captions)
@@ -149,13 +161,10 @@ def _ask_split(reading: Reading) -> Column | None:
     )
 
 
-def _time(work: Workload, settings: Settings) -> str:
-    return duration(expected_seconds(work, settings, machine_pace()))
-
-
-def _promise(work: Workload, settings: Settings, download: str) -> str:
+def _promise(pending: PendingAudit, settings: Settings, download: str) -> str:
     """What pressing Start will cost, and what it won't give."""
-    cost = f"{counted(work.reviews, 'review')} at {settings.effort} effort: {_time(work, settings)}"
+    work, time = pending.work, pending.time(settings)
+    cost = f"{counted(work.reviews, 'review')} at {settings.effort} effort: {time}"
     cost += f", after a download of {download}." if download else "."
     if work.trainable:
         return cost

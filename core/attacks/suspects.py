@@ -29,7 +29,7 @@ from .perturbations import build_perturbations
 
 # A random sample of the suspects is tested, as the judges are slow.
 _MOST_SUSPECTS, _MOST_TOKENS = 100, 4000
-_JUDGES = ("judge", "multilingual", "pretrained")
+_JUDGES = ("judge", "small_judge", "multilingual", "pretrained")
 # This many texts are also read without typos, to tell which way a judge's answers run.
 _DIRECTION_TEXTS = 8
 

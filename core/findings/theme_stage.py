@@ -12,10 +12,10 @@ import pandas as pd
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.checkpoint import Checkpoint
-from starlint.core.models.languages import encoder_for
+from starlint.core.models.languages import is_foreign, sampled_languages
 from starlint.core.models.runtime import Runtime
 from starlint.core.progress import Progress
-from starlint.core.settings import ENCODER, MULTILINGUAL_ENCODER, SENTENCE_ENCODER, Settings
+from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER, THEME_ENCODERS, Settings
 from starlint.core.store.files import Arrays
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import THEME_VECTORS, THEMES
@@ -104,9 +104,9 @@ def _encoder_name(settings: Settings, texts: pd.Series) -> str:
     """An encoder in a folder is used here too, as its owner may have no way to fetch another."""
     if Path(settings.model).is_dir() and not settings.as_is:
         return settings.model
-    usual = settings.model in (ENCODER, MULTILINGUAL_ENCODER)
-    by_language = settings.model if usual else encoder_for(texts)
-    return SENTENCE_ENCODER if by_language == ENCODER else by_language
+    if settings.model in THEME_ENCODERS:
+        return THEME_ENCODERS[settings.model]
+    return MULTILINGUAL_ENCODER if is_foreign(sampled_languages(texts)) else SENTENCE_ENCODER
 
 
 def _within_budget(passages: pd.Series, reviews: pd.Index, budget: int) -> pd.Index:

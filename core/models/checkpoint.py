@@ -22,6 +22,7 @@ _UNWANTED = ["*/*"]
 # The default models' commits, on which the ranking was fitted, and their sizes in megabytes.
 _PINNED = {
     settings.ENCODER: ("ffb93f3bd4047442299a41ebb6fa998a38507c52", 134),
+    settings.LARGE_ENCODER: ("f52bf8ec8c7124536f0efb74aca902b2995e5bcd", 439),
     settings.MULTILINGUAL_ENCODER: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 485),
     settings.SENTENCE_ENCODER: ("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 92),
     settings.STAR_MODEL: ("8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d", 670),

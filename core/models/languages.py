@@ -1,5 +1,7 @@
 """Which languages each of the default models reads, and which of them a file needs."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from starlint.core import settings
@@ -9,6 +11,7 @@ ENGLISH = "en"
 # From the models' cards, in ISO 639 codes. A model that is not listed is trusted with every text.
 _READS = {
     settings.ENCODER: ENGLISH,
+    settings.LARGE_ENCODER: ENGLISH,
     settings.STAR_MODEL_STAND_IN: ENGLISH,
     # Its card has the first six. On real reviews in the others it helped the multilingual judge.
     settings.STAR_MODEL: "en nl de fr es it pt tr id ms",
@@ -17,7 +20,7 @@ _READS = {
     settings.MULTILINGUAL_ENCODER: "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy "
     "id it ja ka ko ku lt lv mk mn mr ms my no nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh",
 }
-FOREIGN_SHARE, _SAMPLE = 0.1, 2000
+_FOREIGN_SHARE, _SAMPLE = 0.1, 2000
 
 
 def languages_read_by(model: str) -> frozenset[str] | None:
@@ -46,7 +49,14 @@ def sampled_languages(texts: pd.Series) -> pd.Series:
     return languages[told] if told.any() else likely_languages(sample, languages)
 
 
-def encoder_for(texts: pd.Series) -> str:
-    """The English encoder is the better one, so the other is for files that need it."""
-    is_foreign = (sampled_languages(texts) != ENGLISH).mean() >= FOREIGN_SHARE
-    return settings.MULTILINGUAL_ENCODER if is_foreign else settings.ENCODER
+def is_foreign(languages: pd.Series) -> bool:
+    """Models for English alone are the better ones, so the others are for files that need them."""
+    return bool((languages != ENGLISH).mean() >= _FOREIGN_SHARE)
+
+
+def with_encoder(chosen: settings.Settings, languages: pd.Series) -> settings.Settings:
+    """With the default encoder for its effort and these languages, unless one is named."""
+    if chosen.model != settings.AUTOMATIC:
+        return chosen
+    encoder = settings.MULTILINGUAL_ENCODER if is_foreign(languages) else chosen.budget.encoder
+    return replace(chosen, model=encoder)

@@ -9,7 +9,7 @@ import pandas as pd
 from starlint.core import settings as names
 from starlint.core.errors import StarlintError
 from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
-from starlint.core.models.languages import ENGLISH, FOREIGN_SHARE, languages_read_by, reads
+from starlint.core.models.languages import ENGLISH, is_foreign, languages_read_by, reads
 from starlint.core.models.reading import (
     follows_instructions,
     local_leans,
@@ -41,8 +41,10 @@ def judge_names(settings: Settings, languages: pd.Series) -> dict[str, str]:
     else:
         if english >= _LEAST_SHARE:
             chosen["judge"] = settings.budget.judge
+            if settings.budget.small_judge:
+                chosen["small_judge"] = settings.budget.small_judge
         unreadable = 1 - reads(settings.budget.judge, languages).mean()
-        if unreadable >= _LEAST_SHARE or 1 - english >= FOREIGN_SHARE:
+        if unreadable >= _LEAST_SHARE or is_foreign(languages):
             chosen["multilingual"] = names.MULTILINGUAL_JUDGE
     for_star_model = (reads(names.STAR_MODEL, languages) & (languages != ENGLISH)).mean()
     is_needed = "multilingual" in chosen and for_star_model >= _LEAST_SHARE
@@ -56,27 +58,30 @@ def find_judges(
 ) -> dict[str, FunctionReader]:
     """The readers of `judge_names`. The star model stands in for defaults that can't be had."""
     judges: dict[str, FunctionReader] = {}
-    failures = []
+    failures: dict[str, ModelUnavailable] = {}
     for role, name in judge_names(settings, languages).items():
         try:
             judges[role] = _named_reader(runtime, name)
         except ModelUnavailable as error:
             if name == settings.judge or name == settings.star_model != names.STAR_MODEL:
                 raise
-            failures.append(error)
+            failures[role] = error
             runtime.notes.append(f"{name} could not be downloaded, so the ranking is weaker.")
-    if "judge" in judges and "multilingual" in judges:  # Each keeps to what it reads best.
-        judges["judge"] = replace(judges["judge"], languages={ENGLISH})
+    for_english = judges.keys() & {"judge", "small_judge"}
+    is_uncovered = "multilingual" in failures or (failures and not for_english)
+    if for_english and "multilingual" in judges:  # Each keeps to what it reads best.
+        for role in for_english:
+            judges[role] = replace(judges[role], languages={ENGLISH})
         judges["multilingual"] = replace(judges["multilingual"], languages=_AllBut(ENGLISH))
         if "pretrained" in judges and settings.star_model == names.STAR_MODEL:
             foreign = (languages_read_by(names.STAR_MODEL) or frozenset()) - {ENGLISH}
             judges["pretrained"] = replace(judges["pretrained"], languages=foreign)
-    elif failures and "pretrained" not in judges:
+    elif is_uncovered and "pretrained" not in judges:
         try:
             judges["pretrained"] = model_reader(runtime, find_star_model(runtime, settings))
         except ModelUnavailable:
             if not judges:
-                raise failures[0] from None
+                raise next(iter(failures.values())) from None
     return judges
 
 

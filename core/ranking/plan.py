@@ -1,21 +1,14 @@
 """Which stages an audit will run, and about how long each takes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
 from starlint.core.models.checkpoint import megabytes_to_download
 from starlint.core.models.folds import why_untrainable
-from starlint.core.models.languages import encoder_for, sampled_languages
 from starlint.core.models.sampling import MOST_ENCODED
 from starlint.core.reviews.usable import Reviews
-from starlint.core.settings import (
-    AUTOMATIC,
-    ENCODER,
-    MULTILINGUAL_ENCODER,
-    SENTENCE_ENCODER,
-    Settings,
-)
+from starlint.core.settings import LARGE_ENCODER, MULTILINGUAL_ENCODER, THEME_ENCODERS, Settings
 from starlint.core.store.tracker import Step
 
 from .head import ALONE, PROMPT_TOKENS
@@ -50,16 +43,13 @@ class Workload:
         return is_useful and self.tokens <= _MOST_FROZEN_TOKENS
 
 
-def downloads(work: Workload, settings: Settings, texts: pd.Series) -> dict[str, int]:
+def downloads(work: Workload, settings: Settings, languages: pd.Series) -> dict[str, int]:
     """The default models that this audit would have to download, with their megabytes."""
-    settings = (
-        replace(settings, model=encoder_for(texts)) if settings.model == AUTOMATIC else settings
-    )
-    names = list(judge_names(settings, sampled_languages(texts)).values())
+    names = list(judge_names(settings, languages).values())
     if work.reads_frozen(settings) or (work.trainable and settings.budget.training_tokens):
         names.append(settings.model)
-    if settings.model in (ENCODER, MULTILINGUAL_ENCODER):  # For the themes.
-        names.append(SENTENCE_ENCODER if settings.model == ENCODER else settings.model)
+    if settings.model in THEME_ENCODERS:
+        names.append(THEME_ENCODERS[settings.model])
     return {name: size for name in names if (size := megabytes_to_download(name))}
 
 
@@ -67,10 +57,12 @@ def plan_queue(work: Workload, settings: Settings, reuses: bool = False) -> dict
     """`reuses` says that the audit keeps tuned models from an earlier one."""
     reviews, tokens, budget = work.reviews, work.tokens, settings.budget
     allowed = budget.judge_seconds * (_USUAL_JUDGE_SHARE if work.trainable else ALONE)
-    whole = (tokens + PROMPT_TOKENS * reviews) * cost_of(budget.judge) / 1000
-    seconds = 8 + min(allowed, whole) * 1000 / _JUDGE_RATE
+    thousands = (tokens + PROMPT_TOKENS * reviews) / 1000
+    judges = filter(None, (budget.judge, budget.small_judge))
+    spent = sum(min(allowed, thousands * cost_of(judge)) for judge in judges)
+    seconds, size = 8 + spent * 1000 / _JUDGE_RATE, _size_of(settings.model)
     steps = {"second_opinion": Step("Having the judge read the suspects", seconds)}
-    reading = Step("Reading every review with the encoder", 4 + tokens / _TRUNK_RATE)
+    reading = Step("Reading every review with the encoder", 4 + size * tokens / _TRUNK_RATE)
     if not work.trainable:
         return steps | {"activations": reading} if reuses else steps
     steps["words"] = Step("Reading the words", 1 + reviews / 6000)
@@ -84,7 +76,7 @@ def plan_queue(work: Workload, settings: Settings, reuses: bool = False) -> dict
     trained_on = min(tokens, 2 * budget.training_tokens)
     trained = min(3 * tokens, 2 * budget.training_tokens)
     # With all layers tuned there is no trunk, and the top is four times as deep.
-    trunk, top = (1 / _TRUNK_RATE, 1) if budget.tuned_layers else (0, 4)
+    trunk, top = (size / _TRUNK_RATE, size) if budget.tuned_layers else (0, 4 * size)
     per_token = 1 / _STAR_RATE if settings.as_is else trunk + 3 * top / _TOP_RATE
     model = "your model" if settings.as_is else "the tuned model"
     if not (settings.as_is or reuses):
@@ -105,7 +97,7 @@ def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
     """The stages after the queue, all of which need the tuned model."""
     if not work.trainable or not settings.budget.training_tokens:
         return {}
-    attacked = min(work.tokens / 2, settings.budget.attacked_tokens)
+    attacked = min(work.tokens / 2, settings.budget.attacked_tokens) * _size_of(settings.model)
     return {
         "evidence": Step("Gathering evidence on the suspects", 5 + min(work.reviews, 20_000) / 800),
         "suspects": Step("Putting typos into the suspects", 15),
@@ -114,6 +106,11 @@ def plan_findings(work: Workload, settings: Settings) -> dict[str, Step]:
             "Attacking the model with typos", 1 + 6 * attacked * (1 / _TRUNK_RATE + 1 / _TOP_RATE)
         ),
     }
+
+
+def _size_of(encoder: str) -> float:
+    """Its time for a token, in those of the usual encoder."""
+    return 3 if encoder == LARGE_ENCODER else 1
 
 
 def expected_seconds(work: Workload, settings: Settings, pace: float) -> float:

@@ -35,7 +35,7 @@ def rank(
     `expected` and `notes`, as `summary.json` does.
     """
     # Importing starlint must not pay for scikit-learn.
-    from starlint.core.models.languages import encoder_for
+    from starlint.core.models.languages import sampled_languages, with_encoder
     from starlint.core.models.runtime import Runtime
     from starlint.core.store.cache import Cache
     from starlint.core.store.home import cache_folder
@@ -51,9 +51,10 @@ def rank(
         _require_one_each(given, predicted := pd.Series(np.asarray(predictions)), "prediction")
         own = leans_of_predictions(predicted, reviews.scale)
     name, own_reader = name_of_judge(judge)
-    encoder = encoder_for(reviews.texts) if model == AUTOMATIC else os.fspath(model)
+    settings = Settings("quick", os.fspath(model), seed=seed, judge=name)
+    settings = with_encoder(settings, sampled_languages(reviews.texts))
     runtime = Runtime(Cache(cache_folder()), Tracker(lambda *progress: None), own_reader=own_reader)
-    ranking = stage.rank(runtime, reviews, Settings("quick", encoder, seed=seed, judge=name), own)
+    ranking = stage.rank(runtime, reviews, settings, own)
     scores = ranking.scores().sort_index().join(reviews.table["rating"]).set_axis(given.index)
     scores = scores.assign(text=given.array)[_COLUMNS]
     scores.attrs.update(expected=asdict(expected_count(scores, reviews.scale)), notes=runtime.notes)

@@ -39,6 +39,7 @@ _READERS = {
     "lean_frozen": "a language model as it comes",
     "lean_tuned": "the same language model, tuned on this file",
     "lean_judge": "a judge, which never saw this file's ratings",
+    "lean_small_judge": "a second, smaller judge",
     "lean_multilingual": "a judge for languages other than English",
     "lean_as_is": "the auditor's own classifier",
     "lean_own": "the auditor's own predictions",

@@ -28,7 +28,7 @@ def by_words(monkeypatch, tiny_models):
     """An encoder of counted words, so that the right themes are plain to see."""
     count = HashingVectorizer(n_features=512, stop_words="english", alternate_sign=False)
     monkeypatch.setattr(theme_stage, "_embed", lambda _, texts: count.transform(texts).toarray())
-    monkeypatch.setattr(theme_stage, "SENTENCE_ENCODER", str(tiny_models.judge))
+    monkeypatch.setattr(theme_stage, "_encoder_name", lambda *_: str(tiny_models.judge))
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_a_brand_is_no_theme():
 
 
 def test_a_file_without_complaints_has_no_themes(make_audit, monkeypatch, tiny_models):
-    monkeypatch.setattr(theme_stage, "SENTENCE_ENCODER", str(tiny_models.encoder))
+    monkeypatch.setattr(theme_stage, "_encoder_name", lambda *_: str(tiny_models.encoder))
     audit = starlint.open_audit(make_audit([(5, "Lovely", 0.9), (4, "Good", 0.8)]).path)
     audit.add_theme("late parcel")
     assert names(audit) == {"late parcel": 0}

@@ -16,12 +16,14 @@ from starlint.core.models import runtime
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.ranking import one_word
 from starlint.core.ranking.head import Consultation
-from starlint.core.ranking.judges import judge_names
+from starlint.core.ranking.judges import find_judges, judge_names
 from starlint.core.ranking.opinions import consult
 from starlint.core.ranking.readers import FunctionReader, as_reader
 from starlint.core.reviews import Scale
 from starlint.core.reviews.usable import Reviews
 from starlint.core.settings import Settings
+from starlint.core.store.cache import Cache
+from starlint.core.store.tracker import Tracker
 
 THAI = "กาต้มน้ำเสียหลังจากใช้ได้หนึ่งสัปดาห์ และไม่มีใครตอบข้อความของฉันเลย"
 PLAIN = pd.DataFrame(
@@ -169,6 +171,24 @@ def test_near_copies_do_not_vouch_for_each_other(short_export, tiny_options):
 )
 def test_only_the_judges_that_a_files_languages_need_are_downloaded(languages, models):
     assert list(judge_names(Settings(), pd.Series(languages)).values()) == models
+
+
+@pytest.mark.parametrize("missing", [None, names.LARGE_JUDGE])
+def test_at_thorough_effort_english_has_two_judges_or_the_one_that_can_be_had(
+    missing, monkeypatch, tiny_models, tmp_path
+):
+    def find(name, *arguments):
+        if name == missing:
+            raise ModelUnavailable(name)
+        return find_checkpoint(str(tiny_models.classifier))
+
+    monkeypatch.setattr(runtime, "find_checkpoint", find)
+    at_hand = runtime.Runtime(Cache(tmp_path), Tracker(lambda *progress: None))
+    english = ["small_judge"] if missing else ["judge", "small_judge"]
+    assert list(find_judges(at_hand, Settings("thorough"), pd.Series(["en"]))) == english
+    judges = find_judges(at_hand, Settings("thorough"), pd.Series(["en", "th"]))
+    assert [role for role, judge in judges.items() if "en" in judge.languages] == english
+    assert [role for role, judge in judges.items() if "th" in judge.languages] == ["multilingual"]
 
 
 def test_the_star_models_stand_in_for_a_judge_that_cannot_be_had(monkeypatch, tiny_models):
