@@ -14,6 +14,8 @@ Linear = Callable[[Tensor], Tensor]
 
 # Smaller layers, such as a model's head, cost nothing and lose most from rounding.
 _MIN_OUTPUTS = 64
+# A layer with this many outputs for each input scores a vocabulary.
+_VOCABULARY_WIDTHS = 8
 
 # In bf16, oneDNN keeps a kernel and its buffers for each shape of batch, and ours all differ.
 for _cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
@@ -46,12 +48,24 @@ class LowPrecision(TorchFunctionMode):
     def __torch_function__(
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if function is functional.linear and len(args) == 3 and len(args[1]) >= _MIN_OUTPUTS:
+        if function is functional.linear and len(args) == 3 and _bears_rounding(*args[:2]):
             inputs, weight, bias = args
             if weight not in self._layers:
                 self._layers[weight] = _quickest(weight.detach(), bias)
             return self._layers[weight](inputs)
         return function(*args, **(kwargs or {}))
+
+
+def _bears_rounding(inputs: Tensor, weight: Tensor) -> bool:
+    """Two kinds of layer in Flan-T5's decoder would cause two thirds of int8's error in a lean.
+
+    They are the end of each feed-forward block, and the vocabulary. As the decoder reads one token
+    for each text, they cost little in full precision.
+    """
+    outputs, width = weight.shape
+    is_one_token = inputs.dim() == 3 and inputs.shape[1] == 1
+    is_sensitive = is_one_token and (outputs < width or outputs > _VOCABULARY_WIDTHS * width)
+    return outputs >= _MIN_OUTPUTS and not is_sensitive
 
 
 def _quickest(weight: Tensor, bias: Tensor | None) -> Linear:

@@ -23,6 +23,17 @@ def test_low_precision_serves_a_small_token_beside_a_large_one(monkeypatch, bias
     assert errors.any() == (bf16 or precision._has_int8())
 
 
+@pytest.mark.parametrize(("outputs", "exact"), [(64, True), (256, False), (2048, True)])
+def test_a_decoders_narrowing_layers_and_vocabulary_are_not_rounded(monkeypatch, outputs, exact):
+    monkeypatch.setattr(precision, "has_bf16", lambda device: True)
+    layer = torch.nn.Linear(128, outputs).requires_grad_(False)
+    one_token, many = torch.randn(8, 1, 128), torch.randn(8, 5, 128)
+    with precision.LowPrecision():
+        found = layer(one_token), layer(many)
+    assert torch.equal(found[0], layer(one_token)) == exact
+    assert not torch.equal(found[1], layer(many))
+
+
 @pytest.mark.parametrize(
     ("flags", "wanted"), [("avx2", True), ("avx512_f", False), ("avx512_f avx512_vnni", True)]
 )
