@@ -205,7 +205,7 @@ def main() -> None:
         judged = "" if arguments.judge == AUTOMATIC else f"+{Path(arguments.judge).name}"
         folder = arguments.out / f"{name}-{arguments.effort}{judged}"
         queue = audited(SETS[name](arguments.data), folder, arguments.effort, arguments.judge)
-        queue = queues[name] = rescored(queue, curves.get(name, curves[None]))
+        queue = queues[name] = rescored(queue, curves.get(name, CURVES))
         methods = {"starlint": queue["mismatch"]} | parts(queue)
         methods |= peers(queue, folder) if arguments.peers else {}
         precisions[name] = {way: average_precision(queue, own) for way, own in methods.items()}
