@@ -29,7 +29,7 @@ def list_earlier_audits() -> None:
                 _confirm_deletion(audit_id, audit)
     for audit_id, why in damaged.items():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.error(f"**The audit {literal(audit_id)} does not open.** {literal(why)}")
+            st.container().error(f"**The audit {literal(audit_id)} does not open.** {literal(why)}")
             if st.button("Delete", key=f"delete-{audit_id}", type="tertiary"):
                 _confirm_deletion(audit_id, None)
 
