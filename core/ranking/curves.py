@@ -6,7 +6,8 @@ Curves = dict[tuple[str, ...], tuple[float, ...]]
 """For the kinds of reader that read a review: an offset, what a mild rating adds to it, and a
 slope for each kind."""
 
-# Fitted on real mismatches by `python -m benchmarks.ranking`, which prints this table.
+# Fitted on real mismatches by `python -m benchmarks.ranking`, which prints such a table. The
+# judge's slopes move by up to a third from one processor to another, and the scores hardly at all.
 CURVES: Curves = {
     ("words",): (-3.49, 0.43, 7.91),
     ("encoder",): (-3.79, 0.68, 8.5),
