@@ -7,7 +7,7 @@ Curves = dict[tuple[str, ...], tuple[float, ...]]
 slope for each kind."""
 
 # Fitted on real mismatches by `python -m benchmarks.ranking`, which prints such a table. The
-# judge's slopes move by up to a third from one processor to another, and the scores hardly at all.
+# judge's slopes can differ by a third between fits, with nearly the same order and count.
 CURVES: Curves = {
     ("words",): (-3.49, 0.43, 7.91),
     ("encoder",): (-3.79, 0.68, 8.5),
