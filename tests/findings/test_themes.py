@@ -12,7 +12,7 @@ from starlint.core.findings.theme_names import possible_names, unshared_words
 from starlint.core.findings.theme_search import by_their_words, passages_of, without_brands
 from starlint.core.findings.themes import review_themes
 from starlint.core.preparation import change_settings
-from starlint.core.settings import EFFORTS
+from starlint.core.settings import EFFORTS, ENCODER
 
 LATE = ["The parcel never arrived", "My parcel never arrived at home", "Parcel never arrived, sigh"]
 LID = ["The lid pops open", "Lid pops open when pouring", "Its lid pops open daily"]
@@ -23,12 +23,17 @@ def names(audit):
     return dict(zip(audit.themes["name"], audit.themes["reviews"], strict=True))
 
 
+def find_themes_with(monkeypatch, model):
+    monkeypatch.setattr(theme_stage, "SENTENCE_ENCODER", str(model))
+    monkeypatch.setitem(theme_stage.THEME_ENCODERS, ENCODER, str(model))
+
+
 @pytest.fixture
 def by_words(monkeypatch, tiny_models):
     """An encoder of counted words, so that the right themes are plain to see."""
     count = HashingVectorizer(n_features=512, stop_words="english", alternate_sign=False)
     monkeypatch.setattr(theme_stage, "_embed", lambda _, texts: count.transform(texts).toarray())
-    monkeypatch.setattr(theme_stage, "_encoder_name", lambda *_: str(tiny_models.judge))
+    find_themes_with(monkeypatch, tiny_models.judge)
 
 
 @pytest.fixture
@@ -135,7 +140,7 @@ def test_a_brand_is_no_theme():
 
 
 def test_a_file_without_complaints_has_no_themes(make_audit, monkeypatch, tiny_models):
-    monkeypatch.setattr(theme_stage, "_encoder_name", lambda *_: str(tiny_models.encoder))
+    find_themes_with(monkeypatch, tiny_models.encoder)
     audit = starlint.open_audit(make_audit([(5, "Lovely", 0.9), (4, "Good", 0.8)]).path)
     audit.add_theme("late parcel")
     assert names(audit) == {"late parcel": 0}
