@@ -26,7 +26,7 @@ def prepare_audit(
 ) -> AuditFolder:
     """Sets up the folder of a new audit, or of another run of the one there. Nothing is run."""
     texts = export.records.loc[export.records["skipped"] == "", "model_text"]
-    settings = with_encoder(settings, sampled_languages(texts))
+    settings = with_encoder(settings, lambda: sampled_languages(texts))
     if settings.split is not None:
         split = column_named(settings.split, export.reading.columns, "to take the splits from")
         settings = replace(settings, split=split)
@@ -46,5 +46,5 @@ def prepare_audit(
 
 def change_settings(store: AuditFolder, settings: Settings) -> AuditFolder:
     """Plans another run of the audit. Its results stay until that run's are whole."""
-    languages = sampled_languages(store.reviews()["model_text"])
-    return setup.with_settings(store, with_encoder(settings, languages))
+    settings = with_encoder(settings, lambda: sampled_languages(store.reviews()["model_text"]))
+    return setup.with_settings(store, settings)

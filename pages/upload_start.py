@@ -45,11 +45,12 @@ class PendingAudit:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def time(self, settings: Settings) -> str:
-        settings = with_encoder(settings, self.languages)
+        settings = with_encoder(settings, lambda: self.languages)
         return duration(expected_seconds(self.work, settings, machine_pace()))
 
     def downloads(self, settings: Settings) -> dict[str, int]:
-        return downloads(self.work, with_encoder(settings, self.languages), self.languages)
+        settings = with_encoder(settings, lambda: self.languages)
+        return downloads(self.work, settings, self.languages)
 
     def start(self, settings: Settings, after: Path | None, choices: Choices) -> str:
         with self.lock:

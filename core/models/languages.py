@@ -1,5 +1,6 @@
 """Which languages each of the default models reads, and which of them a file needs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -54,9 +55,14 @@ def is_foreign(languages: pd.Series) -> bool:
     return bool((languages != ENGLISH).mean() >= _FOREIGN_SHARE)
 
 
-def with_encoder(chosen: settings.Settings, languages: pd.Series) -> settings.Settings:
-    """With the default encoder for its effort and these languages, unless one is named."""
+def with_encoder(
+    chosen: settings.Settings, languages: Callable[[], pd.Series]
+) -> settings.Settings:
+    """With the default encoder for its effort and the file's languages, unless one is named.
+
+    Telling the `languages` is slow, so they are asked for only if they decide.
+    """
     if chosen.model != settings.AUTOMATIC:
         return chosen
-    encoder = settings.MULTILINGUAL_ENCODER if is_foreign(languages) else chosen.budget.encoder
+    encoder = settings.MULTILINGUAL_ENCODER if is_foreign(languages()) else chosen.budget.encoder
     return replace(chosen, model=encoder)

@@ -52,7 +52,7 @@ def rank(
         own = leans_of_predictions(predicted, reviews.scale)
     name, own_reader = name_of_judge(judge)
     settings = Settings("quick", os.fspath(model), seed=seed, judge=name)
-    settings = with_encoder(settings, sampled_languages(reviews.texts))
+    settings = with_encoder(settings, lambda: sampled_languages(reviews.texts))
     runtime = Runtime(Cache(cache_folder()), Tracker(lambda *progress: None), own_reader=own_reader)
     ranking = stage.rank(runtime, reviews, settings, own)
     scores = ranking.scores().sort_index().join(reviews.table["rating"]).set_axis(given.index)

@@ -22,4 +22,4 @@ THAI = "กาต้มน้ำเสียหลังจากใช้ได
 )
 def test_the_encoder_goes_by_language_and_effort_unless_one_is_named(settings, english, encoder):
     languages = sampled_languages(pd.Series([ENGLISH] * english + [FRENCH]))
-    assert with_encoder(settings, languages).model == encoder
+    assert with_encoder(settings, lambda: languages).model == encoder
