@@ -1,8 +1,9 @@
 """Find the reviews whose stars contradict their text."""
 
-from starlint.core.audit import Audit, audit, open_audit
+from starlint.core.audit import Audit, open_audit
+from starlint.core.audit.create import audit
+from starlint.core.audit.queue import rank
 from starlint.core.errors import StarlintError
 from starlint.core.ranking.readers import Reader
-from starlint.core.ranking.texts import rank
 
 __all__ = ["Audit", "Reader", "StarlintError", "audit", "open_audit", "rank"]

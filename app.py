@@ -1,22 +1,23 @@
 """The dashboard's navigation. Open it with `starlint serve` or `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 from starlette.middleware import Middleware
 
-from starlint.core.errors import explain
+from starlint.core.audit.dashboard import served_audit
+from starlint.pages import page_file
 from starlint.pages.shared.access import AuthMiddleware, require_allow_list, require_sign_in
-from starlint.pages.shared.current import keep_audit_in_url, served_audit
+from starlint.pages.shared.address import follow_address
+from starlint.pages.shared.auditor import choose_auditor
+from starlint.pages.shared.browser import prepare_browser
+from starlint.pages.shared.failures import explain_escaped, explaining_failures
 from starlint.pages.shared.presses import presses_route
-from starlint.pages.shared.text import literal
 from starlint.pages.shared.tour import show_tour
 
-PAGES = Path(__file__).parent / "pages"
 SECTIONS = {
     "The audit": {
         "upload": ":material/upload_file:",
         "summary": ":material/summarize:",
+        "timeline": ":material/timeline:",
         "themes": ":material/forum:",
         "groups": ":material/bar_chart:",
         "compare": ":material/compare_arrows:",
@@ -43,29 +44,27 @@ def main() -> None:
     }
     # Streamlit serves the default page at "/" alone, so a hidden twin answers to its name.
     sections["The audit"].append(
-        st.Page(PAGES / f"{first}.py", visibility="hidden", title=first.title())
+        st.Page(page_file(first), visibility="hidden", title=first.title())
     )
     page = st.navigation(sections, expanded=True)
-    try:
+    name = page.title.lower()
+    with explaining_failures():
         require_sign_in()
-        keep_audit_in_url()
-        show_tour(page.title.lower())
+        follow_address(name)
+        prepare_browser()
+        choose_auditor(offer_blind=name == "triage")
+        show_tour(name)
         page.run()
-    except Exception as error:
-        if (message := explain(error)) is None:
-            raise
-        st.error(literal(message))
 
 
 def _page(name: str, icon: str, default: bool) -> st.Page:
     path = "first" if default else name
-    return st.Page(
-        PAGES / f"{name}.py", title=name.title(), icon=icon, url_path=path, default=default
-    )
+    return st.Page(page_file(name), title=name.title(), icon=icon, url_path=path, default=default)
 
 
 app = st.App(
     main,
+    on_script_error=explain_escaped,
     lifespan=require_allow_list,
     routes=[presses_route()],
     middleware=[Middleware(AuthMiddleware)],

@@ -3,6 +3,7 @@
 python run.py              opens the dashboard
 python run.py test [ARG]   runs the tests, with pytest's arguments
 python run.py install      only installs, with the tools for development
+python run.py install --checklist    and CheckList, which then makes the attacks' typos
 python run.py audit ...    runs any other starlint command
 """
 
@@ -12,6 +13,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -23,6 +25,13 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 TORCH = "torch==2.13.0"
 TORCH_INDEX = "https://download.pytorch.org/whl/"
+CHECKLIST = "checklist==0.0.11"
+# CheckList's setup.py installs Jupyter, and puts an extension into the user's Jupyter folder, in a
+# way that Jupyter no longer has. Run before it, this skips both.
+WITHOUT_JUPYTER = """\
+import subprocess, sys, unittest.mock
+subprocess.check_call = sys.modules["notebook"] = unittest.mock.Mock()
+"""
 # Below site-packages, in torch's Windows wheel; and the most that Windows allows by default.
 TORCH_LONGEST_PATH, WINDOWS_LONGEST_PATH = 167, 259
 
@@ -77,11 +86,13 @@ def check_lock() -> None:
         )
 
 
-def pip_install(*arguments: str, check: bool = True) -> bool:
+def pip_install(*arguments: str, check: bool = True, **variables: str) -> bool:
     """Every version comes from the lock file. Without `check`, a failure is silent."""
     command = [str(PROGRAMS / "python"), "-m", "pip", "install", "--constraint", LOCK.name]
     errors = None if check else subprocess.DEVNULL
-    done = subprocess.run([*command, *arguments], cwd=ROOT, check=check, stderr=errors)
+    done = subprocess.run(
+        [*command, *arguments], cwd=ROOT, env=os.environ | variables, check=check, stderr=errors
+    )
     return done.returncode == 0
 
 
@@ -118,6 +129,14 @@ def install(extras: str) -> None:
     done.touch()
 
 
+def install_checklist() -> None:
+    """Without its dependencies, as its typos and contractions need only NumPy."""
+    pip_install("setuptools")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "sitecustomize.py").write_text(WITHOUT_JUPYTER, encoding="utf-8")
+        pip_install("--no-deps", "--no-build-isolation", CHECKLIST, PYTHONPATH=folder)
+
+
 def run_tests(arguments: list[str]) -> int:
     """In two processes, each with half of the cores."""
     threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) // 2))}
@@ -127,8 +146,12 @@ def run_tests(arguments: list[str]) -> int:
 
 def main(arguments: list[str]) -> int:
     command, *rest = arguments or ["serve"]
+    if command == "install" and rest not in ([], ["--checklist"]):
+        sys.exit(f"`install` takes only --checklist, not {' '.join(rest)}.")
     try:
         install("[dev]" if command in ("test", "install") else "")
+        if command == "install" and rest:
+            install_checklist()
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; the reason is above. Run this again once it is mended.")
     if command == "install":

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from starlint.core import jobs
-from starlint.core.attacks.rates import success_rates
-from starlint.core.attacks.search import build_recipe, search
-from starlint.core.attacks.target import find_target
-from starlint.core.models.rough import rough_victim
-from starlint.core.models.victim import Predictions, Victim
+from starlint.core.jobs import runner
+from starlint.core.jobs.target import find_target
+from starlint.core.models.precision import rough_victim
+from starlint.core.models.protocols import Predictions, Victim
+from starlint.core.robustness.outcomes import success_rates
+from starlint.core.robustness.search import build_recipe, search
 from starlint.core.store.folder import AuditFolder
 
 
@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("--reviews", type=int, default=200)
     parser.add_argument("--attacks", nargs="+", default=["textfooler", "pwws"])
     arguments = parser.parse_args()
-    with jobs.runtime_for(audit := AuditFolder(arguments.audit)) as runtime:
+    with runner.runtime_for(audit := AuditFolder(arguments.audit)) as runtime:
         target = find_target(runtime, audit)
     victim, targets = target.model.victim, target.sample(arguments.reviews)
     for attack in arguments.attacks:

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from starlint.core.judging.average import implied_average, prediction_powered, with_shifts
-from starlint.core.judging.impact import with_verdicts
-from starlint.core.judging.sample import new_design
-from starlint.core.judging.verdicts import current_verdicts
+from starlint.core.analysis.average import implied_average, prediction_powered
+from starlint.core.analysis.reviews import review_table
 from starlint.core.store.folder import AuditFolder
+from starlint.core.verdicts.log import current_verdicts
+from starlint.core.verdicts.sample import new_design
 
 from . import datasets
 
@@ -46,9 +46,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in ("apps_english", "app_reviews", "cebab"):
         audit = AuditFolder(arguments.audits / f"{name}-quick")
-        reviews = with_shifts(with_verdicts(audit.queue(), current_verdicts(audit)), audit.scale)
+        reviews = review_table(audit.queue(), current_verdicts(audit), audit.scale)
         truth = datasets.FIXED[name](arguments.data)["is_mismatch"][reviews.index].to_numpy()
-        scores, steps = reviews["mismatch"].to_numpy(), reviews["step"].to_numpy()
+        scores, steps = reviews["mismatch"].to_numpy(), reviews["correction"].to_numpy()
         alone = implied_average(reviews, reviews["rating"], audit.scale)
         print(
             f"\n{name}: published {alone.published:.3f}, true "

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from starlint.core.models.cluster import Cluster
+from starlint.core.jobs.cluster import Cluster
 from starlint.core.progress import no_progress
 from starlint.core.store.cache import TextFunction
 from starlint.core.store.results import SCORES

@@ -96,8 +96,8 @@ def all_clothing(data: Path) -> pd.DataFrame:
     return pd.DataFrame({"text": text, "rating": table["Rating"]})
 
 
-ENGLISH = ("apps_english", "app_reviews", "hotels")
-FOREIGN = ("apps_turkish", "shop_portuguese")
+ENGLISH = ("apps_english", "app_reviews", "hotels", "teachers")
+FOREIGN = ("apps_turkish", "shop_portuguese", "gyms_danish")
 FIXED: dict[str, Callable[..., pd.DataFrame]] = {
     "cebab": cebab,
     **{name: partial(labelled, name) for name in ENGLISH + FOREIGN},

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from starlint.core.models.folds import assign_folds
+from starlint.core.models.sampling import FOLDS, HELD_OUT_FOLDS, assign_folds
 from starlint.core.reviews.copies import find_copies
 
 ROWS = 4000
@@ -17,10 +17,10 @@ ROWS = 4000
 
 def cebab_edits(data: Path, rows: int = ROWS, seed: int = 0) -> pd.DataFrame:
     """`text`, `rating` and `original_id`, ordered so that an audit with this seed keeps all the
-    rewrites of one original in the same half.
+    rewrites of one original held out, or none.
 
-    Among distinct texts, a row's half depends only on the column of ratings. So the ratings are
-    drawn first, and each place is then filled from the originals allotted to its half.
+    Among distinct texts, whether a row is held out depends only on the column of ratings. So the
+    ratings are drawn first, and each place is then filled from the originals allotted to its part.
     """
     random = np.random.default_rng(seed)
     table = pd.read_csv(data / "cebab_edits.csv.gz", keep_default_na=False)
@@ -28,17 +28,16 @@ def cebab_edits(data: Path, rows: int = ROWS, seed: int = 0) -> pd.DataFrame:
     table = table.dropna(subset="rating").astype({"rating": int}).sample(frac=1, random_state=seed)
     table = table[~find_copies(table["text"])["near"].duplicated()]
     originals = pd.factorize(table["original_id"], sort=True)[0]
-    table["half"] = random.permutation(originals.max() + 1)[originals] % 2
+    table["held_out"] = random.permutation(originals.max() + 1)[originals] % FOLDS < HELD_OUT_FOLDS
     # Every original's first rewrite is used before any second one.
     table = table.iloc[np.argsort(table.groupby("original_id").cumcount(), kind="stable")]
 
     places = pd.DataFrame({"rating": random.permutation(table["rating"][:rows])})
-    places["half"] = (
-        assign_folds(places.index.to_numpy(), (places["rating"].to_numpy() - 3) / 2, seed) % 2
-    )
+    folds = assign_folds(places.index.to_numpy(), (places["rating"].to_numpy() - 3) / 2, seed)
+    places["held_out"] = folds < HELD_OUT_FOLDS
     for frame in (places, table):
-        frame["turn"] = frame.groupby(["half", "rating"]).cumcount()
-    return places.merge(table, on=["half", "rating", "turn"])[["text", "rating", "original_id"]]
+        frame["turn"] = frame.groupby(["held_out", "rating"]).cumcount()
+    return places.merge(table, on=["held_out", "rating", "turn"])[["text", "rating", "original_id"]]
 
 
 def main() -> None:

@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from starlint.core.judging.sample import new_design
-from starlint.core.judging.stratified import stratified_rate
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
+from starlint.core.verdicts.sample import new_design, stratified_rate
 
 from . import datasets
 

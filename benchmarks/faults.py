@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -69,7 +70,11 @@ def with_faults(reviews: pd.DataFrame, data: Path, seed: int = 0) -> pd.DataFram
     if reviews["date"].notna().any():
         day = reviews["date"].quantile(0.5).normalize()
         days = pd.to_timedelta(random.integers(0, 3, EACH), "D")
-        replaced.append(draw().assign(date=day + days, fault="burst"))
+        # A campaign: one rating, in words that all differ. A mere busy spell is no finding.
+        campaign = reviews.loc[
+            list(islice((at for at in order if reviews["rating"][at] == 5), EACH))
+        ]
+        replaced.append(campaign.assign(date=day + days, fault="burst"))
     untouched = reviews.drop(pd.concat(replaced).index)
     return pd.concat([untouched, *replaced, *added]).sample(
         frac=1, random_state=seed, ignore_index=True

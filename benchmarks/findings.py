@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from starlint.core.findings.corpus import Corpus
+from starlint.core.findings.finding import Corpus
 from starlint.core.findings.kinds import search
 from starlint.core.findings.spam import SPAM
 from starlint.core.reviews import Choices, Export, read_export
-from starlint.core.reviews.usable import Reviews
+from starlint.core.reviews.records import Reviews
 
 from .datasets import all_clothing, recombined
 from .faults import with_faults

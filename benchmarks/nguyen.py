@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.attacks.search import build_recipe, search
 from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.precision import rough_victim
 from starlint.core.models.pretrained import PretrainedModel
-from starlint.core.models.rough import rough_victim
-from starlint.core.models.victim import Victim
+from starlint.core.models.protocols import Victim
+from starlint.core.robustness.search import build_recipe, search
 from starlint.core.settings import STAR_MODEL_STAND_IN
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table

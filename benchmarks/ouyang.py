@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import binomtest
 
-from starlint.core.attacks.perturbations import build_perturbations, perturb
-from starlint.core.attacks.rates import success_rates
 from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.judge import InstructionJudge
+from starlint.core.robustness.outcomes import success_rates
+from starlint.core.robustness.perturbations import build_perturbations, perturb
 from starlint.core.settings import INSTRUCTION_MODEL
 
 from .paper_model import SEED, PaperModel, Recipe, auc_cells, balanced, detector_table

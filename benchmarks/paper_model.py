@@ -8,18 +8,17 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
+from starlint.core.home import cache_folder
 from starlint.core.models import tuning
 from starlint.core.models.checkpoint import Checkpoint
 from starlint.core.models.encoder import Encoder
+from starlint.core.models.protocols import Predictions, Victim
 from starlint.core.models.tokens import Tokens
-from starlint.core.models.victim import Predictions, Victim
 from starlint.core.progress import Progress, no_progress
 from starlint.core.store.cache import Cache
 from starlint.core.store.files import Arrays
-from starlint.core.store.home import cache_folder
 from starlint.core.surprise.catalogue import DETECTORS
-from starlint.core.surprise.comparison import CLEAN, auc_table, with_alarms
-from starlint.core.surprise.evaluation import FALSE_POSITIVE_RATE
+from starlint.core.surprise.evaluation import CLEAN, FALSE_POSITIVE_RATE, auc_table, with_alarms
 from starlint.core.surprise.fitted import FittedDetectors, features_of
 
 SEED = 0

@@ -6,21 +6,22 @@ An audit that is already in `--out` is kept, and its readers' leans are scored a
 """
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from pprint import pformat
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
-from starlint.core import jobs
-from starlint.core.models.languages import sampled_languages
-from starlint.core.preparation import prepare_audit
+from starlint.core.jobs import runner
+from starlint.core.jobs.pipeline import QUEUE, SURPRISE, run_audit
+from starlint.core.jobs.preparation import prepare_audit
 from starlint.core.ranking import score
-from starlint.core.ranking.count import expected_count
+from starlint.core.ranking.count import SPREADS, Expected, expected_count
 from starlint.core.ranking.curves import CURVES, KINDS, Curves
-from starlint.core.ranking.judges import find_judges, model_reader
+from starlint.core.ranking.judges import model_reader
 from starlint.core.reviews import Choices, Scale, read_export
 from starlint.core.settings import AUTOMATIC, EFFORTS, STAR_MODEL, Settings
 from starlint.core.store.folder import AuditFolder
@@ -31,10 +32,14 @@ from . import datasets
 POOLED = ("cebab", *datasets.ENGLISH)
 REAL = (*POOLED, *datasets.FOREIGN)
 SETS = datasets.FIXED | datasets.PLANTED
-_RESAMPLES, _BEYOND_HEAD = 200, 200
+_RESAMPLES = 200
+_SPREADS_TRIED = np.arange(0.8, 3, 0.2).round(1).tolist()
 # A row labelled M is no mismatch, but most of those near the top are reports of a fault, which an
 # auditor wants to see. At full weight they would push true mismatches below a suspect's score.
 _MIXED_WEIGHT = 0.1
+# Too few of the sets are dirty to fit this. It was set with an Indonesian and a Korean file.
+_PREVALENCE_SLOPE = 0.25
+_PENALTY = 1 / 30
 _BANDS = [0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 
 
@@ -44,9 +49,14 @@ def audited(
     """The queue in the file's order, with the truth. Rows labelled M are not `counted`."""
     if not (folder / MANIFEST).exists() or not AuditFolder(folder).summary():
         export = reviews.filter(["title", "text", "rating"])
-        choices = Choices(tuple(export.columns[:-1]), "rating", _ends(reviews))
+        is_worded = pd.api.types.is_string_dtype(export["rating"])
+        choices = Choices(
+            tuple(export.columns[:-1]), "rating", None if is_worded else _ends(reviews)
+        )
         settings = Settings(effort, judge=judge)
-        jobs.run(prepare_audit(folder, read_export(export, choices), settings), "queue")
+        audit = prepare_audit(folder, read_export(export, choices), settings)
+        with runner.runtime_for(audit) as runtime:
+            run_audit(runtime, audit, QUEUE + SURPRISE)
     audit = AuditFolder(folder)
     queue = audit.queue()
     assert queue is not None
@@ -63,27 +73,37 @@ def opinions(queue: pd.DataFrame) -> pd.DataFrame:
     return queue.filter(like="lean_").rename(columns=lambda name: name.removeprefix("lean_"))
 
 
-def examples(queue: pd.DataFrame, folder: Path) -> pd.DataFrame:
+def examples(queue: pd.DataFrame) -> pd.DataFrame:
     """Contradiction by kind of reader, to fit curves on.
 
-    The head alone would make a judge look surer than it is. So it also reads a sample of the
-    rest, whose `stands_for` is the number of reviews that each stands for.
+    The head would make a judge alone look surer than it is. So each review that it read
+    `stands_for` its share of those that the trained readers found as suspect.
     """
-    queue = queue[queue["given"] != 0]
-    leans = pd.DataFrame(score.leans_by_kind(opinions(queue)), queue.index, KINDS)
-    rest = queue[leans["judge"].isna() & ~queue["unread"]]
-    texts = rest["model_text"].sample(min(len(rest), _BEYOND_HEAD), random_state=0)
-    stored = folder.with_suffix(".beyond-head.parquet")
-    if not stored.exists():
-        with jobs.runtime_for(audit := AuditFolder(folder)) as runtime:
-            judges = find_judges(runtime, audit.settings, sampled_languages(queue["model_text"]))
-            read = {name: judge.read(texts.tolist()) for name, judge in judges.items()}
-        pd.DataFrame(read, texts.index).to_parquet(stored)
-    leans.loc[texts.index, "judge"] = pd.read_parquet(stored).mean(axis=1)
-    stands_for = np.where(queue.index.isin(texts.index), len(rest) / max(len(texts), 1), 1)
-    against = leans.mul(-np.sign(queue["given"]), axis=0)
-    known = {"truth": queue["is_mismatch"], "counted": queue["counted"], "stands_for": stands_for}
-    return against.assign(mild=score.mildness(queue["given"].to_numpy()), **known)
+    given, sides = queue["given"].to_numpy(), np.sign(queue["given"].to_numpy())
+    against = score.contradictions(given, opinions(queue))
+    trained = score.blend(opinions(queue).filter(["words", "frozen"]))
+    is_judged = pd.Series(np.isfinite(against[:, -1]))
+    read = is_judged.groupby([sides, np.nan_to_num(trained).round(1)]).transform("mean")
+    return pd.DataFrame(against, queue.index, KINDS).assign(
+        mild=score.mildness(given),
+        prevalence=score.prevalence(against, sides),
+        truth=queue["is_mismatch"],
+        counted=queue["counted"],
+        stands_for=(1 / read).to_numpy(),
+    )[sides != 0]
+
+
+def _logistic(
+    inputs: np.ndarray, known: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> list[float]:
+    """A logistic regression on top of `known` log-odds, which scikit-learn's can't take."""
+    fitted = np.zeros(inputs.shape[1])
+    for _ in range(15):  # Newton's method.
+        chances = expit(known + inputs @ fitted)
+        curvature = (inputs.T * weights * chances * (1 - chances)) @ inputs
+        slope = inputs.T @ (weights * (truth - chances)) - _PENALTY * fitted
+        fitted += np.linalg.solve(curvature + _PENALTY * np.eye(len(fitted)), slope)
+    return fitted.round(2).tolist()
 
 
 def fit_curves(sets: list[pd.DataFrame]) -> Curves:
@@ -95,17 +115,22 @@ def fit_curves(sets: list[pd.DataFrame]) -> Curves:
         # The other languages' judges raise more false alarms. With no second reader to tell, those
         # would make a small English file's plain complaints fall short of being suspects.
         rows = rows[rows["is_english"]] if kinds == ("judge",) else rows
-        weights = rows["weight"] * (rows["stands_for"] if "judge" in kinds else 1)
+        weights = rows["weight"] * (rows["stands_for"] if kinds == ("judge",) else 1)
         weights *= np.where(rows["counted"], 1, _MIXED_WEIGHT)
-        model = LogisticRegression(C=30).fit(rows[["mild", *kinds]], rows["truth"], weights)
-        curves[kinds] = tuple(np.append(model.intercept_, model.coef_).round(2).tolist())
+        # A judge alone has too few mild ratings among its mismatches to fit a slope for them.
+        inputs = np.c_[np.ones(len(rows)), rows["mild"] * (kinds != ("judge",)), rows[list(kinds)]]
+        known = _PREVALENCE_SLOPE * rows["prevalence"].to_numpy()
+        offset, mild, *slopes = _logistic(
+            inputs, known, rows["truth"].to_numpy(), weights.to_numpy()
+        )
+        curves[kinds] = (offset, mild, _PREVALENCE_SLOPE, *slopes)
     return curves
 
 
 def curves_without(data: Path, out: Path) -> dict[str | None, Curves]:
     """By the real set that was left out of the fit; None for the curves that starlint ships."""
     folders = {name: out / f"{name}-quick" for name in REAL}
-    sets = {name: examples(audited(SETS[name](data), at), at) for name, at in folders.items()}
+    sets = {name: examples(audited(SETS[name](data), at)) for name, at in folders.items()}
     sets = {name: own.assign(is_english=name in POOLED) for name, own in sets.items()}
     return {
         left_out: fit_curves([own for name, own in sets.items() if name != left_out])
@@ -129,14 +154,31 @@ def average_precision(queue: pd.DataFrame, scores: np.ndarray | pd.Series) -> st
     return f"{average_precision_score(truth, scores):.3f} ({low:.2f}–{high:.2f})"
 
 
-def counts(queue: pd.DataFrame) -> dict[str, object]:
-    scale, counted = Scale(*_ends(queue)), queue[queue["counted"]]
-    expected = expected_count(counted, scale)
+def spreads_without(queues: dict[str, pd.DataFrame], left_out: str | None) -> tuple[float, float]:
+    """The narrowest spreads with which each of the other sets' intervals holds its true count."""
+    others = [queue for name, queue in queues.items() if name in REAL and name != left_out]
+
+    def narrowest(holds: Callable[[Expected, int], bool], end: int) -> float:
+        for spread in _SPREADS_TRIED:
+            tried = (spread, SPREADS[1]) if end == 0 else (SPREADS[0], spread)
+            found = (expected_count(own, Scale(1, 5), spreads=tried) for own in others)
+            if all(map(holds, found, (own["is_mismatch"].sum() for own in others))):
+                break
+        return spread
+
+    return narrowest(lambda count, true: count.low <= true, 0), narrowest(
+        lambda count, true: true <= count.high, 1
+    )
+
+
+def counts(queue: pd.DataFrame, spreads: tuple[float, float] = SPREADS) -> dict[str, object]:
+    """`expected` is the count that the user sees, which takes in the rows labelled M."""
+    counted = queue[queue["counted"]]
+    expected = expected_count(queue, Scale(*_ends(queue)), spreads=spreads)
     return {
         "reviews": len(queue),
         "true": counted["is_mismatch"].sum(),
         "expected": f"{expected.mismatches:.0f} ({expected.low}–{expected.high})",
-        "expected with M": round(expected_count(queue, scale).mismatches),
         "suspects": counted["suspect"].sum(),
         "of them true": (counted["suspect"] & counted["is_mismatch"]).sum(),
         "M flagged": f"{queue['suspect'][~queue['counted']].sum()} of {len(queue) - len(counted)}",
@@ -161,7 +203,7 @@ def peers(queue: pd.DataFrame, folder: Path) -> dict[str, np.ndarray]:
         embeddings, given = cleanlab_recipe.timed(export)[0], queue["given"].to_numpy()
         sided, two = given != 0, np.zeros(len(queue))
         two[sided] = cleanlab_recipe.suspicion(embeddings[sided], given[sided] > 0)
-        with jobs.runtime_for(AuditFolder(folder)) as runtime:
+        with runner.runtime_for(AuditFolder(folder)) as runtime:
             star = model_reader(runtime, runtime.find(STAR_MODEL))
             by_length = queue["model_text"].sort_values(key=lambda texts: texts.str.len())
             leans = pd.Series(star.read(by_length.tolist()), by_length.index)[queue.index]
@@ -210,9 +252,10 @@ def main() -> None:
         methods |= peers(queue, folder) if arguments.peers else {}
         precisions[name] = {way: average_precision(queue, own) for way, own in methods.items()}
     print(pd.DataFrame(precisions).T.fillna("").to_string())
-    print(pd.DataFrame({name: counts(queue) for name, queue in queues.items()}).T.to_string())
-    if set(POOLED) <= set(queues):
-        describe_pooled(pd.concat([queues[name] for name in POOLED]))
+    lines = {name: counts(queue, spreads_without(queues, name)) for name, queue in queues.items()}
+    print(pd.DataFrame(lines).T.to_string())
+    describe_pooled(pd.concat([queues[name] for name in REAL if name in queues] or queues))
+    print(f"SPREADS = {spreads_without(queues, None)}")
     print(f"CURVES = {pformat(curves[None], sort_dicts=False)}")
 
 

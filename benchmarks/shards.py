@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-from starlint.core.shards.auditing import SUSPECTS_FILE
+from starlint.core.jobs.shards import SUSPECTS_FILE
 
 from . import datasets
 from .cluster import loopback_cluster, measured

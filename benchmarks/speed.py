@@ -15,11 +15,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.ranking.plan import Workload, expected_seconds
-from starlint.core.reviews.usable import Reviews
+from starlint.core.jobs.plan import Workload, expected_seconds
+from starlint.core.progress import machine_pace
+from starlint.core.reviews.records import Reviews
 from starlint.core.settings import EFFORTS
 from starlint.core.store.folder import QUEUE_FILE
-from starlint.core.store.tracker import machine_pace
 
 from . import cleanlab_recipe
 from .command import Timing, timed_audit

@@ -1,30 +1,211 @@
-"""Draws twenty reviews from each of an audit's five largest themes, to be read and counted.
+"""Scores a quick audit's themes against labelled ones.
 
-python -m benchmarks.themes AUDIT
+python -m benchmarks.themes SHARED OUT [--words-only SET ...] [--bertopic]
+
+The audits go into OUT, and are resumed from there. With --words-only, a set's leans come from the
+word model alone, which spares the judge's time. --bertopic needs `pip install bertopic`.
 """
 
 import argparse
+import itertools
+import json
+import runpy
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
-from starlint.core.report.themes import theme_table, themed_reviews
+import numpy as np
+import pandas as pd
+
+import starlint
+from starlint.core.jobs import runner
+from starlint.core.jobs.stage import Job
+from starlint.core.jobs.themes import leaning_reviews, sentence_reader
+from starlint.core.models.linear import word_leans
+from starlint.core.settings import EFFORTS
 from starlint.core.store.folder import AuditFolder
-from starlint.core.wording import shortened
+from starlint.core.themes import checks, counting, keywords, search
+from starlint.core.themes.edits import ShownThemes, apply_edits
+from starlint.core.themes.linear import unit
+from starlint.core.themes.theme import COMPLAINT, GIVEN, PRAISE, Embed, Theme
+from starlint.core.themes.words import passages_of
 
-_SHOWN = 160
+SETS = ["apps_english", "restaurants", "hotels", "phones_vietnamese"]
+GRID = {
+    (search, "JOINS"): [0.1, 0.15, 0.2],
+    (keywords, "LARGE_ALIKE"): [0.33, 0.5],
+    (counting, "BELONGS"): [0.33, 0.42],
+}
+"""The settings among which each set's are chosen, by the other sets."""
+CHECKS = 150
+_NO_CHECKS = pd.DataFrame(columns=["scope", *checks.CHECK_TYPES])
+
+
+@dataclass
+class LabelledSet:
+    """A set as the themes' stage gets it, with each kind's `labels` and the shared `score`."""
+
+    reviews: pd.DataFrame
+    embed: Embed
+    labels: dict[str, dict[str, set[int]]]
+    score: Callable[..., dict[str, Any]]
+
+    def search(self, known: list[Theme] | None = None) -> search.Search:
+        budget = EFFORTS["quick"].theme_tokens
+        return search.search_themes(self.reviews, self.embed, budget, known or [])
+
+    def scored(self, shown: ShownThemes, kind: str = COMPLAINT) -> dict[str, Any]:
+        lines = shown.lines().query("kind == @kind")
+        parts = lines[lines["part"] != ""].assign(theme=lambda t: t["theme"] + " / " + t["part"])
+        found = pd.concat([lines, parts]).groupby("theme")["review"].agg(set).to_dict()
+        return self.score(found, self.labels[kind])
+
+
+def shown(found: search.Search, made: pd.DataFrame = _NO_CHECKS) -> ShownThemes:
+    return apply_edits(found.themes, found.lines, [], made)
+
+
+def read_labels(shared: Path, name: str) -> tuple[pd.DataFrame, dict, Callable]:
+    """A set's texts and ratings, its labelled reviews by kind and theme, and the measure."""
+    measure = runpy.run_path(str(shared / "score_themes.py"))
+    texts = labels = shared / "themes" / f"{name}.csv.gz"
+    if name == "apps_english":
+        texts, labels = shared / "data" / f"{name}.csv.gz", shared / "themes" / f"{name}_labels.csv"
+    lines = measure["read"](labels)
+    by_kind = {
+        kind: {
+            theme: {row - 1 for row in rows}
+            for theme, rows in measure["labelled_themes"](lines, column).items()
+        }
+        for kind, column in ((COMPLAINT, "complaints"), (PRAISE, "praise"))
+        if column in lines[0]
+    }
+    return pd.read_csv(texts, keep_default_na=False)[["text", "rating"]], by_kind, measure["score"]
+
+
+def by_words(table: pd.DataFrame) -> pd.DataFrame:
+    """The reviews as `leaning_reviews` gives them, but read by the word model alone."""
+    given = (table["rating"].to_numpy() - 3) / 2
+    lean = (given + word_leans(table["text"], given, np.arange(len(table)) % 5)) / 2
+    reviews = pd.DataFrame({"text": table["text"], "lean": lean, "complaint": lean < 0})
+    return reviews.assign(suspect=False).sample(frac=1, random_state=0)
+
+
+def left_out_scores(sets: dict[str, LabelledSet]) -> pd.Series:
+    """Each set's F1 with the settings of the `GRID` that are best on the other sets."""
+    lines = []
+    for values in itertools.product(*GRID.values()):
+        with ExitStack() as patches:
+            for setting, value in zip(GRID, values, strict=True):
+                patches.enter_context(patch.object(*setting, value))
+            lines.append({name: s.scored(shown(s.search()))["f1"] for name, s in sets.items()})
+    table = pd.DataFrame(lines)
+    return pd.Series({n: table.at[table.drop(columns=n).mean(axis=1).idxmax(), n] for n in sets})
+
+
+def simulate_checks(
+    labelled: LabelledSet,
+    found: search.Search,
+    truths: dict[str, set[int]],
+    random: bool,
+    seed: int,
+) -> tuple[float, list[bool], float]:
+    """F1 after `CHECKS`, whether each interval holds the truth, and their median high over low.
+
+    The themes are those in `truths`, by name, and they are checked in turn.
+    """
+    reviews = labelled.reviews.index.sort_values()
+    made: list[tuple] = []
+    themes = {theme.name: theme for theme in found.themes}
+    for name in itertools.islice(itertools.cycle(truths), CHECKS if seed >= 0 else 0):
+        so_far = pd.DataFrame(made, columns=_NO_CHECKS.columns)
+        theme = apply_edits([themes[name]], found.lines, [], so_far).themes[0]
+        if random:
+            strata = checks.strata_of(theme.found["score"], reviews)
+            review = checks.next_random(strata, theme.checks, seed)
+        else:
+            review = checks.next_doubtful(theme.lines["score"], theme.checks)
+        made.append((theme.scope, review, review in truths[name], random))
+    after = shown(found, pd.DataFrame(made, columns=_NO_CHECKS.columns))
+    counts = {t.name: t.count(reviews) for t in after.of_kind(COMPLAINT) if t.name in truths}
+    held = [count.low <= len(truths[name]) <= count.high for name, count in counts.items()]
+    width = np.median([count.high / max(count.low, 1) for count in counts.values()])
+    return labelled.scored(after)["f1"], held, float(width)
+
+
+def print_checks(labelled: LabelledSet, found: search.Search, truths: dict[str, set[int]]) -> None:
+    runs = [("no checks", False, [-1]), ("doubtful", False, [0]), ("random", True, [0, 1, 2])]
+    for title, random, seeds in runs:
+        results = [simulate_checks(labelled, found, truths, random, seed) for seed in seeds]
+        f1, held, width = zip(*results, strict=True)
+        print(f"  {title}: F1 {np.mean(f1):.3f}; intervals hold {np.sum(held)} of", end=" ")
+        print(f"{np.size(held)}, and span a factor of {np.mean(width):.1f}")
+
+
+def print_definitions(apps: LabelledSet, shared: Path) -> None:
+    path = shared / "themes" / "apps_english_definitions.json"
+    truths = {name.replace("_", " "): rows for name, rows in apps.labels[COMPLAINT].items()}
+    given = {name.replace("_", " "): text for name, text in json.loads(path.read_text()).items()}
+    found = apps.search([Theme.new(COMPLAINT, n, GIVEN, description=given[n]) for n in truths])
+    print("apps_english, given its definitions:", apps.scored(shown(found))["sizes"])
+    print_checks(apps, found, truths)
+
+
+def print_found(name: str, labelled: LabelledSet) -> None:
+    themes = shown(found := labelled.search())
+    for kind in labelled.labels:
+        scores = labelled.scored(themes, kind)
+        print(name, kind, {key: scores[key] for key in ("f1", "covered", "sizes")})
+        print(" ", "; ".join(theme.name for theme in themes.of_kind(kind)))
+    pairs, names = labelled.scored(themes)["pairs"], [t.name for t in themes.of_kind(COMPLAINT)]
+    truths = {ours: labelled.labels[COMPLAINT][n] for n, ours in pairs.items() if ours in names}
+    print_checks(labelled, found, truths)
+
+
+def bertopic_f1(labelled: LabelledSet) -> float:
+    """BERTopic as it comes, on the complaints' mean clause vectors, with its outliers assigned."""
+    from bertopic import BERTopic
+    from umap import UMAP
+
+    clauses = passages_of(labelled.reviews.loc[labelled.reviews["complaint"], "text"])
+    sums = pd.DataFrame(labelled.embed(clauses.tolist())).groupby(clauses.index).sum()
+    texts = labelled.reviews.loc[sums.index, "text"]
+    vectors, documents = unit(sums.to_numpy()), texts.tolist()
+    layout = UMAP(n_neighbors=15, n_components=5, min_dist=0, metric="cosine", random_state=0)
+    model = BERTopic(umap_model=layout, language=None)
+    topics = model.fit_transform(documents, vectors)[0]
+    if -1 in topics:
+        topics = model.reduce_outliers(documents, topics, strategy="embeddings", embeddings=vectors)
+    found = texts.index.to_series().groupby(list(map(str, topics))).agg(set).to_dict()
+    return labelled.score(found, labelled.labels[COMPLAINT])["f1"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("audit", type=Path)
-    audit = AuditFolder(parser.parse_args().audit)
-    reviews = audit.reviews()
-    members = themed_reviews(audit, reviews)
-    for theme in theme_table(audit, reviews).head(5).itertuples():
-        print(f"\n{theme.name} ({theme.reviews})")
-        drawn = members[members["theme"] == theme.name].sample(frac=1, random_state=8).head(20)
-        for number, line in enumerate(drawn.itertuples(), start=1):
-            text = shortened(line.text, _SHOWN)
-            print(f"{number:2} {text}" + f" [{line.passage}]" * (line.passage not in text))
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--words-only", nargs="+", default=[], choices=SETS)
+    parser.add_argument("--bertopic", action="store_true")
+    arguments, sets = parser.parse_args(), {}
+    with ExitStack() as runtimes:
+        for name in SETS:
+            table, labels, score = read_labels(arguments.shared, name)
+            # Without a judge, a few reviews are audited only to choose the encoder.
+            audited = table.head(100) if name in arguments.words_only else table
+            audit = starlint.audit(audited, arguments.out / name, effort="quick")
+            print(name, audit.summary["seconds"])
+            store = AuditFolder(audit.folder)
+            embed = sentence_reader(Job(runtimes.enter_context(runner.runtime_for(store)), store))
+            reviews = leaning_reviews(store) if audited is table else by_words(table)
+            sets[name] = LabelledSet(reviews, embed, labels, score)
+            print_found(name, sets[name])
+            if arguments.bertopic:
+                print("  BERTopic:", bertopic_f1(sets[name]))
+        print_definitions(sets["apps_english"], arguments.shared)
+        print("With settings chosen on the other sets:", left_out_scores(sets).to_dict())
 
 
 if __name__ == "__main__":

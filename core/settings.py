@@ -1,9 +1,22 @@
 """What a user chooses for an audit, and what each effort spends."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
+from typing import Annotated, Any
+
+import pydantic
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    Strict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from starlint.core.errors import StarlintError
 
@@ -32,6 +45,8 @@ _ADDRESS = r"https?://[^\s@?#]+(?:#\S+)?"
 
 @dataclass(frozen=True)
 class Effort:
+    """What an audit at one effort spends, and on which models."""
+
     description: str
     judge_seconds: float
     """The most processor time that a judge gets for the suspects, by its own `cost`."""
@@ -44,7 +59,7 @@ class Effort:
     learning_tokens: int = 0
     """How much of the file the encoder learns from. Of the rest it first reads the suspects."""
     training_tokens: int = 0
-    """The budget of each of the two tuned models. Without one, nothing is tuned."""
+    """How much the tuning reads, over all epochs. Without any, nothing is tuned."""
     tuned_layers: int | None = 3
     """How many top layers are tuned; None for all."""
     attacked_tokens: int = 40_000
@@ -63,7 +78,7 @@ EFFORTS = {
         "Fine-tunes a transformer, scores surprise, attacks it and draws the map.",
         judge_seconds=160,
         learning_tokens=350_000,
-        training_tokens=80_000,
+        training_tokens=120_000,
     ),
     "thorough": Effort(
         "Tunes every layer of a larger model, and adds a larger judge. For a GPU or a night.",
@@ -72,7 +87,7 @@ EFFORTS = {
         small_judge=JUDGE,
         encoder=LARGE_ENCODER,
         learning_tokens=13_000_000,
-        training_tokens=3_000_000,
+        training_tokens=5_000_000,
         tuned_layers=None,
         attacked_tokens=200_000,
         theme_tokens=1_000_000,
@@ -80,39 +95,67 @@ EFFORTS = {
 }
 
 
-@dataclass(frozen=True)
+def _known_effort(name: str) -> str:
+    if name not in EFFORTS:
+        raise ValueError(name)
+    return name
+
+
+def _plain_integer(number: object) -> object:
+    """NumPy's integers would not go into JSON."""
+    return int(number) if isinstance(number, Integral) else number
+
+
+def _absolute_if_folder(name: str) -> str:
+    """A later job on the audit may be started from another folder."""
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if name != AUTOMATIC and folder.is_dir() else name
+
+
+_Whole = Annotated[int, Strict(), BeforeValidator(_plain_integer)]
+_ModelName = Annotated[str, Field(pattern=r"\S"), AfterValidator(_absolute_if_folder)]
+_LARGEST_SEED = 2**32 - 1
+# By the type of pydantic's error or else by its field.
+_PROBLEMS = {
+    "int_type": "The {field} must be a whole number, not {given!r}.",
+    "string_pattern_mismatch": "A model's name is empty. Give a name or a folder.",
+    "effort": f"There is no effort {{given!r}}. Choose {', '.join(EFFORTS)}.",
+    "seed": f"The seed must lie between 0 and {_LARGEST_SEED}, not {{given}}.",
+    "layer": "Layers are counted from 1, so there is no layer {given}.",
+}
+_NO_NAME = "Give `{field}` as a name, not as {given!r}."
+
+
+@pydantic.dataclasses.dataclass(frozen=True)
 class Settings:
-    effort: str = "standard"
-    model: str = AUTOMATIC
-    star_model: str = STAR_MODEL
-    layer: int | None = None
+    """The effort and the models of an audit. A wrong value raises a `StarlintError`."""
+
+    effort: Annotated[str, AfterValidator(_known_effort)] = "standard"
+    model: _ModelName = AUTOMATIC
+    star_model: _ModelName = STAR_MODEL
+    layer: Annotated[_Whole, Field(ge=1)] | None = None
     """The layer, counted from 1, whose activations are scored and mapped. None is the last."""
-    seed: int = 0
-    as_is: bool = False
+    seed: Annotated[_Whole, Field(ge=0, le=_LARGEST_SEED)] = 0
+    as_is: Annotated[bool, BeforeValidator(bool)] = False
     """Whether `model` is a classifier to audit as it is, rather than an encoder to fine-tune."""
-    split: str | int | None = None
+    split: str | _Whole | None = None
     """The column that names each review's split, such as train or test."""
-    judge: str = AUTOMATIC
+    judge: _ModelName = AUTOMATIC
     """A model's name or folder, or a server's address with `#MODEL` after it if it has several."""
     predictions: str | None = None
     """The export's column with the ratings that the user's own model predicts."""
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _explain(cls, given: Any, validate: Callable[[Any], Any], info: ValidationInfo) -> Any:
+        try:
+            return validate(given)
+        except ValidationError as error:
+            field, kind = str(info.field_name), error.errors()[0]["type"]
+            problem = _PROBLEMS.get(kind) or _PROBLEMS.get(field, _NO_NAME)
+            raise StarlintError(problem.format(field=field, given=given)) from None
+
     def __post_init__(self) -> None:
-        if self.effort not in EFFORTS:
-            raise StarlintError(f"There is no effort {self.effort!r}. Choose {', '.join(EFFORTS)}.")
-        for field in ("seed", "layer"):
-            # NumPy's integers would not go into JSON.
-            if isinstance(number := getattr(self, field), Integral):
-                object.__setattr__(self, field, int(number))
-            elif (field, number) != ("layer", None):
-                raise StarlintError(f"The {field} must be a whole number, not {number!r}.")
-        object.__setattr__(self, "as_is", bool(self.as_is))
-        if not 0 <= self.seed < 2**32:
-            raise StarlintError(f"The seed must lie between 0 and {2**32 - 1}, not {self.seed}.")
-        if self.layer is not None and self.layer < 1:
-            raise StarlintError(f"Layers are counted from 1, so there is no layer {self.layer}.")
-        if not all(name.strip() for name in (self.model, self.star_model, self.judge)):
-            raise StarlintError("A model's name is empty. Give a name or a folder.")
         if self.as_is and self.model == AUTOMATIC:
             raise StarlintError("To audit your own classifier as it is, name it as the model.")
         if "://" in self.judge and not re.fullmatch(_ADDRESS, self.judge):
@@ -120,11 +163,6 @@ class Settings:
                 "A judge's address looks like http://localhost:11434/v1#MODEL, with no name, "
                 "password or query in it. A key goes into the variable OPENAI_API_KEY."
             )
-        for field in ("model", "star_model", "judge"):
-            # A later job on the audit may be started from another folder.
-            name = getattr(self, field)
-            if name != AUTOMATIC and (folder := Path(name).expanduser()).is_dir():
-                object.__setattr__(self, field, str(folder.resolve()))
 
     @property
     def server(self) -> str | None:

@@ -1,18 +1,27 @@
 """Numbers and ratings as a sentence needs them."""
 
 import re
+from datetime import date
+
+import pandas as pd
+from inflection import pluralize
 
 from starlint.core.reviews import Scale
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 review" and "2,000 reviews"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """A count with its noun, as in "1 reply" and "2,000 replies". Give the singular."""
+    return f"{count:,} {noun if count == 1 else pluralize(noun)}"
 
 
 def share(part: float, whole: float) -> str:
     """A percentage that never shows a few as none."""
     return "under 0.1%" if 0 < part / whole < 0.0005 else f"{part / whole:.1%}"
+
+
+def signed(change: float) -> str:
+    """A change of an average, as in "+0.10"."""
+    return f"{change:+.2f}".replace("-", "\N{MINUS SIGN}")
 
 
 def scale_ends(scale: Scale) -> str:
@@ -22,6 +31,27 @@ def scale_ends(scale: Scale) -> str:
         for end in (scale.low, scale.high)
     ]
     return " to ".join(ends)
+
+
+def day_name(day: date) -> str:
+    """As in "3 Mar 2025"."""
+    return f"{day.day} {day:%b %Y}"
+
+
+def days_name(first: date, last: date) -> str:
+    """As in "on 3 Mar 2025" and "from 3 Mar to 9 Apr 2025"."""
+    if first == last:
+        return f"on {day_name(first)}"
+    start = f"{first.day} {first:%b}" if first.year == last.year else day_name(first)
+    return f"from {start} to {day_name(last)}"
+
+
+def period_name(period: pd.Period) -> str:
+    """A day, week, month, quarter or year, as in "Week of 03 Mar 2025"."""
+    code = period.freqstr[0]
+    if code == "W":
+        return f"Week of {period.start_time:%d %b %Y}"
+    return period.strftime({"D": "%d %b %Y", "M": "%b %Y", "Q": "Q%q %Y", "Y": "%Y"}[code])
 
 
 def without_flags(message: str) -> str:

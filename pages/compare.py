@@ -2,34 +2,26 @@
 
 import streamlit as st
 
+from starlint.core.report import sentences
 from starlint.core.report.charts import summary as charts
-from starlint.core.report.comparison import compare_audits, compare_periods, middle_day
-from starlint.core.store.folder import AuditFolder
 from starlint.pages.shared.current import current_audit, known_audits
-from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.figures import ranked_analysis, show_chart, show_headline
 from starlint.pages.shared.text import literal
 
 PERIODS = "periods"
 
 audit = current_audit("Compare")
-queue = audit.load(AuditFolder.shown_queue)
-if queue is None or audit.store.summary() is None:
-    stop_without(audit, "what changed")
-dates = queue["date"]
-others = {
-    key: other.store
-    for key, other in known_audits().items()
-    if other.folder != audit.folder and other.store.summary() is not None
-}
-after = audit.store.after
-titles = {key: f"{store.name} ({store.created:%d %b %Y, %H:%M})" for key, store in others.items()}
-if middle := middle_day(dates):
+timeline = ranked_analysis(audit, "what changed").timeline
+others = known_audits()
+titles = {key: title for key, other in others.items() if (title := audit.comparable(other))}
+followed = [key for key in titles if audit.follows(others[key])]
+if timeline.strongest_day:
     titles = {PERIODS: "Its own earlier reviews"} | titles
 if not titles:
     st.info("There is nothing to compare with. Audit a second export, or one with dates.")
     st.stop()
 
-followed = [key for key, store in others.items() if store.path == after]
+headline = st.container()
 with st.container(horizontal=True):
     chosen = st.selectbox(
         "Compare this audit with",
@@ -39,30 +31,34 @@ with st.container(horizontal=True):
         width=380,
     )
     if chosen == PERIODS:
-        since = st.date_input(
-            "The later period begins", middle, dates.min(), dates.max(), width=200
-        )
-        comparison = compare_periods(audit.store, since)
+        first, last = (timeline.calendar.day(at).date() for at in (0, -1))
+        day = st.session_state.get(f"since-{audit.folder}", timeline.strongest_day)
+        since = st.date_input("The later period begins", day, first, last, width=200)
+        comparison = audit.comparison(since)
     else:
-        comparison = compare_audits(others[chosen], audit.store)
+        comparison = audit.comparison(others[chosen])
 
-st.markdown(f"##### {literal(comparison.sentence)}")
-st.caption(literal(comparison.basis))
+with headline:
+    show_headline(sentences.comparison_sentence(comparison))
+    st.caption(literal(sentences.comparison_basis(comparison)))
 left, right = st.columns(2, gap="medium")
 with left:
     st.dataframe(
-        comparison.figure_texts,
+        sentences.comparison_figures(comparison),
         hide_index=True,
         column_config={
-            "title": st.column_config.TextColumn("Figure", width=195),
-            "old": st.column_config.TextColumn("Earlier", width=58),
-            "new": st.column_config.TextColumn("Later", width=58),
-            "change": st.column_config.TextColumn("Change", width=70),
+            "title": st.column_config.TextColumn("Figure", width=185),
+            "old": st.column_config.TextColumn("Earlier", width=52),
+            "new": st.column_config.TextColumn("Later", width=52),
+            "change": st.column_config.TextColumn("Change", width=68),
         },
     )
     st.caption(charts.MEANINGS["comparison"])
 with right:
-    if comparison.why_no_themes:
-        st.info(literal(comparison.why_no_themes))
-    elif len(comparison.themes):
-        st.plotly_chart(charts.theme_changes(comparison.themes), config={"displayModeBar": False})
+    if parts := sentences.parts_sentence(comparison):
+        st.write(literal(parts))
+        show_chart(charts.parts_of_change(comparison.parts))
+        st.caption(charts.MEANINGS["parts"])
+if len(comparison.themes):
+    with left if parts else right:
+        show_chart(charts.theme_changes(comparison.themes))

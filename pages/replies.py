@@ -1,52 +1,104 @@
-"""Replies: the customers whose complaint or call for help hides under a good rating."""
+"""Replies: the queue of customers who need an answer."""
 
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
-from starlint.core.report.replies import matching, replies_sentence, with_own_columns
-from starlint.pages.shared.analysis import analysis_of
+from starlint.core.report.replies import URGENT_MEANS, unread_sentence, waiting_sentence
+from starlint.core.wording import counted
+from starlint.pages.shared.auditor import auditor_name
 from starlint.pages.shared.current import current_audit
-from starlint.pages.shared.selection import open_in_triage
+from starlint.pages.shared.job import stop_without
+from starlint.pages.shared.text import literal, marked_text
 
-COLUMNS = {
-    "text": st.column_config.TextColumn("Review", width=355),
-    "why": st.column_config.TextColumn("Why", width=140),
-    "rating": st.column_config.NumberColumn("Rating", width=55),
-    "date": st.column_config.DateColumn("Date", width=90),
-    "row": st.column_config.NumberColumn("Row", width=55),
-}
-_LISTED = 1000
+_CARDS = 20
 
-audit = current_audit("Replies")
-replies = analysis_of(audit, "whom to answer").replies
-st.subheader(replies_sentence(replies), anchor=False)
-if replies.empty:
+audit, who = current_audit("Replies"), auditor_name()
+queue = audit.reply_queue()
+if queue is None:
+    stop_without(audit, "whom to answer")
+
+
+def undo() -> None:
+    undone = audit.undo_reply_mark(who)
+    st.toast(f"Mark undone on {counted(undone, 'review')}." if undone else "Nothing to undo.")
+
+
+def show_card(review: Any) -> None:
+    facts = [
+        f"{review.date:%d %b %Y}" if pd.notna(review.date) else "",
+        f"Rated {audit.scale.name(review.rating)}",
+        review.theme,
+        f"{review.file}, row {review.row}" if len(audit.reading.files) > 1 else f"Row {review.row}",
+    ]
+    badge = f":{'red' if review.urgent else 'gray'}-badge[{review.why}]"
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap="xsmall"):
+            st.markdown(f"{badge} :small[:gray[{literal(' · '.join(filter(None, facts)))}]]")
+            marked_text([(review.text, False)])
+        if review.answered and not review.done:
+            st.caption("Has a reply", width="content")
+            return
+        st.button(
+            "Reopen" if review.done else "Done",
+            f"mark-{review.Index}",
+            icon=":material/replay:" if review.done else ":material/check:",
+            on_click=audit.mark_replies,
+            args=([review.Index], who, not review.done),
+            disabled=not audit.writable,
+        )
+
+
+st.subheader(waiting_sentence(queue.waiting), anchor=False)
+if queue.has_reasons:
+    st.caption(
+        f"The recent come first, and among them the urgent: those {URGENT_MEANS}. A model tells "
+        f"that, and misses many. {unread_sentence(queue.waiting)}"
+    )
+elif not audit.is_finished:
+    st.caption("The newest come first. The urgent ones will move up when the audit gets there.")
+elif st.button("Find the urgent ones", type="primary", disabled=audit.busy):
+    audit.start("replies")
+    st.rerun()
+if queue.table.empty:
     st.stop()
-st.caption(
-    "Support teams usually read the low ratings, and so miss these. Safety, money and lost access "
-    "come first, then the newest."
-)
+
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    reasons = sorted(replies["why"].str.lower().str.split(", ").explode().unique())
-    why = st.selectbox("Why", reasons, None, str.capitalize, placeholder="Any", width=170)
-    themes = sorted(filter(None, replies["theme"].unique()))
-    theme = st.selectbox("Theme", themes, None, placeholder="Any", width=170) if themes else None
-    words = st.text_input("With the words", icon=":material/search:", width=200)
-    answered = replies["answered"].any() and st.checkbox("Also those with a reply")
-listed = matching(replies, why, theme, words, bool(answered))
+    shown = st.segmented_control("Show", ["Waiting", "Answered"], default="Waiting", required=True)
+    why = st.selectbox("Why", queue.reasons, None, placeholder="Any", width=130)
+    themes, dates = queue.themes, queue.table["date"].dropna()
+    theme = st.selectbox("Theme", themes, None, placeholder="Any", width=130) if themes else None
+    span = st.date_input("Dates", [], dates.min(), dates.max(), width=205) if len(dates) else ()
+    words = st.text_input("With the words", icon=":material/search:", width=140)
+listed = queue.matching(shown == "Answered", why, theme, words, *span)
+
 with st.container(horizontal=True):
     st.download_button(
-        f"Download these {len(listed):,}, with your columns",
-        lambda: with_own_columns(audit.store, listed[["file", "row", "why", "theme"]]),
+        f"Download the list ({len(listed):,})",
+        lambda: audit.replies_csv(listed),
         "replies.csv",
-        type="primary",
         icon=":material/download:",
+        help="With all the columns of your export.",
         disabled=listed.empty,
     )
-    if st.button("Open in Triage", disabled=listed.empty):
-        open_in_triage(listed.index, "Reviews to answer")
-shown = listed[list(COLUMNS)].head(_LISTED).dropna(axis=1, how="all")
-if len(shown):
-    shown["text"] = shown["text"].str.replace("\n", " — ", n=1)
-st.dataframe(shown, hide_index=True, column_config=COLUMNS, row_height=82, height=530)
-if len(listed) > _LISTED:
-    st.caption(f"The first {_LISTED:,} are listed. The download has them all.")
+    st.button(
+        "Mark the list as done",
+        "mark-all",
+        icon=":material/done_all:",
+        on_click=audit.mark_replies,
+        args=(listed.index, who),
+        disabled=listed.empty or shown != "Waiting" or not audit.writable,
+    )
+    st.button(
+        "Undo my last mark", icon=":material/undo:", on_click=undo, disabled=not audit.writable
+    )
+
+cards = st.session_state.get("reply_cards", _CARDS)
+for line in listed.head(cards).itertuples():
+    show_card(line)
+if listed.empty:
+    st.info("No review is in this list.")
+elif len(listed) > cards and st.button(f"Show more ({len(listed) - cards:,} left)"):
+    st.session_state["reply_cards"] = cards + _CARDS
+    st.rerun()

@@ -1,56 +1,43 @@
 """Report: the files to hand to people who will never open starlint."""
 
-import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from starlint.core.judging.estimate import estimate_rate
-from starlint.core.judging.verdicts import MISMATCH, current_verdicts
-from starlint.core.report.cleaned import cleaned_copy, own_suffix, why_not_exact
-from starlint.core.report.document import write_report
-from starlint.core.report.exports import TABLES, scored_file
-from starlint.core.report.workbook import MOST_ROWS
-from starlint.core.wording import counted
-from starlint.pages.report_cleaning import show_training_set
+from starlint.core.audit.export import MOST_ROWS, TABLES, Copy
+from starlint.core.wording import counted, without_flags
+from starlint.pages.shared.cleaning import choose_cleaning, show_evaluation
 from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
 from starlint.pages.shared.text import literal
 
 audit = current_audit("Report")
-if audit.store.summary() is None:
+if not audit.is_ranked:
     stop_without(audit, "the report and the exports")
-stem = re.sub(r"[^\w-]+", "-", Path(audit.reading.files[0]).stem)[:60]
-confirmed = int((current_verdicts(audit.store)["verdict"] == MISMATCH).sum())
+options = audit.copy_options()
+stem, confirmed, own = options.stem, options.confirmed, options.own_suffix
 
 
-def download(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
-    icon = ":material/download:"
-    st.download_button(label, make, f"{stem}-{name}", icon=icon, on_click="ignore", **options)
+def download(label: str, make: Callable[[], Copy], name: str, **keywords: Any) -> None:
+    keywords |= {"icon": ":material/download:", "on_click": "ignore"}
+    st.download_button(label, lambda: make().content, f"{stem}-{name}", **keywords)
 
 
 def offer_tables(
-    name: str, make: Callable[[str], bytes], disabled: bool = False, but: str = ""
+    name: str, make: Callable[[str], Copy], disabled: bool = False, but: str = ""
 ) -> None:
-    too_long = audit.reading.rows > MOST_ROWS
     with st.container(horizontal=True):
         for suffix in (each for each in TABLES if each != but):
-            off = disabled or (suffix == ".xlsx" and too_long)
-            download(
-                f"{name.title()} {TABLES[suffix]}",
-                partial(make, suffix),
-                name + suffix,
-                disabled=off,
-            )
-    if too_long:
+            off = disabled or (suffix == ".xlsx" and not options.fits_excel)
+            label = f"{name.title()} {TABLES[suffix]}"
+            download(label, partial(make, suffix), name + suffix, disabled=off)
+    if not options.fits_excel:
         st.caption(f"An Excel sheet holds {MOST_ROWS:,} rows, fewer than this file has.")
-
-
-def cleaned(suffix: str, exact: bool = False) -> bytes:
-    return cleaned_copy(audit.store, suffix, exact).content
+    if options.formula_note:
+        st.caption(literal(options.formula_note))
 
 
 st.write("Each file is made when you ask for it, with the verdicts as they stand then.")
@@ -62,7 +49,7 @@ with st.container(border=True):
     )
     gaps = {
         "No mismatch has been confirmed in Triage.": not confirmed,
-        "No sample has been read on the Estimate page.": estimate_rate(audit.store) is None,
+        "No sample has been read on the Estimate page.": audit.estimate is None,
     }
     if any(gaps.values()):
         missing = " ".join(gap for gap, true in gaps.items() if true)
@@ -75,7 +62,7 @@ with st.container(border=True):
     )
     st.download_button(
         "Download the report",
-        partial(write_report, audit.store, authors),
+        partial(audit.report_html, authors),
         f"{stem}-report.html",
         "text/html",
         type="primary",
@@ -90,7 +77,7 @@ with left.container(border=True, height="stretch"):
         f"All {counted(audit.reading.rows, 'row')} and every column, authors included. Scores and "
         "verdicts are added on the right, in columns that begin with `starlint`."
     )
-    offer_tables("scored", partial(scored_file, audit.store))
+    offer_tables("scored", audit.scored_copy)
 with right.container(border=True, height="stretch"):
     st.header("A cleaned copy")
     st.write(
@@ -100,27 +87,50 @@ with right.container(border=True, height="stretch"):
         else "Your file with the confirmed mismatches corrected. None is confirmed yet, and "
         "starlint changes no rating without a person's verdict."
     )
-    own, obstacle = own_suffix(audit.store), why_not_exact(audit.store)
     with st.container(horizontal=True):
-        download(
-            f"Cleaned copy ({own})", partial(cleaned, own), f"cleaned{own}", disabled=not confirmed
+        edited, exact_copy = (partial(audit.cleaned_copy, own, exact) for exact in (False, True))
+        download(f"Cleaned copy ({own})", edited, f"cleaned{own}", disabled=not options.can_edit)
+        label = "Exact copy, for importing"
+        download(label, exact_copy, f"exact{own}", disabled=not options.can_be_exact)
+    if options.notes:
+        st.info(literal(without_flags(" ".join(options.notes))))
+    if options.why_never_exact or options.can_be_exact or not confirmed:
+        st.caption(
+            literal(options.why_never_exact or "")
+            or "Both keep your file's format. The exact copy has the same bytes but for the "
+            "corrections, so it has no guard against formulas: give it to your shop, not to Excel."
         )
-        download(
-            "Exact copy, for importing",
-            partial(cleaned, own, exact=True),
-            f"exact{own}",
-            disabled=not confirmed or bool(obstacle),
-        )
-    st.caption(
-        literal(obstacle or "")
-        or "Both keep your file's format. The exact copy has the same bytes but for the "
-        "corrections, so it has no guard against formulas: give it to your shop, not to Excel."
-    )
     with st.expander("Other formats"):
-        offer_tables("cleaned", cleaned, disabled=not confirmed, but=own)
+        offer_tables("cleaned", audit.cleaned_copy, disabled=not confirmed, but=own)
 with st.container(border=True):
-    show_training_set(audit, stem)
+    st.header("A training set")
+    st.write(
+        "Your table with every confirmed finding acted on: mismatches corrected, personal data "
+        "masked and the rest dropped. One of each set of copies stays, as does whatever a person "
+        "called a false alarm."
+    )
+    cleaning = choose_cleaning(audit)
+    exact = st.checkbox(
+        "Exact CSV, for a program",
+        help="Otherwise a text that begins with `=`, `+`, `-` or `@` gets an apostrophe in front, "
+        "so that no spreadsheet runs it. The log lists those cells.",
+    )
+    with (
+        st.spinner("Looking for personal data in every column") if cleaning.mask else nullcontext()
+    ):
+        plan = audit.cleaning_plan(cleaning, search=True)
+    st.caption(literal(f"{plan.sentence} {options.formula_note or ''}".strip()))
+    training_set = partial(audit.training_set, cleaning, exact=exact)
+    files = {
+        "Training set CSV": (lambda: training_set(".csv")[0], "training.csv"),
+        "Training set Parquet": (lambda: training_set(".parquet")[0], "training.parquet"),
+        "Log of changes": (lambda: training_set(".csv")[1], "training-changes.csv"),
+    }
+    with st.container(horizontal=True):
+        for label, (make, name) in files.items():
+            download(label, make, name, disabled=not plan.changes_anything)
+    show_evaluation(audit, cleaning, plan.can_be_evaluated)
 st.caption(
-    "starlint adds no formula. In any CSV file but the exact copy, a text that a spreadsheet could "
+    "starlint adds no formula. In any CSV file but an exact one, a text that a spreadsheet could "
     "take for one gets an apostrophe in front; in other formats it stays as typed."
 )

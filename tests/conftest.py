@@ -1,27 +1,39 @@
 import hashlib
 import os
 import shutil
+from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import server
-from starlint.core import jobs
-from starlint.core.preparation import prepare_audit
+from starlint.core.home import new_audit_folder
+from starlint.core.jobs import runner
+from starlint.core.jobs import themes as theme_stage
+from starlint.core.jobs.findings import store_findings
+from starlint.core.jobs.outputs import publish, summarise
+from starlint.core.jobs.preparation import prepare_audit
 from starlint.core.ranking.reasons import score_reviews
-from starlint.core.report.publish import publish, summarise
 from starlint.core.reviews import Choices, read_export
+from starlint.core.reviews.records import Reviews
 from starlint.core.settings import Settings
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.home import new_audit_folder
-from starlint.core.store.results import SCORES
+from starlint.core.store.results import SCORES, THEME_LIST, THEMES
 from starlint.core.store.status import Status, take_turn
+from starlint.core.themes.linear import unit
+from starlint.core.themes.theme import LINE_TYPES, Theme
+from starlint.core.themes.words import words_of
+from starlint.pages import page_file
+from tests.plain_maps import draw_plain_maps
 
 ROOT = Path(__file__).parent.parent
 
@@ -47,6 +59,9 @@ def home(homes, worker_id):
     folder = homes / worker_id
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STARLINT_HOME", str(folder))
+        # UMAP takes two minutes to compile, so only the slow tests that ask for it run it.
+        patch.setenv("STARLINT_MAPS", "on-request")
+        patch.setenv("NUMBA_CACHE_DIR", os.environ.get("NUMBA_CACHE_DIR", str(homes / "numba")))
         yield folder
 
 
@@ -100,7 +115,8 @@ def finished_audit(short_export, tiny_settings, home, tmp_path_factory):
     """A standard audit with tiny models. Tests that change it take `audit` instead."""
     path = tmp_path_factory.mktemp("finished")
     audit = prepare_audit(path, read_export([short_export]), tiny_settings)
-    jobs.run(audit)
+    runner.run(audit)
+    draw_plain_maps(audit)
     return audit
 
 
@@ -112,9 +128,10 @@ def real_audit(short_export, homes, home, tmp_path_factory):
     # Audits in one home take turns, so one process computes it and the others find it cached.
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STARLINT_HOME", str(homes / "common"))
-        jobs.run(audit)
+        runner.run(audit)
         with take_turn(lambda: None):
             shutil.copytree(homes / "common" / "cache", home / "cache", dirs_exist_ok=True)
+    draw_plain_maps(audit)
     return audit
 
 
@@ -138,7 +155,8 @@ def make_audit(home):
         reviews = audit.reviews()
         leans = table.loc[reviews.index, ["lean"]].set_axis(["words"], axis=1)
         audit.results.write(SCORES, score_reviews(reviews["rating"], audit.scale, leans))
-        with jobs.runtime_for(audit) as runtime:
+        store_findings(audit, Reviews(reviews, audit.scale))
+        with runner.runtime_for(audit) as runtime:
             summarise(runtime, audit, backwards=False, left_out=None)
         publish(audit)
         audit.tasks.write(Status("done"))
@@ -150,13 +168,43 @@ def make_audit(home):
 
 
 @pytest.fixture
+def by_words(monkeypatch):
+    """A sentence encoder that adds up a random vector for each word, so themes are plain to see."""
+
+    @cache
+    def vector(word):
+        weight = 0.2 if word in ENGLISH_STOP_WORDS else 1
+        return weight * np.random.default_rng(list(word.encode())).normal(size=128)
+
+    def embed(texts):
+        return unit(np.array([sum(map(vector, words_of(text) or ["?"])) for text in texts]))
+
+    monkeypatch.setattr(theme_stage, "sentence_reader", lambda *_: embed)
+
+
+@pytest.fixture
+def store_themes():
+    """Gives an audit complaint themes with these members, each a list of reviews by its name."""
+
+    def store(audit, members):
+        themes = [Theme.new("complaint", name, "found") for name in members]
+        lines = [(n, t.key, "", "Broke", 2, 1) for t in themes for n in members[t.name]]
+        audit.results.write(THEME_LIST, {"themes": list(map(asdict, themes))})
+        audit.results.write(
+            THEMES, pd.DataFrame(lines, columns=list(LINE_TYPES)).astype(LINE_TYPES)
+        )
+
+    return store
+
+
+@pytest.fixture
 def draw(monkeypatch):
     """Runs one page without a browser."""
     # Each run would read every installed package's metadata, for components that we don't use.
     monkeypatch.setattr(manifest_scanner, "scan_component_manifests", lambda *_, **__: [])
 
     def run(page, audit=None):
-        test = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=60)
+        test = AppTest.from_file(page_file(page), default_timeout=60)
         if audit:
             test.session_state["audit"] = audit.path.name
         test.run()

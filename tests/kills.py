@@ -18,9 +18,9 @@ from pathlib import Path
 import pandas as pd
 
 import starlint
-from starlint.core.judging.verdicts import record, whole_log
 from starlint.core.store import files
 from starlint.core.store.folder import AuditFolder
+from starlint.core.verdicts.log import record, whole_log
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
 chance = random.Random(0)

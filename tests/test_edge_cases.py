@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from starlint.core.attacks.outcomes import attack_outcomes
 from starlint.core.cli import main
+from starlint.core.home import audits_folder
+from starlint.core.store.attacks import attack_outcomes
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.home import audits_folder
 
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parent.parent
-PAGES = [path.stem for path in (ROOT / "pages").glob("*.py") if "_" not in path.stem]
+PAGES = sorted({path.stem for path in (ROOT / "pages").glob("[a-z]*")} - {"shared"})
 AUDITED = [
     "two_rows",
     "four_rows",
@@ -57,7 +57,7 @@ def test_the_queue_is_as_expected_and_every_page_has_something_to_say(name, shar
     for page in PAGES:
         drawn = draw(page, audit)
         assert not drawn.error
-        if page in ("map", "attacks", "model", "detectors"):
+        if page in ("attacks", "model", "detectors"):
             assert audit.summary()["left_out"] in [note.value for note in drawn.info]
 
 

@@ -12,11 +12,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from starlint.core import audit as api
-from starlint.core import jobs
+import starlint
 from starlint.core.cli import main
+from starlint.core.jobs import runner
+from starlint.core.jobs.preparation import prepare_audit
 from starlint.core.models import linear
-from starlint.core.preparation import prepare_audit
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
 from starlint.core.store import files
@@ -72,7 +72,7 @@ def test_a_damaged_cache_entry_is_mended_and_said(
 ):
     (entry,) = (own_home / "cache" / "word_model_leans").iterdir()
     entry.write_bytes(random.Random(0).randbytes(500))
-    audit = api.audit(short_export, tmp_path / "audit", **tiny_options)
+    audit = starlint.audit(short_export, tmp_path / "audit", **tiny_options)
     assert any("cache was damaged" in note for note in audit.summary["notes"])
     assert same_queue(audit.folder, finished_audit)
 
@@ -80,7 +80,7 @@ def test_a_damaged_cache_entry_is_mended_and_said(
 def test_audits_started_together_take_turns(make_audit):
     audit = make_audit([(5, "Lovely.", 1), (1, "Junk.", -1)])
     with take_turn(lambda: None, quick=True):
-        jobs.start(audit)
+        runner.start(audit)
         while "Waiting for another audit" not in (status := audit.status()).message:
             assert status.active
             time.sleep(0.05)
@@ -97,7 +97,7 @@ def test_a_quick_audit_does_not_wait_for_a_long_one(tiny_options, tmp_path):
     export = read_export(pd.DataFrame({"rating": [5, 1], "text": ["Lovely.", "Junk."]}))
     audit = prepare_audit(tmp_path, export, Settings("quick", **tiny_options))
     with take_turn(lambda: None):
-        jobs.run(audit, watcher=refuse_to_wait)
+        runner.run(audit, watcher=refuse_to_wait)
     assert audit.status().state == "done"
 
 
@@ -109,7 +109,8 @@ def test_a_copied_audit_opens_without_the_models_or_the_cache(finished_audit, tm
     report = tmp_path / "report.html"
     subprocess.run([*STARLINT, "report", copy, "--out", report], env=environment, check=True)
     assert AuditFolder(copy).reading.digest in report.read_text(encoding="utf-8")
-    assert not any(Path(folder).exists() for folder in bare.values())
+    assert not Path(bare["HF_HUB_CACHE"]).exists()
+    assert not Path(bare["STARLINT_HOME"], "cache").exists()
 
 
 WITHOUT_A_NETWORK = """

@@ -73,7 +73,7 @@ def test_a_copy_installed_from_git_audits_and_serves(tmp_path, browser):
         expect(tab.get_by_text("Awful and broken.").first).to_be_visible()
         tab.get_by_role("link", name="Upload").click()
         tab.get_by_role("button", name="Try the sample").click()
-        expect(tab.get_by_text("704 of 704 rows")).to_be_visible()
+        expect(tab.get_by_text("computed earlier")).to_be_visible()
         tab.close()
 
 

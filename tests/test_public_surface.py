@@ -1,7 +1,10 @@
-"""What releases have offered. Add to these lists; to remove from one breaks someone's program."""
+"""What releases have documented. To remove from these lists breaks someone's program."""
 
 import inspect
 import json
+import re
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -17,14 +20,15 @@ FLAGS = {
     "serve": "--port",
     "inspect": f"{READING_FLAGS} --forget --json",
     "audit": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
-    "--after --id --fail-over --split --device --judge --predictions --by --forget",
+    "--after --id --fail-over --split --device --judge --predictions --by --forget --themes",
     "shards": f"{READING_FLAGS} --out --effort --model --as-is --star-model --layer --seed --ray "
     "--device --judge --predictions",
     "compare": "--json",
     "attack": "--attack --log --reviews --successes --queries --rate --vectors --engine --json",
     "detect": "--json --false-positive-rate --evade --attack --reviews",
-    "report": "--out --authors --cleaned --exact",
-    "clean": "--out --drop --relabel --mask --test",
+    "report": "--out --authors --cleaned --exact --force",
+    "clean": "--out --drop --relabel --relabel-neutral --mask --test --exact --force",
+    "export-model": "--out --hardened",
     "delete": "--verdicts",
 }
 CHOICES = {
@@ -39,6 +43,58 @@ READING = (
 )
 QUEUE = "rank file row mismatch suspect rating suggested_rating dsa rde reason text product date"
 RATES = "attack typos attacked succeeded success_rate"
+KEYWORDS = {
+    "clean": "drop relabel mask",
+    "did_it_help": "drop relabel mask",
+    "add_theme": "description",
+    "rename_theme": "name new_name",
+    "groups": "by",
+    "compare": "earlier",
+    "judge": "rows verdict rating cause note who kind file in_sample",
+    "undo": "who in_sample carry",
+    "sample": "size",
+    "report": "out cleaned exact authors",
+    "attack": "attack reviews successes queries rate vectors engine log",
+    "attack_text": "text attack",
+    "detect": "false_positive_rate evade attack reviews",
+    "table": "name",
+    "zero_shot": "model endpoint",
+    "delete": "verdicts",
+}
+# The examples of earlier manuals, which stay here when the manual changes.
+COMMANDS = """
+inspect reviews.csv --json
+audit reviews.csv --out my-audit --fail-over 10%
+audit reviews.csv --out my-audit --split part --fail-over leakage=0 --fail-over spam=1%
+attack my-audit --attack typos --json
+detect my-audit
+report my-audit --out report.html
+report my-audit --out scored.xlsx
+report my-audit --out cleaned.csv --cleaned
+report my-audit --out import.csv --cleaned --exact
+clean my-audit --drop mismatch duplicate --mask --out training.csv
+clean my-audit --drop mismatch duplicate --mask --test --out training.parquet
+delete my-audit
+shards reviews.parquet --out DIR --effort quick
+"""
+PYTHON = """
+import pandas as pd
+import starlint
+
+audit = starlint.audit("reviews.csv", out="my-audit")
+print(audit.summary["suspects"], "suspects")
+print(audit.queue[["row", "rating", "suggested_rating", "text"]].head().to_string())
+
+again = starlint.open_audit("my-audit")
+print(again.attack(lambda text: f"{text} Whatever.", reviews=20))
+
+reviews = pd.read_csv("reviews.csv")
+audit = starlint.audit(reviews, effort="quick")
+print(audit.findings["kind"].value_counts())
+faults = ["mismatch", "duplicate", "near_duplicate", "leakage", "gibberish", "spam"]
+training, log = audit.clean(drop=faults, mask=True)
+print(audit.did_it_help(drop=faults))
+"""
 
 
 def signature(function):
@@ -59,29 +115,22 @@ def test_python_names_and_signatures():
     assert signature(starlint.rank) == (
         "(texts, ratings, *, scale=(1, 5), judge='auto', predictions=None, model='auto', seed=0)"
     )
-    assert signature(starlint.audit) == (
-        "(path_or_frame, out=None, *, text=None, rating=None, scale=None, product=None, date=None, "
-        "author=None, day_first=None, effort='standard', model='auto', as_is=False, "
-        "star_model='nlptown/bert-base-multilingual-uncased-sentiment', layer=None, seed=0, "
-        "after=None, encoding=None, rating_order=None, split=None, device=None, id=None, "
-        "judge='auto', predictions=None, by=())"
-    )
     assert signature(starlint.open_audit) == "(folder)"
-    assert signature(starlint.Audit.attack) == (
-        "(self, attack='typos', *, reviews=None, successes=None, queries=300, rate=0.2, "
-        "vectors=None, engine='starlint', log=None)"
+    keywords = (
+        "out text rating scale rating_order encoding product date author day_first effort model "
+        "as_is judge predictions star_model device layer seed id after split by"
     )
-    assert signature(starlint.Audit.attack_text) == "(self, text, attack='deepwordbug')"
-    assert signature(starlint.Audit.detect) == (
-        "(self, *, false_positive_rate=0.1, evade=None, attack='textfooler', reviews=50)"
-    )
-    public = (name for name in dir(starlint.Audit) if not name.startswith("_"))
-    assert names(public) == (
+    assert set(keywords.split()) <= set(inspect.signature(starlint.audit).parameters)
+    for method, keywords in KEYWORDS.items():
+        parameters = inspect.signature(getattr(starlint.Audit, method)).parameters
+        assert set(keywords.split()) <= set(parameters), method
+    documented = (
         "add_theme agreement attack attack_text attacks average brief causes clean compare delete "
         "detect did_it_help estimate findings folder groups judge log name queue rename_theme "
         "replies report robustness sample scores skipped summary table themes undo verdicts "
         "zero_shot"
     )
+    assert set(documented.split()) <= set(dir(starlint.Audit))
 
 
 @pytest.mark.parametrize("command", FLAGS)
@@ -120,3 +169,31 @@ def test_the_fields_of_printed_json(audit, short_export, capsys):
     assert names(printed("detect", audit.path)[0]) == (
         "attack typos detector protocol auc auc_low auc_high successes clean f1 recall"
     )
+
+
+@pytest.fixture
+def beside_an_export(finished_audit, short_export, tmp_path, monkeypatch):
+    """The finished audit has filled the cache for these reviews."""
+    table = pd.read_csv(short_export).assign(part=lambda table: table.index % 2)
+    table.to_csv(tmp_path / "reviews.csv", index=False)
+    table.to_parquet(tmp_path / "reviews.parquet")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.slow
+def test_the_commands_of_earlier_manuals_run(beside_an_export, tiny_flags):
+    for line in COMMANDS.strip().splitlines():
+        models = tiny_flags if line.startswith(("audit", "shards")) else []
+        # The tiny models may trip a gate.
+        assert main([*line.split(), *models]) in ((0, 1) if "--fail-over" in line else (0,)), line
+    assert all(Path(name).exists() for name in re.findall(r"--out (\w+\.\w+)", COMMANDS))
+    assert Path("DIR", "suspects.csv").exists() and not Path("my-audit").exists()
+
+
+@pytest.mark.slow
+def test_the_python_of_earlier_manuals_runs(beside_an_export, tiny_options, monkeypatch, capsys):
+    monkeypatch.setattr(starlint, "audit", partial(starlint.audit, **tiny_options))
+    exec(PYTHON, variables := {})
+    variables["audit"].delete()
+    assert len(variables["training"]) < len(variables["reviews"])
+    assert re.search(r"(?s)\d+ suspects.*success_rate.*95% interval", capsys.readouterr().out)

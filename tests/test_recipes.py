@@ -25,10 +25,11 @@ import json, runpy, shutil, sys, traceback
 from pathlib import Path
 import starlint
 from streamlit.testing.v1 import AppTest
-from starlint.core.store.home import new_audit_folder
+from starlint.core.home import new_audit_folder
+from starlint.pages import page_file
 
 def draw(page, audit=None):
-    test = AppTest.from_file(Path.cwd() / "starlint" / "pages" / f"{page}.py", default_timeout=120)
+    test = AppTest.from_file(page_file(page), default_timeout=120)
     if audit:
         test.session_state["audit"] = audit.folder.name
     assert not test.run().exception, test.exception[0].value

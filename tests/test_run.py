@@ -77,3 +77,13 @@ def test_the_lock_holds_only_versions_from_pypi():
     pins = [line for line in run.LOCK.read_text().splitlines() if not line.startswith("#")]
     assert run.TORCH in pins
     assert all(re.fullmatch(r"[\w.-]+==[\w.]+( ; [^/]+)?", pin) for pin in pins)
+
+
+def test_checklist_is_installed_only_on_request(monkeypatch):
+    asked = []
+    monkeypatch.setattr(run, "install", lambda extras: None)
+    monkeypatch.setattr(run, "pip_install", lambda *arguments, **_: asked.extend(arguments))
+    assert run.main(["install"]) == 0 and not asked
+    assert run.main(["install", "--checklist"]) == 0 and run.CHECKLIST in asked
+    with pytest.raises(SystemExit, match="only --checklist"):
+        run.main(["install", "--check-list"])

@@ -19,3 +19,21 @@ def test_numpys_values_serve_as_arguments(tiny_options):
 def test_a_number_that_is_not_whole_is_refused(given):
     with pytest.raises(starlint.StarlintError, match="whole number"):
         Settings(**given)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"effort": "fast"}, "no effort 'fast'. Choose quick, standard, thorough"),
+        ({"seed": -1}, "between 0 and 4294967295, not -1"),
+        ({"seed": 2**32}, "between 0 and 4294967295"),
+        ({"layer": 0}, "no layer 0"),
+        ({"judge": " "}, "name is empty"),
+        ({"model": 5}, "`model` as a name, not as 5"),
+        ({"as_is": True}, "name it as the model"),
+        ({"judge": "http://me:secret@localhost/v1"}, "no name, password or query"),
+    ],
+)
+def test_a_wrong_setting_is_refused_in_plain_words(given, message):
+    with pytest.raises(starlint.StarlintError, match=message):
+        Settings(**given)

@@ -1,15 +1,15 @@
 """Audits as releases stored them. The folders in `stored` are never written again.
 
 Each is a standard audit of about 140 of the sample's model-written reviews and one row without a
-rating. Its verdicts are model-labelled, and its tuned weights are left out for their size.
+rating, with model-labelled verdicts. `format-1` and `format-2` were made with the default models,
+and their tuned weights are left out for their size. The others are named after the release that
+made them, with `encoder` and the other tiny models, and hold all that it could store. Beside each,
+a JSON file says what that release itself reported of it.
 """
 
 import io
 import json
 import shutil
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +18,23 @@ import pytest
 
 import starlint
 from starlint.core.cli import main
-from starlint.core.judging.estimate import drawn_sample
-from starlint.core.judging.verdicts import record, whole_log
-from starlint.core.models.audited import stored_tuning
+from starlint.core.home import new_audit_folder
+from starlint.core.jobs import runner
+from starlint.core.jobs.audited import audited_model, stored_tuning
+from starlint.core.jobs.pipeline import QUEUE, run_audit
+from starlint.core.jobs.preparation import prepare_audit
+from starlint.core.reviews import read_export
+from starlint.core.reviews.copies import copy_hashes
+from starlint.core.settings import Settings
+from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.home import new_audit_folder
+from starlint.core.store.manifest import FORMAT_VERSION
+from starlint.core.verdicts.estimate import drawn_sample
+from starlint.core.verdicts.log import record, whole_log
 
 ROOT = Path(__file__).parent.parent
 STORED = ROOT / "tests" / "stored"
-PAGES = [path.stem for path in (ROOT / "pages").glob("*.py") if "_" not in path.stem]
+PAGES = sorted({path.stem for path in (ROOT / "pages").glob("[a-z]*")} - {"shared"})
 
 
 @pytest.fixture
@@ -96,21 +104,119 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_read_only_audit_opens_everywhere_and_is_not_written_to(draw):
-    path = shutil.copytree(STORED / "format-1", new_audit_folder())
-    before = contents(path)
-    path.chmod(0o555)
-    try:
-        opened = starlint.open_audit(path)
-        assert (len(opened.queue), len(opened.verdicts)) == (140, 2)
-        for page in PAGES:
-            assert not draw(page, AuditFolder(path)).error
-        with pytest.raises(starlint.StarlintError, match="read-only"):
-            opened.attack("typos")
-        assert contents(path) == before
-    finally:
+@pytest.fixture(params=["5281679", "0ac7a47"])
+def released(request):
+    """A copy of a release's audit, whose models' folder is `stored`, and what it reported."""
+    path = shutil.copytree(STORED / request.param, new_audit_folder())
+    encoder = json.dumps(str((STORED / "encoder").resolve()))
+    for document in path.rglob("*.json"):
+        document.write_text(document.read_text().replace('"/models/encoder"', encoder))
+    yield path, json.loads((STORED / f"{request.param}.json").read_text())
+    if path.exists():
         path.chmod(0o755)
         shutil.rmtree(path)
+
+
+def assert_whole(path, reported):
+    def assert_as_reported(table, name, columns):
+        said = pd.read_csv(io.StringIO("\n".join(reported[name])))[columns]
+        assert table[columns].astype(said.dtypes).equals(said)
+
+    stored_weights = [dict(np.load(file)) for file in sorted(path.rglob("weights-?.npz"))]
+    opened, store = starlint.open_audit(path), AuditFolder(path)
+    assert opened.queue["row"].tolist() == pd.read_csv(path / "queue.csv")["row"].tolist()
+    assert_as_reported(opened.verdicts, "verdicts", ["row", "verdict", "corrected_rating"])
+    log = whole_log(store)
+    assert log.loc[0, ["cause", "note"]].tolist() == ["backwards", "Très clair"]
+    assert (log["who"].tolist(), log["undone"].count()) == ([*"AABB", *"A" * 25], 1)
+    assert opened.sample()["row"].tolist() == reported["sample"]
+    assert opened.estimate.rate == pytest.approx(reported["estimate"])
+    assert_as_reported(opened.attacks, "attacks", ["attack", "typos", "succeeded"])
+    assert opened.themes["name"].tolist() == reported["themes"]
+
+    # What format 1 left unsaid is now in the results themselves.
+    predictions, tuning = store.results.read(results.PREDICTIONS), stored_tuning(store)
+    assert predictions["sampled"].all() and not store.results.read(results.SCORES)["unread"].any()
+    assert "softmax" in store.results.read(results.DETECTION_ABOUT)["detectors"]
+    (imported,) = store.results.read_all(results.IMPORTED_ATTACKS).values()
+    assert len(imported) == 3 and imported["review"].isna().all()
+    hashes = copy_hashes(store.reviews()["model_text"])
+    stored_weights[0].pop("trained_on", None)
+    np.testing.assert_equal(tuning.weights, stored_weights[0] | {"most_tokens": 128})
+    assert (np.isin(hashes, tuning.trained_on) != predictions["held_out"]).all()
+    assert len(stored_weights) == 2
+
+
+def test_a_releases_audit_opens_whole_and_is_deleted_whole(released):
+    path, reported = released
+    assert_whole(path, reported)
+    assert json.loads((path / "audit.json").read_text())["format_version"] == FORMAT_VERSION
+    assert AuditFolder(path).manifest.owner is None
+    starlint.open_audit(path).delete(verdicts=True)
+    assert not path.exists()
+
+
+@pytest.mark.parametrize("released", ["5281679"], indirect=True)
+def test_format_1_that_a_later_release_has_opened_is_completed(released):
+    path, reported = released
+    shutil.copy(path / "summary.json", path / "results")
+    manifest = json.loads((path / "audit.json").read_text())
+    (path / "audit.json").write_text(json.dumps(manifest | {"format_version": 2}))
+    assert_whole(path, reported)
+
+
+@pytest.mark.parametrize("released", ["5281679"], indirect=True)
+def test_a_damaged_result_does_not_stop_the_migration(released):
+    path, reported = released
+    (path / "results" / "predictions.parquet").write_text("cut short")
+    opened = starlint.open_audit(path)
+    assert opened.sample()["row"].tolist() == reported["sample"]
+    with pytest.raises(starlint.StarlintError, match=r"predictions\.parquet is missing or damaged"):
+        opened.table("predictions")
+
+
+def test_a_read_only_audit_opens_whole_and_is_not_written_to(released):
+    path, reported = released
+    before = contents(path)
+    path.chmod(0o555)
+    assert_whole(path, reported)
+    assert AuditFolder(path).results.path == AuditFolder(path).results.path
+    with pytest.raises(starlint.StarlintError, match="read-only"):
+        starlint.open_audit(path).attack("typos")
+    assert contents(path) == before
+
+
+@pytest.mark.parametrize("released", ["5281679"], indirect=True)
+def test_a_read_only_audit_opens_on_every_page(released, draw):
+    path, _ = released
+    before = contents(path)
+    path.chmod(0o555)
+    for page in PAGES:
+        assert not draw(page, AuditFolder(path)).error
+    assert contents(path) == before
+
+
+@pytest.mark.slow
+def test_a_releases_tuned_model_predicts_as_it_did_and_is_attacked(released):
+    store = AuditFolder(released[0])
+    with runner.runtime_for(store) as runtime:
+        read = audited_model(runtime, store).victim.read(store.reviews()["model_text"].tolist())
+    np.testing.assert_allclose(
+        read.high, store.results.read(results.PREDICTIONS)["high"], atol=0.03
+    )
+    assert starlint.open_audit(store.path).attack("typo-rate")["attacked"].item() > 20
+
+
+@pytest.mark.slow
+def test_an_audit_that_follows_a_releases_tunes_on_from_its_model(released, tiny_options):
+    earlier = AuditFolder(released[0])
+    settings = Settings(**tiny_options | {"model": earlier.settings.model})
+    export = read_export(earlier.reviews()[["text", "rating"]])
+    later = prepare_audit(None, export, settings, after=earlier.path)
+    with runner.runtime_for(later) as runtime:
+        run_audit(runtime, later, QUEUE)
+    centres = [stored_tuning(each).weights["head.centre"] for each in (earlier, later)]
+    assert "fine_tuning" in later.summary()["seconds"] and np.array_equal(*centres)
 
 
 @pytest.mark.parametrize(("stages", "state"), [(["attacks"], "done"), (["words"], "interrupted")])
@@ -124,42 +230,6 @@ def test_format_1_gets_a_status_for_each_task(tmp_path, stages, state):
         (path / name).write_text(json.dumps(json.loads((path / name).read_text()) | changed))
     tasks = AuditFolder(path).tasks.all()
     assert {each.task: each.state for each in tasks} == {"audit": state, "zero_shot": "failed"}
-
-
-# The release's language detector and its UMAP are no longer installed.
-RELEASE_1 = """
-import sys, types
-english = (True, 0, [("ENGLISH", "en", 99, 0)])
-sys.modules["pycld2"] = types.SimpleNamespace(LANGUAGES=[], detect=lambda *_, **__: english)
-from core import cli, pipeline
-pipeline.draw_map = lambda *arguments: None
-sys.exit(cli.main())
-"""
-
-
-@pytest.mark.slow
-def test_a_standard_audit_by_the_last_release_of_format_1_is_attacked_and_resumed(
-    short_export, tiny_options, tmp_path
-):
-    archive = subprocess.run(["git", "archive", "5281679", "core"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the repository's history")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as release:
-        release.extractall(tmp_path, filter="data")
-    command = ["audit", str(short_export), "--out", str(path := tmp_path / "audit")]
-    models = ["--model", tiny_options["model"], "--star-model", tiny_options["star_model"]]
-    subprocess.run([sys.executable, "-c", RELEASE_1, *command, *models], cwd=tmp_path, check=True)
-    weights = dict(np.load(path / "results" / "weights-0.npz"))
-
-    opened = starlint.open_audit(path)
-    assert opened.queue["row"].tolist() == pd.read_csv(path / "queue.csv")["row"].tolist()
-    stored = opened.attacks.query("attack == 'typos'").reset_index(drop=True)
-    pd.testing.assert_frame_equal(opened.attack("typos"), stored)
-
-    assert main([*command, *models]) == 0
-    assert "fine_tuning" not in opened.summary["seconds"]
-    resumed = stored_tuning(AuditFolder(path)).weights[0]
-    assert all((resumed[name] == weights[name]).all() for name in weights)
 
 
 @pytest.mark.parametrize("damage", ["{", "[]", "1"])

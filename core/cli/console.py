@@ -1,14 +1,16 @@
-"""What commands print of an audit: its jobs' progress, on standard error, and its counts."""
+"""An audit as the commands use it: its progress and notes go to standard error."""
 
+import argparse
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
-from starlint.core import wording
 from starlint.core.audit import Audit
-from starlint.core.store.folder import AuditFolder
-from starlint.core.store.status import Status
+from starlint.core.audit.jobs import Status
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+"""What a command adds its parser to."""
 
 # In a log, a line for each stage and one more now and then is enough.
 _LOG_EVERY_SECONDS = 30
@@ -19,9 +21,9 @@ class ConsoleAudit(Audit):
         super().__init__(folder)
         self._stage, self._printed = "", 0.0
 
-    @property
-    def store(self) -> AuditFolder:
-        return self._store
+    def run(self, ray: str | None, device: str | None) -> None:
+        """Runs or resumes the audit on a `device`, or with the cluster at the address `ray`."""
+        self._run(ray=ray, device=device)
 
     def _tell(self, note: str) -> None:
         print(f"Note: {note}", file=sys.stderr)
@@ -31,18 +33,3 @@ class ConsoleAudit(Audit):
         if status.message != self._stage or time.monotonic() - self._printed > wait:
             self._stage, self._printed = status.message, time.monotonic()
             print(f"{status.share:4.0%}  {status.message}, {status.time_left}", file=sys.stderr)
-
-
-def print_counts(summary: dict[str, Any], findings: dict[Any, int]) -> None:
-    suspects, usable, expected = summary["suspects"], summary["usable_rows"], summary["expected"]
-    print(f"Suspects: {suspects:,} of {usable:,} reviews ({wording.share(suspects, usable)})")
-    print(
-        f"Expected mismatches: {expected['mismatches']:,.0f} ({expected['low']:,} to "
-        f"{expected['high']:,}); {expected['rated_high']:,.0f} rated high, "
-        f"{expected['rated_low']:,.0f} rated low"
-    )
-    for kind, count in findings.items():
-        if count and kind != "mismatch":
-            print(f"Found {kind}: {count:,}")
-    for reason, count in summary["skipped"].items():
-        print(f"Skipped: {count:,} ({reason})")

@@ -1,1 +1,1 @@
-"""Findings of every kind, in one shape, and the map of the reviews."""
+"""Findings of every kind, in one shape."""

@@ -1,18 +1,21 @@
 """Findings among copies of a text: duplicates, conflicting ratings, and leaks between splits."""
 
+from functools import partial
+
+import numpy as np
 import pandas as pd
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from starlint.core.reviews.copies import LEAST_WORDS, LIKENESS
+from starlint.core.reviews.copies import LEAST_WORDS, LIKENESS, NearCopies
 from starlint.core.wording import counted, shortened
 
-from .corpus import Corpus
-from .finding import CannotRun, Kind, flag
+from .finding import CannotRun, Corpus, Kind, flag
 
 _COMPARED_CHARACTERS = 1000
 # Strangers write one short sentence much alike, as in "I am not able to change my address".
-_BRIEF, _BRIEF_LIKENESS = 60, 0.85
+_BRIEF_LIKENESS = 0.85
+_BRIEF = 60  # characters
 # Where a text is in several splits, it stays in the one that is most held out.
 _HELD_OUT = {"test|hold|held": 3, "val|dev": 2, "train": 0}
 
@@ -30,13 +33,22 @@ def _sizes(groups: pd.Series) -> pd.Series:
 
 
 def _find_duplicates(corpus: Corpus) -> pd.DataFrame:
-    groups = _long(corpus)["exact"]
-    groups = groups[groups.duplicated(keep=False)]
-    return flag(groups.index, 1, "One of " + _sizes(groups) + " reviews with this text.", groups)
+    """Short texts repeat by chance, so only the repeats of one record count among them."""
+    long = corpus.reviews.copies["long"]
+    repeats = corpus.repeats[~long[corpus.repeats.index]]
+    texts = corpus.reviews.copies[long] if len(repeats) else _long(corpus)
+    groups = texts.loc[texts["exact"].duplicated(keep=False), "exact"]
+    reasons = [
+        "One of " + _sizes(groups) + " reviews with this text.",
+        "One of " + _sizes(repeats) + " rows that hold this same review.",
+    ]
+    groups = pd.concat([groups, -1 - repeats]).sort_index()
+    return flag(groups.index, 1, pd.concat(reasons), groups)
 
 
 def _count_stock_phrases(corpus: Corpus) -> str:
-    short = corpus.reviews.copies.loc[~corpus.reviews.copies["long"], "exact"]
+    copies = corpus.reviews.copies.drop(corpus.repeats.index)
+    short = copies.loc[~copies["long"], "exact"]
     repeated = short[short.duplicated(keep=False)]
     if repeated.empty:
         return ""
@@ -64,17 +76,21 @@ def _likeness(corpus: Corpus, groups: pd.Series) -> pd.Series:
 
 
 def _find_conflicts(corpus: Corpus) -> pd.DataFrame:
-    """The score is the share of a text's copies that lie on the other side."""
+    """The score is the share of a text's copies that lie elsewhere: low, middle or high."""
     groups = _long(corpus)["exact"]
     sides = pd.Series(
         corpus.reviews.scale.side(corpus.reviews.table.loc[groups.index, "rating"]), groups.index
     )
-    low, high = (side.groupby(groups).transform("sum") for side in (sides < 0, sides > 0))
-    found = groups.index[(low > 0) & (high > 0) & (sides != 0)]
-    low, high = low[found], high[found]
-    reason = "Of the reviews with this text, " + low.astype(str) + " rated low and "
-    reason += high.astype(str) + " high."
-    return flag(found, low.where(sides[found] > 0, high) / (low + high), reason, groups[found])
+    copies = groups.groupby(groups).transform("size")
+    others = copies - groups.groupby([groups, sides]).transform("size")
+    found = groups.index[others > 0]
+    reason = pd.Series("", found, str)
+    for side, name in ((-1, " rated low, "), (0, " at the middle, "), (1, " high, ")):
+        count = (sides[found] == side).groupby(groups[found]).transform("sum")
+        reason += (count.astype(str) + name).where(count > 0, "")
+    reason = reason.str.removesuffix(", ").str.replace(r", ([^,]*)$", r" and \1", regex=True)
+    reason = "Of the reviews with this text, " + reason + "."
+    return flag(found, others / copies, reason, groups[found])
 
 
 def _find_leaks(corpus: Corpus) -> pd.DataFrame:
@@ -93,30 +109,43 @@ def _find_leaks(corpus: Corpus) -> pd.DataFrame:
     return flag(leaks.index, score, reason, leaks["near"])
 
 
-def _first_of_each(groups: pd.Series, splits: pd.Series) -> pd.Index:
-    """One review of each group: the first in the split that is most held out."""
-    return groups[_in_one_split(groups, splits)].sort_index().drop_duplicates().index
+def _spare_copies(members: pd.DataFrame, across_splits: bool = False) -> pd.Index:
+    """The reviews that stay, so that each one that goes has a near copy among those that do.
 
-
-def _in_one_split(groups: pd.Series, splits: pd.Series) -> pd.Index:
-    """Of each group, the reviews in the split that is most held out."""
-    splits = splits[groups.index].sort_index()
-    held_out = pd.Series(1, splits.index)
+    A group is joined by chains, whose ends may share nothing. Its reviews take turns: those that
+    stay anyway, then those of the most held-out split. One that is still there at its turn stays,
+    and its near copies go; with `across_splits`, only those in other splits.
+    """
+    held_out = pd.Series(1, members.index)
     for names, level in reversed(_HELD_OUT.items()):
-        held_out[splits.str.contains(rf"(?i)(?:^|[^a-z])(?:{names})")] = level
-    ordered = splits[held_out.sort_values(ascending=False, kind="stable").index]
-    return ordered.index[ordered == ordered.groupby(groups).transform("first")]
+        held_out[members["split"].str.contains(rf"(?i)(?:^|[^a-z])(?:{names})")] = level
+    members = members.assign(turn=-held_out).sort_index()
+    members = members.sort_values(["group", "dropping", "turn"], kind="stable")
+    groups, splits = (pd.factorize(members[name])[0] for name in ("group", "split"))
+    near, dropping = NearCopies(members["text"]), members["dropping"].to_numpy()
+    waiting, goes = np.arange(len(members)), np.zeros(len(members), dtype=bool)
+    while dropping[waiting].any():
+        _, first, group = np.unique(groups[waiting], return_index=True, return_inverse=True)
+        keepers = waiting[first][group]
+        asked = dropping[waiting] & (waiting != keepers)
+        if across_splits:
+            asked &= splits[waiting] != splits[keepers]
+        goes[waiting[asked]] = near.between(waiting[asked], keepers[asked])
+        still_open = np.isin(group, group[asked])
+        waiting = waiting[still_open & (waiting != keepers) & ~goes[waiting]]
+    return members.index[dropping & ~goes]
 
 
 DUPLICATE = Kind(
     "duplicate",
     "Duplicate",
-    f"Texts of {LEAST_WORDS} words or more that are the same but for letter case and punctuation. "
-    "A review that was sent twice, or is shown under several products, is one too.",
+    f"Texts of {LEAST_WORDS} words or more that are the same but for letter case and punctuation, "
+    "and rows of any length that hold one review twice. A review that was sent twice, or is shown "
+    "under several products, is one too.",
     "Is this a copy of another review?",
     _find_duplicates,
     remark=_count_stock_phrases,
-    spare=_first_of_each,
+    spare=_spare_copies,
 )
 NEAR_DUPLICATE = Kind(
     "near_duplicate",
@@ -125,12 +154,13 @@ NEAR_DUPLICATE = Kind(
     "template is filled in or a review is edited and sent again.",
     "Is this a near copy of another review?",
     _find_near_duplicates,
-    spare=_first_of_each,
+    spare=_spare_copies,
 )
 CONFLICTING_LABEL = Kind(
     "conflicting_label",
     "Conflicting ratings",
-    f"One text of {LEAST_WORDS} words or more, rated on both sides of the scale.",
+    f"One text of {LEAST_WORDS} words or more, rated on both sides of the scale, or on one and "
+    "at the middle.",
     "Is this the copy whose rating is wrong?",
     _find_conflicts,
 )
@@ -141,5 +171,5 @@ LEAKAGE = Kind(
     "trained on.",
     "Is this text in another split too?",
     _find_leaks,
-    spare=_in_one_split,
+    spare=partial(_spare_copies, across_splits=True),
 )

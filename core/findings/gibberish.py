@@ -8,8 +8,7 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 
-from .corpus import Corpus
-from .finding import Kind, flag
+from .finding import Corpus, Kind, flag
 from .words import general_frequencies, matching
 
 _FILLER = (
@@ -38,7 +37,8 @@ _MOST_REAL_SHARE = 0.2
 _LEAST_EVIDENCE = 8
 """The log of the odds of mashing against spelling, summed over a text's unknown words. Below
 this, half of the texts in real app reviews were slang or names."""
-_SPELLINGS, _WORDS_EACH = ("en", "es", "de", "fr", "tr", "id", "fi", "pl"), 15_000
+_SPELLINGS = ("en", "es", "de", "fr", "tr", "id", "fi", "pl")  # languages that spell differently
+_WORDS_EACH = 15_000  # of the commonest, from which their spelling is learnt
 _LETTERS = 60  # of one word, at most
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 

@@ -2,7 +2,8 @@
 
 A mixture of two naive Bayes models is fitted: the file's own subject, and a foreign one that
 starts as the language at large. Every file has odd reviews, so the foreign class is reported only
-if its members share words that the other reviews all but lack. A lone stray is not found.
+if its members share words that the other reviews all but lack. A lone stray is not found, and a
+large group is one more subject of the file, as in a shop with two departments.
 """
 
 import numpy as np
@@ -10,11 +11,13 @@ import pandas as pd
 
 from starlint.core.reviews.languages import UNKNOWN, language_name
 
-from .corpus import Corpus
-from .finding import CannotRun, Kind, flag
+from .finding import CannotRun, Corpus, Kind, flag
 from .words import WordTable, matching, typical_words
 
-LEAST_REVIEWS, LEAST_GROUP = 200, 5
+LEAST_REVIEWS = 200  # to learn the file's own subject from
+LEAST_GROUP = 5  # Fewer strays share no words to tell them by.
+MOST_SHARE = 0.1
+"""A subject with a larger share of the reviews is one of the file's own."""
 _FUNCTION_WORD = 1e-3
 """A word with a larger share of the language says nothing of a subject."""
 # Word lists have most pairs of Latin letters, and so has key mashing.
@@ -22,17 +25,24 @@ _SPELLED = r"^(?:\pL{3,}|[^\PL\p{Latin}]+)$"
 _TOPICAL_SHARE = 0.5
 """About this share of running text is made of the other words."""
 # The rest were chosen on mixes of clothing, instrument, hotel, restaurant, app and film reviews.
-_LEAST_WORDS, _FIRST_SHARE, _ROUNDS = 3, 0.05, 6
-_OWN_PRIOR, _FOREIGN_PRIOR = 500, 1000  # in words
-_OWN_GENERAL, _FOREIGN_GENERAL = 0.01, 0.3  # the share of a class's words that could be anyone's
+_LEAST_WORDS = 3  # A text with fewer topical words is not read.
+_FIRST_SHARE = 0.05  # of the reviews, the oddest, from which the foreign class starts
+_ROUNDS = 6  # of fitting the two classes and sorting the reviews again
+_OWN_PRIOR = 500  # words of the language at large that smooth the file's own class
+_FOREIGN_PRIOR = 1000  # the same for the foreign class, which has fewer words of its own
+_OWN_GENERAL = 0.01  # the share of the own class's words that could be anyone's
+_FOREIGN_GENERAL = 0.3  # the same for the foreign class
 _MOST_EVIDENCE = 4  # of one word, as a log of odds
-# A word that no other member has counts little while the group forms, and more once it stands.
-_UNSHARED_FORMING, _UNSHARED_FINAL = 0.3, 0.8
-_LEAST_EVIDENCE, _FLAGGED_EVIDENCE = 2, 3  # to join the group while it forms, and in the end
+_UNSHARED_FORMING = 0.3  # the weight of a word that no other member has, while the group forms
+_UNSHARED_FINAL = 0.8  # the same once the group stands
+_LEAST_EVIDENCE = 2  # to join the group while it forms
+_FLAGGED_EVIDENCE = 3  # to be flagged in the end
+_SUBJECTS = 4  # into which the file's own reviews are sorted; the group must differ from each
+_LEAST_TELLING = 2  # words that set the group apart
 # A corner of the file's own subject, such as an app's dark mode, has words of its own too. The
 # share of their uses that lie in the group, times the share of members that use one, was at most
 # 0.16 for such corners, and at least 0.33 for 40 restaurant reviews.
-_LEAST_TELLING, _LEAST_COHESION = 2, 0.25
+_LEAST_COHESION = 0.25
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:
@@ -50,23 +60,59 @@ def _find(corpus: Corpus) -> pd.DataFrame:
     teaching = read & ~corpus.reviews.copies["near"].duplicated().to_numpy()
     shares = np.where(topical, general / _TOPICAL_SHARE, 0)
 
-    density = _evidence(words, shares, teaching, np.zeros_like(read), 1) / (lengths + 3)
-    foreign = teaching & (density > np.quantile(density[teaching], 1 - _FIRST_SHARE))
-    for _ in range(_ROUNDS):
-        evidence = _evidence(words, shares, teaching & ~foreign, foreign, _UNSHARED_FORMING)
-        foreign = teaching & (evidence > _LEAST_EVIDENCE)
-    forming, evidence = (
-        _evidence(words, shares, teaching & ~foreign, foreign, unshared)
-        for unshared in (_UNSHARED_FORMING, _UNSHARED_FINAL)
-    )
-    found = read & (evidence > _FLAGGED_EVIDENCE) & (forming > -_LEAST_EVIDENCE)
-    if not (telling := _telling_words(words, shares, teaching & ~found, teaching & found)):
+    candidates = read
+    found, evidence = _foreign(words, shares, teaching, candidates)
+    while found.sum() > MOST_SHARE * read.sum():
+        candidates = candidates & ~found
+        found, evidence = _foreign(words, shares, teaching, candidates)
+    own, group = teaching & ~found, teaching & found
+    telling = _telling_words(words, shares, own, group)
+    # Against the whole file, a corner of its second subject looks foreign too.
+    if not telling or any(
+        np.median(_evidence(words, shares, subject, group, _UNSHARED_FORMING)[group])
+        < _FLAGGED_EVIDENCE
+        for subject in _subjects(words, topical, own)
+    ):
         return flag(pd.Index([]), 0, "")
     reason = (
         f"One of {found.sum():,} reviews on another subject. Their words: {', '.join(telling)}."
     )
     reviews = corpus.reviews.index[found]
     return flag(reviews, 1 - np.exp(-evidence[found] / 5), reason, pd.Series(1, reviews))
+
+
+def _foreign(
+    words: WordTable, shares: np.ndarray, teaching: np.ndarray, candidates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `candidates` that form a foreign class, and each text's evidence of being in it."""
+    density = _evidence(words, shares, teaching, np.zeros_like(teaching), 1)
+    density /= words.total(shares > 0) + 3
+    joining = teaching & candidates
+    foreign = joining & (density > np.quantile(density[teaching], 1 - _FIRST_SHARE))
+    for _ in range(_ROUNDS):
+        evidence = _evidence(words, shares, teaching & ~foreign, foreign, _UNSHARED_FORMING)
+        foreign = joining & (evidence > _LEAST_EVIDENCE)
+    forming, evidence = (
+        _evidence(words, shares, teaching & ~foreign, foreign, unshared)
+        for unshared in (_UNSHARED_FORMING, _UNSHARED_FINAL)
+    )
+    return candidates & (evidence > _FLAGGED_EVIDENCE) & (forming > -_LEAST_EVIDENCE), evidence
+
+
+def _subjects(words: WordTable, topical: np.ndarray, own: np.ndarray) -> list[np.ndarray]:
+    """The `own` texts, sorted by their words into the groups that have over `MOST_SHARE`."""
+    from sklearn.cluster import KMeans
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.preprocessing import normalize
+
+    used = normalize(words.used[own][:, topical])
+    if min(used.shape) <= 2 * _SUBJECTS:
+        return []
+    points = normalize(TruncatedSVD(2 * _SUBJECTS, random_state=0).fit_transform(used))
+    labels = np.full(len(own), -1)
+    labels[own] = KMeans(_SUBJECTS, n_init=3, random_state=0).fit_predict(points)
+    subjects = [labels == label for label in range(_SUBJECTS)]
+    return [subject for subject in subjects if subject.sum() > MOST_SHARE * own.sum()]
 
 
 def _evidence(
@@ -122,8 +168,8 @@ def _telling_words(
 OFF_TOPIC = Kind(
     "off_topic",
     "Off topic",
-    f"{LEAST_GROUP} or more reviews share a subject that the rest of the file lacks, as when "
-    "another export was mixed in.",
+    f"{LEAST_GROUP} or more reviews, and at most {MOST_SHARE:.0%} of the file, share a subject "
+    "that the rest lack, as when part of another export was mixed in.",
     "Is this about another subject?",
     _find,
 )

@@ -5,8 +5,7 @@ import pandas as pd
 
 from starlint.core.reviews.languages import UNKNOWN, language_name
 
-from .corpus import Corpus
-from .finding import Kind, flag
+from .finding import Corpus, Kind, flag
 from .words import WordTable, matching
 
 _RARE = 1e-6
@@ -14,7 +13,9 @@ _RARE = 1e-6
 _LEAST_RARE_SHARE = 0.3
 # A text that is too short for the detector is tried in the languages that the file is known to
 # have, and must be this much likelier in one of them (as a log of odds).
-_LEAST_REVIEWS, _MOST_LANGUAGES, _LEAST_EVIDENCE = 3, 5, 6
+_LEAST_EVIDENCE = 6
+_LEAST_REVIEWS = 3  # for the file to be known to have a language
+_MOST_LANGUAGES = 5  # Each loads a word list.
 # Not those that leave no spaces, nor Korean, whose words take endings that the lists cut off.
 _OTHER_SCRIPT = r"^[^\PL\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]"
 _LEAST_KNOWN = 0.15  # of a text's letters

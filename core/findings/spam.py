@@ -11,8 +11,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from .corpus import Corpus
-from .finding import Kind, flag
+from .finding import Corpus, Kind, flag
 from .words import general_frequencies, matching
 
 _HOST = r"(?:^|[^@\w.-]|\.\.)((?:[\w-]{1,30}\.){0,3}[a-z0-9][\w-]{1,60})"
@@ -77,9 +76,11 @@ _PITCH = (
     r"bitcoin|btc|crypto|forex|casino|betting|viagra|escorts?|followers|backlinks|"
     r"replicas?|wholesale|hacker|spell ?caster|work from home|(?:5|five).star reviews)\b"
 )
-_NEAR, _ENDING = 120, 300
-"""In characters: how close two signs must be, and the part of a long review where it signs off."""
-_WORD, _USUAL_SPREAD, _LEAST_REVIEWS = 1e-7, 0.005, 10
+_NEAR = 120  # characters between two signs that count together
+_ENDING = 300  # the last characters of a long review, where it signs off
+_WORD = 1e-7  # A token with this share of the language is a word, and no code.
+_USUAL_SPREAD = 0.005  # A word in this share of the reviews belongs to the file's subject.
+_LEAST_REVIEWS = 10  # A word in fewer is never usual, however small the file.
 
 
 def _find(corpus: Corpus) -> pd.DataFrame:

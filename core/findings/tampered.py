@@ -7,8 +7,7 @@ real reviews those are honest slips.
 import numpy as np
 import pandas as pd
 
-from .corpus import Corpus
-from .finding import Kind, flag
+from .finding import Corpus, Kind, flag
 from .words import general_frequencies, matching
 
 _INVISIBLE = r"[\x{200B}-\x{200F}\x{2060}-\x{2064}\x{FEFF}\x{034F}\x{180E}\x{FE00}-\x{FE0F}]"

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 _TEXTS_PER_PIECE = 20_000
-_TYPICAL_SPREAD, _TYPICAL_RATE = 0.003, 8
+_TYPICAL_SPREAD = 0.003  # the least share of the texts that have a typical word
+_TYPICAL_RATE = 8  # times its frequency in the language at large
 # The detector's codes where wordfreq has another.
 _WORDFREQ_CODES = {"no": "nb", "tl": "fil", "hr": "sh", "sr": "sh"}
 

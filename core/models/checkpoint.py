@@ -6,31 +6,21 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import snapshot_download
 
-from starlint.core import settings
 from starlint.core.errors import StarlintError
+
+from .catalogue import MODELS, ModelFacts, facts_of
 
 # Configuration, vocabulary, chat template and safetensors weights at the top of the repository.
 # Pickled weights and Python files are never fetched.
 _WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
 _UNWANTED = ["*/*"]
-# The default models' commits, on which the ranking was fitted, and their sizes in megabytes.
-_PINNED = {
-    settings.ENCODER: ("ffb93f3bd4047442299a41ebb6fa998a38507c52", 134),
-    settings.LARGE_ENCODER: ("f52bf8ec8c7124536f0efb74aca902b2995e5bcd", 439),
-    settings.MULTILINGUAL_ENCODER: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 485),
-    settings.SENTENCE_ENCODER: ("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 92),
-    settings.STAR_MODEL: ("8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d", 670),
-    settings.STAR_MODEL_STAND_IN: ("714eb0fa89d2f80546fda750413ed43d93601a13", 268),
-    settings.JUDGE: ("7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 994),
-    settings.LARGE_JUDGE: ("0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", 3136),
-    settings.MULTILINGUAL_JUDGE: ("8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", 574),
-}
 
 
 class ModelUnavailable(StarlintError):
@@ -39,10 +29,16 @@ class ModelUnavailable(StarlintError):
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A model's files on this machine."""
+
     name: str
     folder: Path = field(compare=False)
     revision: str
     """The hub's commit, or a digest of a local folder's files."""
+
+    @cached_property
+    def facts(self) -> ModelFacts:
+        return facts_of(self.name, self.folder)
 
     @property
     def config(self) -> dict[str, Any]:
@@ -88,6 +84,10 @@ def find_checkpoint(
     is_local = folder.is_dir()
     if not is_local:
         folder = _in_place(name, revision) or _download(name, revision, announce)
+    if missing := _missing_shards(folder):
+        raise ModelUnavailable(
+            f"The model {name} lacks {missing[0]}. Download or copy the whole folder again."
+        )
     if not _holds_model(folder):
         raise ModelUnavailable(
             f"The model {name} has no config.json with .safetensors weights. Pickled weights "
@@ -104,11 +104,12 @@ def find_checkpoint(
 
 def megabytes_to_download(name: str) -> int:
     """What a default model still costs to download; 0 for any other."""
-    return _PINNED[name][1] if name in _PINNED and not _in_place(name, None) else 0
+    megabytes = MODELS[name].megabytes if name in MODELS else 0
+    return 0 if not megabytes or _in_place(name, None) else megabytes
 
 
 def _fetcher(name: str, revision: str | None) -> Callable[..., Any]:
-    revision = revision or _PINNED.get(name, [None])[0]
+    revision = revision or facts_of(name).revision
     return partial(
         snapshot_download,
         name,
@@ -122,7 +123,7 @@ def _in_place(name: str, revision: str | None) -> Path | None:
     """The downloaded copy, without asking the hub. One that was cut short lacks a file."""
     with suppress(OSError, ValueError):
         folder = Path(_fetcher(name, revision)(local_files_only=True))
-        if _holds_model(folder) and _holds_vocabulary(folder):
+        if _holds_model(folder) and _holds_vocabulary(folder) and not _missing_shards(folder):
             return folder
     return None
 
@@ -144,11 +145,33 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The hub client passes on its HTTP library's errors too.
+        if _is_denied(error):
+            raise ModelUnavailable(
+                f"The model {name} could not be downloaded: the hub denies access. Check its name. "
+                "If it is gated or private, ask for access on its page, and give your token with "
+                "`hf auth login` or in the variable HF_TOKEN."
+            ) from error
         raise ModelUnavailable(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name "
             f"and your connection, or run `hf download {name} --local-dir FOLDER` on another "
             "machine, copy that folder here and give it in place of the name."
         ) from error
+
+
+def _is_denied(error: BaseException | None) -> bool:
+    """The hub's client may wrap the hub's refusal in an error of its own."""
+    if error is None:
+        return False
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) or _is_denied(error.__cause__)
+
+
+def _missing_shards(folder: Path) -> list[str]:
+    """The files that a model's weights are split into, and that are not there."""
+    with suppress(OSError, ValueError, KeyError):
+        index = json.loads((folder / "model.safetensors.index.json").read_bytes())
+        return sorted({n for n in index["weight_map"].values() if not (folder / n).is_file()})
+    return []
 
 
 def _holds_model(folder: Path) -> bool:

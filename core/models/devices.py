@@ -1,13 +1,15 @@
 """Chooses the device that models run on. torch is imported only once a model needs it."""
 
+import gc
 import os
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from starlint.core.errors import StarlintError
 
@@ -16,6 +18,12 @@ if TYPE_CHECKING:
 
 AUTO, CPU = "auto", "cpu"
 DEVICE_VARIABLE = "STARLINT_DEVICE"
+# How torch and CUDA's libraries word a lack of memory on a GPU.
+_OUT_OF_MEMORY = r"out of memory|_ALLOC_FAILED"
+# How torch words a driver that is there, and is too old or does not match.
+_BAD_DRIVER = r"(?i)too old|insufficient|forward compatibility|driver combination|version mismatch"
+
+Value = TypeVar("Value")
 
 
 @dataclass
@@ -30,6 +38,8 @@ class DeviceChoice:
     def device(self) -> "torch.device":
         import torch
 
+        if self.name == AUTO and (problem := _driver_problem()):
+            return self._fall_back("cuda", problem)
         wanted = _accelerator() if self.name == AUTO else self.name
         try:
             if wanted != CPU:
@@ -47,6 +57,23 @@ class DeviceChoice:
         except RuntimeError as error:
             return model.to(self._fall_back(str(device), error))
 
+    def run(self, work: Callable[[], Value]) -> Value:
+        """`work()`, and once more on the processor if the GPU runs out of memory on the way.
+
+        It must load its models anew when it is called again.
+        """
+        noted = len(self.notes)
+        try:
+            return work()
+        except RuntimeError as error:
+            used = str(vars(self).get("device", CPU))  # No model may have needed one yet.
+            if used == CPU or not re.search(_OUT_OF_MEMORY, str(error)):
+                raise
+            del self.notes[noted:]  # The second run makes them again.
+            self.device = self._fall_back(used, error)
+        gc.collect()  # Frees the first run's models.
+        return work()
+
     def _fall_back(self, failed: str, error: Exception) -> "torch.device":
         import torch
 
@@ -56,6 +83,8 @@ class DeviceChoice:
                 f"The device {failed} can't be used ({cause}). Choose {CPU} or {AUTO}."
             ) from error
         note = f"The GPU ({failed}) could not be used, so the processor stood in: {cause}."
+        if re.search(_BAD_DRIVER, str(error)):
+            note += " Update the GPU's driver to use it."
         if note not in self.notes:
             self.notes.append(note)
         return torch.device(CPU)
@@ -91,7 +120,24 @@ def using_device(choice: DeviceChoice) -> Iterator[None]:
 
 
 def current_choice() -> DeviceChoice:
+    """The device that models are loaded onto now."""
     return _choice.get() or DeviceChoice(device_name())
+
+
+def _driver_problem() -> Exception | None:
+    """Why CUDA can't start, if its driver is to blame. torch then reports that there is no GPU."""
+    import torch
+
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        if _accelerator() != CPU:
+            return None
+    problems: list[Exception] = [RuntimeError(warning.message) for warning in warned]
+    try:  # torch warns only the first who asks in a process, and raises this for everyone.
+        torch.cuda.init()
+    except (RuntimeError, AssertionError) as error:
+        problems.append(error)
+    return next((each for each in problems if re.search(_BAD_DRIVER, str(each))), None)
 
 
 def _accelerator() -> str:

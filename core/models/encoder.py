@@ -1,10 +1,9 @@
 """A transformer cut in two: a frozen trunk, and top layers that exist in several versions.
 
-The trunk is most of the cost, so it reads a text once for every epoch, fold and version.
+The trunk is most of the cost, so it reads a text once for every epoch and version.
 """
 
 import copy
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -19,25 +18,24 @@ from transformers import AutoModel
 from starlint.core.progress import Progress, no_progress
 
 from .checkpoint import Checkpoint, ModelUnavailable
-from .loading import load
-from .pooling import pooling
+from .loading import load, pooling
 from .precision import half_precision
+from .protocols import Arrays
 from .tokens import MAX_TOKENS, Tokens, in_batches, padded, tokenize
-
-_E5 = r"(?i)\be5-(?:small|base|large)"
 
 
 class Encoder:
     """Layers are numbered from 1; a layer's activation is one pooled vector for the text."""
 
     def __init__(
-        self, checkpoint: Checkpoint, tuned_layers: int | None, bare: bool = False
+        self, checkpoint: Checkpoint, tuned_layers: int | None, weights: Arrays | None = None
     ) -> None:
         """`tuned_layers` is how many layers the top has; None puts them all there.
 
-        `bare` leaves out the prefix that the model was trained with, for weights tuned without it.
+        A tuned model's `weights` have it prepare texts as they were prepared for the tuning.
         """
-        self.prefix = "query: " if re.search(_E5, checkpoint.name) and not bare else ""
+        self.prefix = checkpoint.facts.prefix if weights is None or "prefixed" in weights else ""
+        self._most_tokens = int((weights or {}).get("most_tokens", MAX_TOKENS))
         self._model, self._tokenizer = load(checkpoint, AutoModel)
         config = self._model.config
         if config.is_encoder_decoder or self._model.main_input_name != "input_ids":
@@ -48,7 +46,7 @@ class Encoder:
         self.device: torch.device = self._model.device
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
-        self._stack_name, stack = _layer_stack(self._model)
+        self._stack_name, stack = layer_stack(self._model)
         split = 0 if tuned_layers is None else max(0, len(stack) - tuned_layers)
         self._trunk, self.frozen_top = stack[:split], stack[split:]
         self._pool = pooling(self._model)
@@ -65,7 +63,8 @@ class Encoder:
             self._in_bulk = False
 
     def tokenize(self, texts: Sequence[str], limit: int = MAX_TOKENS) -> list[Tokens]:
-        return tokenize(self._tokenizer, [self.prefix + text for text in texts], limit)
+        prefixed = [self.prefix + text for text in texts]
+        return tokenize(self._tokenizer, prefixed, min(limit, self._most_tokens))
 
     def new_top(self) -> nn.ModuleList:
         return copy.deepcopy(self.frozen_top).requires_grad_(True)
@@ -148,7 +147,7 @@ class Encoder:
         return outputs[-1], torch.stack(pooled, dim=1)
 
 
-def _layer_stack(model: nn.Module) -> tuple[str, Any]:
+def layer_stack(model: nn.Module) -> tuple[str, Any]:
     """The model's list of transformer layers: its list of modules with the most weights."""
     lists = [pair for pair in model.named_modules() if isinstance(pair[1], nn.ModuleList)]
     return max(lists, key=lambda pair: sum(weight.numel() for weight in pair[1].parameters()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -15,18 +15,18 @@ from transformers import (
 )
 
 from starlint.core.progress import Progress, no_progress
-from starlint.core.settings import LARGE_JUDGE
 
 from .checkpoint import Checkpoint, ModelUnavailable
+from .devices import current_choice
 from .loading import load
 from .precision import LowPrecision, has_bf16
 from .prompt import STARS, Question, quotable
 from .tokens import Tokens, in_batches, padded
 
-# The log-odds of praise against complaint that nine reviews in ten stay within: a lean of 1.
-# The large judge's makes its leans as large on average as the usual one's, on the same texts.
-_FULL_LEAN, _FULL_LEAN_OF_LARGE_JUDGE = 5, 6
 _HYPOTHESIS = "This review is positive."
+# The log-odds of entailment against contradiction that make a lean of 1. The probabilities are
+# near 0 or 1 long before, for a mixed text as for a plain one.
+_FULL_ENTAILMENT = 7
 
 
 class InstructionJudge:
@@ -39,9 +39,7 @@ class InstructionJudge:
         self._continues = not checkpoint.config.get("is_encoder_decoder")
         kind = AutoModelForCausalLM if self._continues else AutoModelForSeq2SeqLM
         self._model, self._tokenizer, self._fast = _load_for_bulk(checkpoint, kind)
-        self._full_lean = (
-            _FULL_LEAN_OF_LARGE_JUDGE if checkpoint.name == LARGE_JUDGE else _FULL_LEAN
-        )
+        self._full_lean = checkpoint.facts.full_lean
         if not all(map(self._tokens_of, STARS.answers)):
             raise ModelUnavailable(
                 f"The model {checkpoint.name} can't answer with a number of stars. Choose an "
@@ -101,12 +99,12 @@ class EntailmentJudge:
         self._model, self._tokenizer, self._fast = _load_for_bulk(
             checkpoint, AutoModelForSequenceClassification
         )
-        self._class_leans = np.array(
-            [
-                1 if name.startswith("entail") else 0 if name == "neutral" else -1
-                for name in checkpoint.labels
-            ]
-        )
+        self._for = [at for at, name in enumerate(checkpoint.labels) if name.startswith("entail")]
+        self._against = [
+            at
+            for at, name in enumerate(checkpoint.labels)
+            if not name.startswith(("entail", "neu"))
+        ]
 
     @torch.inference_mode()
     def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
@@ -116,22 +114,26 @@ class EntailmentJudge:
         for positions, batch in in_batches(tokens, device, progress):
             with self._fast:
                 logits = self._model(**padded(batch, self._tokenizer.pad_token_id, device)).logits
-            leans[positions] = logits.float().softmax(dim=1).cpu().numpy() @ self._class_leans
-        return leans
+            leans[positions] = (logits[:, self._for[0]] - logits[:, self._against[0]]).tolist()
+        return np.clip(leans / _FULL_ENTAILMENT, -1, 1)
 
 
-_in_use: WeakValueDictionary[Checkpoint, InstructionJudge] = WeakValueDictionary()
+Judge = TypeVar("Judge", InstructionJudge, EntailmentJudge)
+_in_use: WeakValueDictionary[tuple[Checkpoint, torch.device], Any] = WeakValueDictionary()
 
 
-def instruction_judge(checkpoint: Checkpoint) -> InstructionJudge:
-    """One copy in memory, however many questions it is being asked."""
-    judge = _in_use[checkpoint] = _in_use.get(checkpoint) or InstructionJudge(checkpoint)
+def loaded(kind: type[Judge], checkpoint: Checkpoint) -> Judge:
+    """A judge of this `kind`, with one copy in memory however many questions it is being asked."""
+    key = checkpoint, current_choice().device
+    judge = _in_use[key] = _in_use.get(key) or kind(checkpoint)
     return judge
 
 
 def _load_for_bulk(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any, AbstractContextManager]:
     """The model, its tokenizer, and the context to read in: bf16 if the device has it, or int8."""
-    model, tokenizer = load(checkpoint, kind)
+    dtype = torch.bfloat16 if has_bf16(current_choice().device) else torch.float32
+    model, tokenizer = load(checkpoint, kind, dtype)
+    # A model that the GPU could not take is on the processor now.
     if has_bf16(model.device):
         return model.to(torch.bfloat16), tokenizer, nullcontext()
-    return model, tokenizer, LowPrecision()
+    return model.float(), tokenizer, LowPrecision()

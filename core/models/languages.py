@@ -8,29 +8,18 @@ import pandas as pd
 from starlint.core import settings
 from starlint.core.reviews.languages import UNKNOWN, languages_of
 
+from .catalogue import facts_of
+
 ENGLISH = "en"
-# From the models' cards, in ISO 639 codes. A model that is not listed is trusted with every text.
-_READS = {
-    settings.ENCODER: ENGLISH,
-    settings.LARGE_ENCODER: ENGLISH,
-    settings.STAR_MODEL_STAND_IN: ENGLISH,
-    # Its card has the first six. On real reviews in the others it helped the multilingual judge.
-    settings.STAR_MODEL: "en nl de fr es it pt tr id ms",
-    settings.JUDGE: "en de fr es it pt ro",
-    settings.LARGE_JUDGE: "en de fr es it pt ro",
-    settings.MULTILINGUAL_ENCODER: "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy "
-    "id it ja ka ko ku lt lv mk mn mr ms my no nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh",
-}
-_FOREIGN_SHARE, _SAMPLE = 0.1, 2000
-
-
-def languages_read_by(model: str) -> frozenset[str] | None:
-    """None stands for all."""
-    return frozenset(_READS[model].split()) if model in _READS else None
+# From this share of other languages on, a file gets the multilingual models.
+_FOREIGN_SHARE = 0.1
+# Enough texts to tell a share to about one point.
+_SAMPLE = 2000
 
 
 def reads(model: str, languages: pd.Series) -> pd.Series:
-    known = languages_read_by(model)
+    """Whether the `model`, a name or a folder, reads each of the `languages`."""
+    known = facts_of(model).languages
     return languages.isin([UNKNOWN, *known]) if known else pd.Series(True, languages.index)
 
 

@@ -10,10 +10,9 @@ from sklearn.pipeline import FeatureUnion
 
 from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.scale import Scale
-from starlint.core.store.cache import TextFunction
 
-from .cluster import Cluster
-from .folds import FOLDS
+from .protocols import TextFunction, Workers
+from .sampling import FOLDS
 
 # A word, or any other single mark but a comma or full stop: emoji and "!" carry opinion.
 _TOKEN = r"\w+|[^\w\s.,]"
@@ -76,7 +75,7 @@ class WordModel:
 
 
 def word_leans(
-    texts: pd.Series, leans: np.ndarray, folds: np.ndarray, cluster: Cluster | None = None
+    texts: pd.Series, leans: np.ndarray, folds: np.ndarray, cluster: Workers | None = None
 ) -> np.ndarray:
     """Each text's lean by the word model that was fitted without its fold."""
     model, at_once = WordModel(texts, leans, folds), _TEXTS_AT_ONCE
@@ -90,21 +89,23 @@ def word_leans(
 
 
 def activation_leans(activations: np.ndarray, leans: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """Each text's lean by its activations, from a ridge head fitted on the other folds.
+    """Each text's lean, and its likeness to those at the middle, by a ridge head on other folds.
 
     It learns from the texts whose lean is not NaN.
     """
-    points, read = activations.astype(float), np.empty(len(leans))
+    points, read = activations.astype(float), np.empty((len(leans), 2))
+    targets = np.column_stack([leans, Scale.side_of_lean(leans) == 0])
     for fold in np.unique(folds):
         own = folds == fold
         others = ~own & ~np.isnan(leans)
-        head = ridge().fit(points[others], leans[others], side_weights(leans[others]))
+        head = ridge().set_params(alpha_per_target=True)
+        head.fit(points[others], targets[others], side_weights(leans[others]))
         read[own] = head.predict(points[own])
     return read
 
 
 def word_model_leans(
-    texts: pd.Series, leans: np.ndarray, folds: np.ndarray, cluster: Cluster | None
+    texts: pd.Series, leans: np.ndarray, folds: np.ndarray, cluster: Workers | None
 ) -> dict[str, np.ndarray]:
     """`word_leans`, as the cache stores them."""
     return {"leans": word_leans(texts, leans, folds, cluster)}

@@ -1,18 +1,23 @@
-"""Loads a checkpoint's weights and tokenizer onto the chosen device."""
+"""Loads a checkpoint onto the chosen device, and pools its tokens' states for each text."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 import transformers
 from safetensors import SafetensorError
+from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .devices import current_choice
 
 
-def load(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any]:
-    """The frozen model, as the `transformers` auto class `kind`, and its tokenizer."""
+def load(checkpoint: Checkpoint, kind: Any, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
+    """The frozen model, as the `transformers` auto class `kind`, and its tokenizer.
+
+    It is cast to `dtype` before it goes to the device, which need not have room for it in fp32.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -32,4 +37,21 @@ def load(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any]:
     for name, module in list(model.named_modules()):
         if isinstance(module, NewGELUActivation):  # The same function in one step, not in eight.
             model.set_submodule(name, torch.nn.GELU("tanh"))
-    return current_choice().place(model.requires_grad_(False).eval()), tokenizer
+    return current_choice().place(model.requires_grad_(False).eval().to(dtype)), tokenizer
+
+
+def pooling(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor]:
+    """A function of states and attention mask: their mean, or the last token's for a GPT.
+
+    Only the last token of a left-to-right model has seen the whole text.
+    """
+    causal = any(getattr(module, "is_causal", False) for module in model.modules())
+    return _last_token if causal else _mean
+
+
+def _last_token(states: Tensor, mask: Tensor) -> Tensor:
+    return states[torch.arange(len(states)), mask.sum(dim=1) - 1]
+
+
+def _mean(states: Tensor, mask: Tensor) -> Tensor:
+    return (mask.unsqueeze(1).to(states.dtype) @ states).squeeze(1) / mask.sum(dim=1, keepdim=True)

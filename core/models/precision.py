@@ -1,7 +1,7 @@
 """Quicker arithmetic for reading in bulk, where the device has it: bf16, or else int8."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
+
+from .devices import current_choice
+from .protocols import Predictions, Victim
 
 Linear = Callable[[Tensor], Tensor]
 
@@ -30,6 +33,7 @@ def half_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
 
 @cache
 def has_bf16(device: torch.device) -> bool:
+    """Whether the `device` multiplies in bf16 natively."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -106,3 +110,21 @@ def int8_pays_on_small_models() -> bool:
 
 def _has_int8() -> bool:
     return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+class RoughVictim:
+    """The victim in low precision. Its log-odds are a little off, so it never decides a success."""
+
+    def __init__(self, victim: Victim) -> None:
+        self._victim, self._low_precision = victim, LowPrecision()
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        with self._low_precision:
+            return self._victim.read(texts)
+
+
+def rough_victim(victim: Victim, int8: bool = True) -> RoughVictim | None:
+    """None where low precision would be no quicker. int8 errs several times as much as bf16."""
+    device = current_choice().device
+    in_int8 = int8 and device.type == "cpu" and int8_pays_on_small_models()
+    return RoughVictim(victim) if has_bf16(device) or in_int8 else None

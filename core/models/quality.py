@@ -27,7 +27,7 @@ class Quality:
 
 def is_tested(predictions: pd.DataFrame) -> pd.Series:
     """Whether each review is held out, and was not read only for being a likely suspect."""
-    return predictions["held_out"] & predictions.get("sampled", True)
+    return predictions["held_out"] & predictions["sampled"]
 
 
 def rightly_classified(predictions: pd.DataFrame) -> pd.Series:
@@ -41,6 +41,7 @@ def rightly_classified(predictions: pd.DataFrame) -> pd.Series:
 
 
 def held_out_quality(predictions: pd.DataFrame, scale: Scale) -> Quality:
+    """The quality of stored `predictions`, with errors in the units of `scale`."""
     held_out = predictions[is_tested(predictions)]
     sided = held_out[Scale.side_of_lean(held_out["given"]) != 0]
     side, right = sided["given"] > 0, rightly_classified(sided)
@@ -88,6 +89,7 @@ class ZeroShot:
 
 
 def zero_shot_quality(answers: pd.DataFrame) -> ZeroShot:
+    """Counts the right ones among the stored `answers` of a zero-shot comparison."""
     side = answers["given"] > 0
     return ZeroShot(
         model=answers["model"].iloc[0],

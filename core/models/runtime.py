@@ -1,31 +1,37 @@
 """What every stage may use besides its inputs: the cache, progress, a cluster and notes."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
 import pandas as pd
 
-from starlint.core.progress import Progress
-from starlint.core.store.cache import Cache, TextFunction
-from starlint.core.store.files import Arrays
-from starlint.core.store.tracker import Tracker
+from starlint.core.progress import Progress, Tracker
 
 from .checkpoint import Checkpoint, find_checkpoint
-from .cluster import Cluster
+from .devices import Value, current_choice
+from .protocols import Arrays, ResultCache, TextFunction, Workers
 
 
 @dataclass(frozen=True)
 class Runtime:
-    cache: Cache
+    """What one job's stages share."""
+
+    cache: ResultCache
     tracker: Tracker
-    cluster: Cluster | None = None
+    cluster: Workers | None = None
     notes: list[str] = field(default_factory=list)
     """What the user should know: steps left out, stand-ins, a scale that runs backwards."""
     revisions: dict[str, str] = field(default_factory=dict)
     """The revision of each model that was used."""
     own_reader: Any = None
     """The caller's own judge, which is an object that no folder can hold."""
+
+    def run(self, task: Callable[["Runtime"], Value]) -> Value:
+        """`task(runtime)`, which resumes on the processor if the GPU runs out of memory."""
+        return current_choice().run(lambda: task(replace(self, tracker=copy(self.tracker))))
 
     def find(self, model: str, revision: str | None = None) -> Checkpoint:
         checkpoint = find_checkpoint(model, revision, self.tracker.announce)

@@ -11,7 +11,8 @@ from starlint.core.progress import Progress, no_progress
 
 Tokens = tuple[int, ...]
 
-MAX_TOKENS = 128
+# As many as BERT has positions for.
+MAX_TOKENS = 512
 # No token is longer than this on average, so cutting text first never costs a kept token.
 _CHARACTERS_PER_TOKEN = 16
 _MOST_PADDING = 0.08
@@ -25,6 +26,8 @@ def excerpt(tokens: Sequence[int], limit: int) -> Tokens:
 
 
 def tokenize(tokenizer: Any, texts: Sequence[str], limit: int = MAX_TOKENS) -> list[Tokens]:
+    """Each of the `texts` as the `tokenizer`'s ids, cut to an `excerpt` of `limit` tokens."""
+    limit = min(limit, tokenizer.model_max_length)
     reach = limit * _CHARACTERS_PER_TOKEN // 2
     short = [t if len(t) <= 2 * reach else f"{t[:reach]} {t[-reach:]}" for t in texts]
     encoded = tokenizer(short, verbose=False)["input_ids"] if short else []
@@ -69,6 +72,7 @@ def in_batches(
 
 
 def padded(tokens: Sequence[Tokens], pad: int, device: torch.device) -> dict[str, torch.Tensor]:
+    """A model's inputs on `device`: the `tokens`, filled with the id `pad`, and their mask."""
     rows = [torch.tensor(ids) for ids in tokens]
     ids = pad_sequence(rows, batch_first=True, padding_value=pad)
     mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)

@@ -1,4 +1,4 @@
-"""Fine-tunes an encoder's top layers to predict the rating from the text."""
+"""Fine-tunes an encoder's top layers to predict the lean that it is taught for each text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,10 +14,13 @@ from starlint.core.reviews.scale import Scale
 
 from .encoder import Encoder
 from .linear import ridge
+from .protocols import Predictions
 from .tokens import Tokens
 
-# A batch has about this many tokens, within these numbers of texts. Each step has a fixed cost.
-BATCH_TOKENS, BATCH_TEXTS = 400, (8, 32)
+# A batch has about this many tokens. Each step has a fixed cost.
+BATCH_TOKENS = 400
+# The fewest and the most texts in a batch.
+BATCH_TEXTS = (4, 32)
 MAX_EPOCHS = 3
 CHECKPOINTS = 6
 # Chosen between 1e-4 and 4e-4 on the clothing reviews that the benchmarks set aside for tuning.
@@ -33,9 +36,11 @@ HUBER_DELTA = 0.5
 
 @dataclass(frozen=True)
 class Examples:
+    """Tokenized texts with their ratings as leans."""
+
     tokens: Sequence[Tokens]
     leans: np.ndarray
-    """Ratings from -1 (lowest) to 1 (highest)."""
+    """What each text should be read as, from -1 (the lowest rating) to 1 (the highest)."""
 
     def __getitem__(self, positions: Sequence[int]) -> "Examples":
         return Examples([self.tokens[position] for position in positions], self.leans[positions])
@@ -100,7 +105,7 @@ class Centres:
 
 
 class RatingModel(nn.Module):
-    """One fold's own weights: a version of the encoder's top, and a head."""
+    """The tuned weights: a version of the encoder's top, and a head."""
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
@@ -130,23 +135,27 @@ def fine_tune(
     budget: int,
     seed: int,
     progress: Progress = no_progress,
+    start: dict[str, np.ndarray] | None = None,
 ) -> tuple[RatingModel, list[dict[str, float]]]:
     """Trains on at most `budget` tokens, and returns the model with its learning curves.
 
-    `held_out` is only measured: nothing is chosen by it, so its reviews can still be judged.
+    `held_out` is only measured: nothing is chosen by it. `start` are weights to go on from.
     """
     # Without dropout: a run this short hardly overfits, and the same seed gives the same model.
-    model = RatingModel(encoder).eval()
+    model = RatingModel(encoder).with_weights(start) if start else RatingModel(encoder).eval()
     encoder.keep([*training.tokens, *held_out.tokens])
-    frozen = encoder.activations(training.tokens, [model.top], progress=part(progress, 0, 0.15))
-    model.head.start_from_ridge(frozen[0, :, 0], training.leans)
-    centres = Centres(frozen[0, :, 0], training.leans, encoder.device)
+    distinct = training[sorted({ids: at for at, ids in enumerate(training.tokens)}.values())]
+    first = encoder.activations(distinct.tokens, [model.top], progress=part(progress, 0, 0.15))
+    if not start:
+        model.head.start_from_ridge(first[0, :, 0], distinct.leans)
+    centres = Centres(first[0, :, 0], distinct.leans, encoder.device)
 
-    batches = list(_batches(training, budget, np.random.default_rng(seed)))
+    random = np.random.default_rng(seed)
+    batches = list(_batches(training, budget, random))
     rate = LEARNING_RATE if len(model.top) < encoder.depth else WHOLE_MODEL_LEARNING_RATE
     optimiser = torch.optim.AdamW(model.parameters(), lr=rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 10, len(batches))
-    watched = training[range(min(len(training.leans), len(held_out.leans)))]
+    watched = distinct[random.permutation(len(distinct.leans))[: len(held_out.leans)].tolist()]
 
     def measure(step: int) -> dict[str, float]:
         point = {"reviews_seen": float(sum(len(batch.leans) for batch in batches[:step]))}
@@ -200,3 +209,21 @@ def _evaluate(encoder: Encoder, model: RatingModel, examples: Examples) -> tuple
     right = (logit.cpu().numpy() > 0) == (examples.leans > 0)
     sided = right[Scale.side_of_lean(examples.leans) != 0]
     return float(_loss(lean, logit, examples.leans)), float(sided.mean()) if len(sided) else np.nan
+
+
+class TunedModel:
+    """A fine-tuned model, put together to read any text."""
+
+    def __init__(self, encoder: Encoder, weights: dict[str, np.ndarray], layer: int | None) -> None:
+        """Its activations are those of `layer`, or of the last."""
+        self._encoder = encoder
+        self._model = RatingModel(encoder).with_weights(weights)
+        self._layer = layer
+
+    def read(self, texts: Sequence[str]) -> Predictions:
+        return self.read_layers(texts).at_layer(self._layer)
+
+    def read_layers(self, texts: Sequence[str]) -> Predictions:
+        tokens, layers = self._encoder.tokenize(texts), range(1, self._encoder.depth + 1)
+        (found,) = self._encoder.activations(tokens, [self._model.top], layers)
+        return Predictions(*self._model.predict(found[:, -1]), found)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from starlint.core.models import linear, sampling
-from starlint.core.reviews.usable import Reviews
+from starlint.core.reviews.records import Reviews
 
-from .plan import DOUBTED_SHARE
-
+# Of a large file, the transformer reads at least this share before the queue is final.
+DOUBTED_SHARE = 0.15
 # The word model clears a review whose text leans this far to its rating's side, unless it is
 # among the `DOUBTED_SHARE` of the file that does so least.
 _CLEARING_LEAN = 0.2
@@ -24,9 +24,10 @@ def first_rows(reviews: Reviews, words: np.ndarray, learning: np.ndarray) -> np.
 def frozen_leans(
     points: np.ndarray, rows: np.ndarray, reviews: Reviews, folds: np.ndarray, learning: np.ndarray
 ) -> np.ndarray:
-    """The leans of the reviews at `rows`, by a ridge head on their activations, the `points`.
+    """Two columns for the reviews at `rows`, by a ridge head on their activations, the `points`.
 
-    It learns from the `learning` rows alone: among the others, wrong ratings are common.
+    They are the lean, and how like the texts with a middle rating the text is. The head learns
+    from the `learning` rows alone: among the others, wrong ratings are common.
     """
     given = np.where(np.isin(rows, learning), reviews.given[rows], np.nan)
     return linear.activation_leans(points, given, folds[rows])

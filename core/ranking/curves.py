@@ -3,17 +3,16 @@
 KINDS = ("words", "encoder", "judge")
 
 Curves = dict[tuple[str, ...], tuple[float, ...]]
-"""For the kinds of reader that read a review: an offset, what a mild rating adds to it, and a
-slope for each kind."""
+"""For the kinds of reader that read a review: an offset, and a slope for `score.mildness`, for
+`score.prevalence` and for each kind's contradiction."""
 
-# Fitted on real mismatches by `python -m benchmarks.ranking`, which prints such a table. The
-# judge's slopes can differ by a third between fits, with nearly the same order and count.
+# Fitted on real mismatches by `python -m benchmarks.ranking`, which prints such a table.
 CURVES: Curves = {
-    ("words",): (-3.49, 0.43, 7.91),
-    ("encoder",): (-3.79, 0.68, 8.5),
-    ("judge",): (-3.57, 0.09, 6.44),
-    ("words", "encoder"): (-3.76, 0.72, 1.63, 7.65),
-    ("words", "judge"): (-3.69, 0.51, 3.55, 4.77),
-    ("encoder", "judge"): (-3.7, 0.61, 4.25, 3.71),
-    ("words", "encoder", "judge"): (-3.5, 0.54, 1.73, 3.02, 3.7),
+    ("words",): (-3.47, 0.62, 0.25, 7.13),
+    ("encoder",): (-3.61, 0.83, 0.25, 7.82),
+    ("judge",): (-3.61, 0.0, 0.25, 6.75),
+    ("words", "encoder"): (-3.52, 0.88, 0.25, 2.57, 6.43),
+    ("words", "judge"): (-3.23, 0.38, 0.25, 3.59, 4.66),
+    ("encoder", "judge"): (-3.32, 0.47, 0.25, 4.16, 3.52),
+    ("words", "encoder", "judge"): (-3.27, 0.49, 0.25, 2.29, 2.99, 3.51),
 }

@@ -8,13 +8,16 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from starlint.core.models.victim import Victim
-from starlint.core.typos import add_typos
+from starlint.core.models.protocols import Victim
+from starlint.core.reviews.text import add_typos
 
-TYPOS, TRIES = 3, 5
+# Typos in each misspelt version of a review.
+TYPOS = 3
+# Misspelt versions of each review.
+TRIES = 5
 _MOST_PASSAGES = 6
 # Of a long text a model reads about this many characters at either end, and nothing between.
-_READ_AT_EACH_END = 270
+_READ_AT_EACH_END = 1100
 _SENTENCE_END = r"[.!?…]+[\"'”’)]*\s+|[。！？]+"
 _CLAUSE_END = r"[,;:–—]\s+|[，；]|\s+(?=but\b)"
 # A passage is marked if it moves the lean this far, and half as far as the strongest does.
@@ -79,17 +82,22 @@ def marked_passages(
 ) -> list[tuple[str, float]]:
     """The text as typed, in pieces, each with its effect if that is among the strong, else 0.
 
-    The model reads a cleaned text, so a passage that markup ran through may stay unmarked.
+    At most half of the passages are strong: marking all would point at nothing. The model reads
+    a cleaned text, so a passage that markup ran through may stay unmarked.
     """
-    least = max(_LEAST_EFFECT, np.abs(effects).max(initial=0) / 2)
+    sizes = np.abs(np.asarray(effects, float))
+    strongest = np.argsort(-sizes, kind="stable")[: len(sizes) // 2]
+    strong = strongest[sizes[strongest] >= max(_LEAST_EFFECT, sizes.max(initial=0) / 2)]
     pieces, done = [], 0
-    for passage, effect in zip(measured, effects, strict=True):
+    for at, (passage, effect) in enumerate(zip(measured, effects, strict=True)):
         # Cleaning evens out the spaces, and gives a title a full stop.
         words = (re.escape(word.rstrip(".")) + r"\.*" for word in passage.split())
         found = re.compile(r"\s+".join(words)).search(text, done)
         if found:
-            strong = float(effect) if abs(effect) >= least else 0.0
-            pieces += [(text[done : found.start()], 0.0), (found[0], strong)]
+            pieces += [
+                (text[done : found.start()], 0.0),
+                (found[0], float(effect) * (at in strong)),
+            ]
             done = found.end()
     return [piece for piece in [*pieces, (text[done:], 0.0)] if piece[0]]
 

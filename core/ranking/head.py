@@ -1,9 +1,10 @@
-"""Spends a costly reader's time: on the head of the queue, for as long as it finds mismatches."""
+"""Runs a slow model on the top-ranked reviews, within a time budget."""
 
 import numpy as np
 
+from starlint.core.models.windows import MOST_WINDOWS, WINDOW_BYTES
 from starlint.core.progress import Progress
-from starlint.core.reviews.usable import Reviews
+from starlint.core.reviews.records import Reviews
 
 from .readers import FunctionReader
 
@@ -12,15 +13,25 @@ ROUND = 32
 ALONE = 2
 # The question that goes with each text.
 PROMPT_TOKENS = 20
-# A side is read on while a round holds this many texts that lean this far against their rating.
-_LEAST_FINDS, _FIND = 2, 0.4
-# Shares of the time: what is spent whatever it finds, and what is kept for the sample.
-_LEAST_SHARE, _SAMPLE_SHARE = 0.05, 0.15
-# The second question gets at most this share, for the reviews with at least this mismatch score.
-_SECOND_SHARE, _SECOND_SCORE = 0.15, 0.05
+# A text is a find if the reader and the others, on average, lean this far against its rating…
+_FIND = 0.25
+# …or if the reader alone leans this far.
+_SURE_FIND = 0.75
+# This share of the time is spent whatever the reader finds.
+_LEAST_SHARE = 0.05
+# This share of the time is kept for the sample.
+_SAMPLE_SHARE = 0.15
+# The ratings at the middle of the scale get at most this share.
+_MIDDLE_SHARE = 0.06
+# Of those, it reads the ones that the others see lean this far.
+_PLAIN_MIDDLE = 0.4
+# The second question gets at most this share of the time.
+_SECOND_SHARE = 0.15
+# It is asked about the reviews with at least this mismatch score.
+_SECOND_SCORE = 0.05
 
 
-class Consultation:
+class BudgetedReader:
     """One reader at work on some of a file's reviews. It reads each different text once."""
 
     def __init__(
@@ -32,7 +43,10 @@ class Consultation:
         """`sign` turns the reader's leans into the file's direction."""
         self._codes, distinct = reviews.texts.factorize()
         self._leans, self._asked = np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
-        self._costs = (reviews.tokens + PROMPT_TOKENS) * reader.cost / 1000
+        self._asked_twice = np.zeros(len(distinct), bool)
+        # `tokens` stops at what an encoder reads, and a judge reads on.
+        longer = np.minimum(reviews.texts.str.len().to_numpy(), MOST_WINDOWS * WINDOW_BYTES) / 4.2
+        self._costs = (np.maximum(reviews.tokens, longer) + PROMPT_TOKENS) * reader.cost / 1000
 
     @property
     def leans(self) -> np.ndarray:
@@ -61,7 +75,8 @@ class Consultation:
     def read_head(self, contradiction: np.ndarray, seconds: float) -> None:
         """Reads down each side of the scale in order of `contradiction`, then samples the rest.
 
-        The sample shows how many mismatches lie beyond the head. It is densest just past it.
+        A side is done after a round without a find, as the next would not move the count. The
+        sample shows how many mismatches lie beyond the head. It is densest just past it.
         """
         order, sides = np.argsort(-contradiction, kind="stable"), self._reviews.sides
         order, start = order[~np.isnan(contradiction[order])], self.spent
@@ -76,12 +91,19 @@ class Consultation:
                 batch, waiting[side] = np.split(waiting[side], [ROUND])
                 self.read(batch)
                 against = -side * self.sign * self._leans[self._codes[batch]]
-                finding[side] = (against > _FIND).sum() >= _LEAST_FINDS
+                mean = (against + contradiction[batch]) / 2
+                finding[side] = bool(((mean > _FIND) | (against > _SURE_FIND)).any())
         for side, rest in waiting.items():
             if len(rest):
                 count = 4 * ROUND if finding[side] else ROUND // 2
                 places = np.geomspace(ROUND, ROUND + len(rest) - 1, count) - ROUND
-                self.read(rest[places.round().astype(int)])
+                sample = np.random.default_rng(0).permutation(rest[places.round().astype(int)])
+                self.read(sample, _SAMPLE_SHARE * seconds / 2)
+
+    def read_middle(self, leans: np.ndarray, seconds: float) -> None:
+        """Reads the reviews with a middle rating whose `leans` are plain, the plainest first."""
+        rows = np.flatnonzero((self._reviews.sides == 0) & (np.abs(leans) >= _PLAIN_MIDDLE))
+        self.read(rows[np.argsort(-np.abs(leans[rows]), kind="stable")], _MIDDLE_SHARE * seconds)
 
     def read_suspects(self, mismatch: np.ndarray, seconds: float) -> None:
         """Reads the possible mismatches that it has not come to, such as another judge's finds."""
@@ -93,11 +115,13 @@ class Consultation:
         if not self._reader.second:
             return
         rows = np.flatnonzero((mismatch >= _SECOND_SCORE) & ~np.isnan(self.leans))
+        rows = rows[~self._asked_twice[self._codes[rows]]]
         rows = self._distinct(rows[np.argsort(np.abs(mismatch[rows] - 0.5), kind="stable")])
         rows = rows[np.cumsum(self._costs[rows]) <= _SECOND_SHARE * seconds]
         if len(rows):
             codes, texts = self._codes[rows], self._reviews.texts.iloc[rows].tolist()
             self._leans[codes] = self._reader.reread(texts, self._leans[codes])
+            self._asked_twice[codes] = True
 
     def _distinct(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.sort(np.unique(self._codes[rows], return_index=True)[1])]

@@ -8,29 +8,34 @@ import pandas as pd
 
 from starlint.core import settings as names
 from starlint.core.errors import StarlintError
+from starlint.core.models.catalogue import MODELS
 from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
-from starlint.core.models.languages import ENGLISH, is_foreign, languages_read_by, reads
-from starlint.core.models.reading import (
+from starlint.core.models.endpoint import EndpointJudge
+from starlint.core.models.inference import (
     follows_instructions,
+    infers,
     local_leans,
     second_leans,
     server_leans,
 )
+from starlint.core.models.languages import ENGLISH, is_foreign, reads
+from starlint.core.models.protocols import TextFunction
 from starlint.core.models.runtime import Runtime
 from starlint.core.progress import no_progress
 from starlint.core.settings import Settings
-from starlint.core.store.cache import TextFunction
 
 from .head import ROUND
 from .readers import FunctionReader, as_reader
+from .trial import require_passing, tried_model
 
 # A language's models are downloaded if this share of the reviews needs them.
 _LEAST_SHARE = 0.03
-# Processor seconds for a thousand tokens. A server's is a guess that limits what is sent to it.
-_COSTS = {names.LARGE_JUDGE: 3.0, names.STAR_MODEL: 0.7, names.STAR_MODEL_STAND_IN: 0.4}
+# Processor seconds for a thousand tokens: a guess that limits what is sent to a server.
 _SERVER_COST = 2.0
 # A server is slow, and a job is cancelled or resumed between chunks.
 _TEXTS_PER_SERVER_CHUNK = 16
+# The opening and the ending each count as much as the whole review.
+_EDGES = 2
 
 
 def judge_names(settings: Settings, languages: pd.Series) -> dict[str, str]:
@@ -61,7 +66,7 @@ def find_judges(
     failures: dict[str, ModelUnavailable] = {}
     for role, name in judge_names(settings, languages).items():
         try:
-            judges[role] = _named_reader(runtime, name)
+            judges[role] = _named_reader(runtime, name, languages)
         except ModelUnavailable as error:
             if name == settings.judge or name == settings.star_model != names.STAR_MODEL:
                 raise
@@ -74,7 +79,7 @@ def find_judges(
             judges[role] = replace(judges[role], languages={ENGLISH})
         judges["multilingual"] = replace(judges["multilingual"], languages=_AllBut(ENGLISH))
         if "pretrained" in judges and settings.star_model == names.STAR_MODEL:
-            foreign = (languages_read_by(names.STAR_MODEL) or frozenset()) - {ENGLISH}
+            foreign = (MODELS[names.STAR_MODEL].languages or frozenset()) - {ENGLISH}
             judges["pretrained"] = replace(judges["pretrained"], languages=foreign)
     elif is_uncovered and "pretrained" not in judges:
         try:
@@ -104,20 +109,17 @@ def find_star_model(runtime: Runtime, settings: Settings) -> Checkpoint:
     return stand_in
 
 
-def cost_of(model: str) -> float:
-    return _COSTS.get(model, 1)
-
-
 def model_reader(runtime: Runtime, checkpoint: Checkpoint) -> FunctionReader:
-    load, name = partial(local_leans, checkpoint), checkpoint.name
-    reader = _cached_reader(runtime, load, ROUND)
-    if follows_instructions(checkpoint):
+    """A reader of the `checkpoint`, whose answers go through the `runtime`'s cache."""
+    reader = _cached_reader(runtime, partial(local_leans, checkpoint), ROUND)
+    if follows_instructions(checkpoint) or infers(checkpoint):
         second = _cached_reader(runtime, partial(second_leans, checkpoint), ROUND)
-        reader = replace(reader, second=second)
-    return replace(reader, languages=languages_read_by(name), cost=cost_of(name))
+        weight = _EDGES if infers(checkpoint) else 1
+        reader = replace(reader, second=replace(second, weight=weight))
+    return replace(reader, languages=checkpoint.facts.languages, cost=checkpoint.facts.cost)
 
 
-def _named_reader(runtime: Runtime, name: str) -> FunctionReader:
+def _named_reader(runtime: Runtime, name: str, languages: pd.Series) -> FunctionReader:
     if name.startswith(names.OWN_READER):
         if runtime.own_reader is None:
             raise StarlintError(
@@ -125,11 +127,24 @@ def _named_reader(runtime: Runtime, name: str) -> FunctionReader:
                 "run the audit with another judge."
             )
         return as_reader(runtime.own_reader)
-    if "://" not in name:
-        return model_reader(runtime, runtime.find(name))
-    runtime.notes.append(f"Reviews were sent to the judge at {name.partition('#')[0]}.")
+    if "://" in name:
+        return _server_reader(runtime, name, languages)
+    reader = model_reader(runtime, checkpoint := runtime.find(name))
+    if checkpoint.facts.name in MODELS:
+        return reader
+    return tried_model(checkpoint, reader, languages, runtime.cache)
+
+
+def _server_reader(runtime: Runtime, address: str, languages: pd.Series) -> FunctionReader:
+    """The judge at `URL` or `URL#MODEL`."""
+    url, _, model = address.partition("#")
+    judge = EndpointJudge(url, model or None)
+    require_passing(address, FunctionReader(judge.read), languages)
+    runtime.notes.append(f"Reviews were sent to the judge at {url}.")
+    if not judge.is_repeatable:
+        runtime.notes.append("That judge refuses temperature 0, so its answers may vary.")
     # The key stays on this machine, so a cluster is not asked.
-    load, here = partial(server_leans, name), replace(runtime, cluster=None)
+    load, here = partial(server_leans, judge), replace(runtime, cluster=None)
     return replace(_cached_reader(here, load, _TEXTS_PER_SERVER_CHUNK), cost=_SERVER_COST)
 
 

@@ -1,4 +1,4 @@
-"""What the ranking asks of a model that reads reviews."""
+"""What the ranking asks of a reader, and how it takes in the user's own."""
 
 import os
 from collections.abc import Callable, Container
@@ -10,6 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from starlint.core.errors import StarlintError
+from starlint.core.reviews import Scale
+from starlint.core.reviews.records import Reviews
 from starlint.core.settings import OWN_READER
 
 
@@ -40,6 +42,8 @@ class FunctionReader:
     cost: float = 1
     second: "FunctionReader | None" = None
     """The same model asked in other words, for the texts that matter most."""
+    weight: float = 1
+    """For a `second` reader: what its lean counts, against the first one's 1."""
 
     def read(self, texts: list[str]) -> np.ndarray:
         answer = self.function(texts)
@@ -56,8 +60,10 @@ class FunctionReader:
 
     def reread(self, texts: list[str], first: np.ndarray) -> np.ndarray:
         """The mean of the `first` leans and those of the `second` reader, where it gives one."""
-        again = self.second.read(texts) if self.second else first
-        return np.where(np.isnan(again), first, (first + again) / 2)
+        if not self.second:
+            return first
+        again, weight = self.second.read(texts), self.second.weight
+        return np.where(np.isnan(again), first, (first + weight * again) / (1 + weight))
 
 
 def as_reader(own: Any) -> FunctionReader:
@@ -78,6 +84,7 @@ def name_of_judge(judge: str | os.PathLike[str] | OwnReader) -> tuple[str, Reade
 
 
 def readable(reader: Reader, languages: pd.Series) -> np.ndarray:
+    """Whether the `reader` reads each of the `languages`."""
     if reader.languages is None:
         return np.ones(len(languages), bool)
     known = [language for language in languages.unique() if language in reader.languages]
@@ -87,3 +94,31 @@ def readable(reader: Reader, languages: pd.Series) -> np.ndarray:
 def has_words(texts: pd.Series) -> np.ndarray:
     """Models take a text without letters for mild praise, so none is given one."""
     return texts.str.replace(r"[:;=]-?D\b", "", regex=True).str.contains(r"\pL").to_numpy(bool)
+
+
+# A regression may overshoot the scale a little. Further out, it is on another scale.
+_FURTHEST_LEAN = 1.45
+
+
+def predicted_leans(original: pd.DataFrame, column: str, reviews: Reviews) -> np.ndarray:
+    """The leans of the `reviews` by the predictions in this `column` of the `original` table."""
+    if column not in original:
+        raise StarlintError(
+            f"There is no column {column!r} with predictions. The columns are "
+            f"{', '.join(map(str, original.columns))}."
+        )
+    return leans_of_predictions(original.loc[reviews.index, column], reviews.scale)
+
+
+def leans_of_predictions(predictions: pd.Series, scale: Scale) -> np.ndarray:
+    """From ratings on the file's scale, as numbers or in its own words. An empty one is NaN."""
+    typed = predictions.astype("str").fillna("").str.strip()
+    named = typed.map(dict(zip(scale.labels, scale.values(), strict=False))).astype(float)
+    ratings = named.fillna(pd.to_numeric(typed.str.replace(",", "."), errors="coerce"))
+    leans = scale.lean(ratings.to_numpy(float))
+    if (wrong := (typed != "") & ~(np.abs(leans) <= _FURTHEST_LEAN)).any():
+        raise StarlintError(
+            f"Predictions must be ratings from {scale.low:g} to {scale.high:g}, or empty, and "
+            f"one is {typed[wrong].iloc[0][:40]!r}."
+        )
+    return leans.clip(-1, 1)

@@ -6,6 +6,7 @@ import pandas as pd
 from starlint.core.reviews import Scale
 
 from . import score as ranking
+from .neutral import neutral_mismatch
 
 # Surprise is mentioned in a reason from this percentile on.
 _NOTABLE = 0.95
@@ -17,13 +18,20 @@ def score_reviews(
     opinions: pd.DataFrame,
     surprise: pd.DataFrame | None = None,
     backwards: bool = False,
+    neutrality: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """The table `scores`, most suspect first, indexed like `ratings`.
 
-    `lean` is the blended reading, and `lean_NAME` each model's own.
+    `lean` is the blended reading, and `lean_NAME` each model's own. `trust` is the same for all
+    reviews. `neutrality` says how like the texts with a middle rating each text is.
     """
     given, read = scale.lean(ratings.to_numpy()), ranking.blend(opinions)
     mismatch, unread = ranking.mismatch(given, opinions), np.isnan(read)
+    has_middle = (scale.side(np.array(scale.values())) == 0).any()
+    likeness = np.full(len(read), np.nan) if neutrality is None else neutrality
+    neutral = neutral_mismatch(given, read, likeness) if has_middle else np.nan
+    against, sides = ranking.contradictions(given, opinions), scale.side_of_lean(given)
+    is_judged = ~np.isnan(against[:, -1])
     # A review that nobody could read keeps its rating, and ends the queue.
     read = np.where(unread, given, read)
     scores = pd.DataFrame(
@@ -35,6 +43,8 @@ def score_reviews(
             "rde": np.nan if surprise is None else surprise["rde"],
             "lean": read,
             "unread": unread,
+            "neutral_mismatch": neutral,
+            "trust": ranking.trust_in_judge(against, sides) * is_judged.any(),
         },
         index=ratings.index,
     )
@@ -85,6 +95,7 @@ def _reasons(
             ),
             (scores["suspect"], rated + ", but the text leans the other way." + votes + unusual),
             ((side == 0) & (read_side != 0), rated + ", though the text reads as " + tone + "."),
+            (scores["neutral_mismatch"] > 0.5, rated + ", though the text reads as neutral."),
             ((side != 0) & (read_side == 0), rated + ", and the text reads as mixed." + unusual),
         ]
     )

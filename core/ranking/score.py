@@ -13,26 +13,34 @@ from starlint.core.reviews import Scale
 
 from .curves import CURVES, KINDS, Curves
 
-# Readers that learn from this file's ratings. Any other is a judge.
+# Readers that learn from this file. Any other is a judge.
 _KIND_OF = {"words": "words", "frozen": "encoder", "tuned": "encoder"}
-# Within its kind. A tuned model learns from half of the file, and the frozen head from nine tenths.
-_WEIGHT_OF = {"tuned": 0.5}
 _BLEND_WEIGHTS = np.array([1, 3, 4])
-# The curves held on real files with up to this share of a side wrong. Past it, the readers that
-# learn from the ratings learn the wrong ones too, and that side's odds are raised.
-_USUAL_SHARE, _PRIOR_REVIEWS, _MOST_RAISED = 0.12, 50, 3
-# Per unit of log-odds past that share. Chosen on the dirty files of `benchmarks.count`.
-_GAIN = 2
+# A rating is plainly right if the trained readers put its text this far on its side.
+_PLAIN = 0.2
+# A judge that contradicts up to the first share of those has full trust, and from the second none.
+_ERROR_RATES = (0.1, 0.4)
+# It starts with this many right answers, so that a few reviews don't decide.
+_PRIOR_ANSWERS = 10
+# A judge is sure of a text that leans this far.
+_SURE = 0.85
+# How far the trained readers, and a judge, usually lean on a side with too few reviews to tell.
+_USUAL_LEANS = np.array([0.6, 0.75])
+_LEAST_TYPICAL_LEAN = 0.4
+_LEAST_FOR_TYPICAL = 5
+# A side counts as having this many more reviews, so that a few mismatches raise no small side.
+_PRIOR_REVIEWS = 50
+# `prevalence` is 0 on a side with this share of mismatches.
+_USUAL_SHARE = 0.02
+_MOST_PREVALENCE = 3
 # How far the judged reviews may move the curve of the others: its offset, and its slope.
 _SPREADS = np.array([1, 0.25])
 
 
 def leans_by_kind(opinions: pd.DataFrame) -> np.ndarray:
     """Reviews × `KINDS`: the mean lean of the readers of each kind; NaN if none read it."""
-    weights = np.zeros((opinions.shape[1], len(KINDS)))
-    for at, reader in enumerate(opinions):
-        weights[at, KINDS.index(_KIND_OF.get(reader, "judge"))] = _WEIGHT_OF.get(reader, 1)
-    return _weighted_means(opinions.to_numpy(float), weights)
+    kinds = np.array([_KIND_OF.get(reader, "judge") for reader in opinions], str)
+    return _weighted_means(opinions.to_numpy(float), 1.0 * (kinds[:, np.newaxis] == KINDS))
 
 
 def blend(opinions: pd.DataFrame) -> np.ndarray:
@@ -55,13 +63,28 @@ def contradiction(given: np.ndarray, read: np.ndarray) -> np.ndarray:
     return np.where(side == 0, np.minimum(np.abs(read), 1) - 1, -side * read)
 
 
+def contradictions(given: np.ndarray, opinions: pd.DataFrame) -> np.ndarray:
+    """Reviews × `KINDS`: the `contradiction` by each kind of reader."""
+    return contradiction(given[:, np.newaxis], leans_by_kind(opinions))
+
+
 def mismatch(given: np.ndarray, opinions: pd.DataFrame, curves: Curves = CURVES) -> np.ndarray:
     """The probability that each rating is on the wrong side of the scale; 0 if nobody read it."""
-    against = contradiction(given[:, np.newaxis], leans_by_kind(opinions))
-    odds, sides = log_odds(against, given, curves), Scale.side_of_lean(given)
+    against, sides = contradictions(given, opinions), Scale.side_of_lean(given)
+    inputs = np.column_stack([mildness(given), prevalence(against, sides)])
+    odds, trained, alone = (
+        log_odds(np.where(np.isin(KINDS, kinds), against, np.nan), inputs, curves)
+        for kinds in (KINDS, KINDS[:-1], KINDS[-1:])
+    )
+    # A template or a campaign teaches the trained readers its own wrong rating.
+    odds = np.where(against[:, -1] >= _SURE, np.maximum(odds, alone), odds)
+    both, trust = np.isfinite(trained + alone), trust_in_judge(against, sides)
+    odds[both] = trust * odds[both] + (1 - trust) * trained[both]
     for side in (-1, 1):
-        rows = (sides == side) & np.isfinite(odds)
-        odds[rows] = _adapted(against[rows], given[rows], curves)
+        judged, others = (sides == side) & both, (sides == side) & np.isfinite(trained) & ~both
+        if judged.any() and others.any():
+            offset, slope = _follow_judge(trained[judged], expit(odds[judged]))
+            odds[others] = offset + slope * trained[others]
     return expit(odds)
 
 
@@ -70,34 +93,65 @@ def mildness(given: np.ndarray) -> np.ndarray:
     return np.minimum(2 * (1 - np.abs(given)), 1)
 
 
-def log_odds(against: np.ndarray, given: np.ndarray, curves: Curves) -> np.ndarray:
-    """From contradiction by kind of reader, through the curve for the kinds that read each text."""
+def _by_trained(against: np.ndarray) -> np.ndarray:
+    return _weighted_means(against[:, :-1], _BLEND_WEIGHTS[:-1])
+
+
+def trust_in_judge(against: np.ndarray, sides: np.ndarray) -> float:
+    """From 0 to 1, by how often the judge contradicts this file's plainly right ratings.
+
+    Args:
+        against: What `contradictions` gives.
+        sides: Each rating's side.
+    """
+    plain = (sides != 0) & (_by_trained(against) < -_PLAIN) & ~np.isnan(against[:, -1])
+    errors = (against[plain, -1] > 0).sum() / (plain.sum() + _PRIOR_ANSWERS)
+    return float(np.interp(errors, _ERROR_RATES, (1, 0)))
+
+
+def prevalence(against: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """For each review, how much commoner mismatches are on its side than is usual, in log-odds.
+
+    Half of the true complaints read as strongly as the file's median complaint, and hardly any
+    mixed or misread text does. So twice the high ratings that do are about the wrong ones, however
+    bold or timid the readers are in this language. The same holds for praise.
+
+    Args:
+        against: What `contradictions` gives.
+        sides: Each rating's side.
+    """
+    trained, found = _by_trained(against), np.zeros(len(sides))
+    both = np.column_stack([trained, against[:, -1]])
+    for side in (-1, 1):
+        other = sides == -side
+        # The judge's other reviews are suspects, and so not typical.
+        typical = (trained[other], against[other & ~(trained >= -_PLAIN), -1])
+        scales = [_median_lean(*each) for each in zip(typical, _USUAL_LEANS, strict=True)]
+        strength = _weighted_means(both[sides == side] / scales, np.ones(2))
+        wrong = 2 * np.nansum(expit(6 * (strength - 1)))
+        share = (wrong + _USUAL_SHARE * _PRIOR_REVIEWS) / (len(strength) + _PRIOR_REVIEWS)
+        found[sides == side] = logit(min(share, 0.5)) - logit(_USUAL_SHARE)
+    return found.clip(-_MOST_PREVALENCE, _MOST_PREVALENCE)
+
+
+def _median_lean(against: np.ndarray, usual: float) -> float:
+    read = against[~np.isnan(against)]
+    return max(-np.median(read), _LEAST_TYPICAL_LEAN) if len(read) >= _LEAST_FOR_TYPICAL else usual
+
+
+def log_odds(against: np.ndarray, inputs: np.ndarray, curves: Curves) -> np.ndarray:
+    """Each review's log-odds, by the curve for the kinds of reader that read it.
+
+    Args:
+        against: What `contradictions` gives.
+        inputs: Each review's `mildness` and `prevalence`.
+        curves: The coefficients.
+    """
     read, odds = ~np.isnan(against), np.full(len(against), -np.inf)
-    for kinds, (offset, mild, *slopes) in curves.items():
+    for kinds, (offset, *slopes) in curves.items():
         columns = np.isin(KINDS, kinds)
         rows = (read == columns).all(axis=1)
-        odds[rows] = offset + mild * mildness(given[rows]) + against[rows][:, columns] @ slopes
-    return odds
-
-
-def _adapted(against: np.ndarray, given: np.ndarray, curves: Curves) -> np.ndarray:
-    """One side's log-odds, after what the side as a whole says."""
-    fixed, judged = log_odds(against, given, curves), ~np.isnan(against[:, -1])
-    cheap = log_odds(np.where(np.array(KINDS) == "judge", np.nan, against), given, curves)
-    both = judged & np.isfinite(cheap)
-    odds, raised = fixed, 0.0
-    for _ in range(20):
-        odds = fixed + raised
-        if both.any() and not judged.all():
-            offset, slope = _follow_judge(cheap[both], expit(odds[both]))
-            odds[~judged] = offset + slope * cheap[~judged]
-        share = (expit(odds).sum() + 1) / (len(odds) + _PRIOR_REVIEWS)
-        before, raised = (
-            raised,
-            np.clip(_GAIN * (logit(share) - logit(_USUAL_SHARE)), 0, _MOST_RAISED),
-        )
-        if abs(raised - before) < 0.01:
-            break
+        odds[rows] = offset + np.column_stack([inputs[rows], against[rows][:, columns]]) @ slopes
     return odds
 
 

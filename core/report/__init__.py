@@ -1,1 +1,1 @@
-"""What leaves starlint: charts, spreadsheets and the report."""
+"""Sentences, charts and the HTML report."""

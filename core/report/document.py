@@ -1,7 +1,7 @@
 """The report: one HTML file that needs no network and prints well."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,22 +12,25 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from starlint.core import wording
-from starlint.core.findings.overview import examples, kind_counts
-from starlint.core.findings.personal_data import masked
-from starlint.core.findings.stage import load_findings
-from starlint.core.judging.causes import cause_title
-from starlint.core.judging.verdicts import DISPUTED, MISMATCH, UNCLEAR
+from starlint.core.analysis.comparison import Comparison
+from starlint.core.analysis.summary import Analysis, CheckedFindings
 from starlint.core.reviews.names import shown
-from starlint.core.store.folder import AuditFolder
+from starlint.core.settings import Settings
+from starlint.core.verdicts.log import DISPUTED, MISMATCH, UNCLEAR, cause_title
 
+from . import claims, sentences
 from .brief import Brief
 from .charts import summary as charts
-from .comparison import usual_comparison
-from .replies import replies_sentence
-from .summary import CHARTED_PRODUCTS, Analysis
-from .themes import themes_sentence
+from .charts import timeline as timeline_charts
+from .charts.themes import SIZES_MEANING, theme_sizes
+from .replies import waiting_sentence
+from .themes import size_sentence, themes_sentence
 
-_LISTED_PRODUCTS, _LISTED_FINDINGS, _CHARTED_THEMES = 20, 3, 10
+# How much of each table is shown, so that a section fits on a printed page.
+_LISTED_PRODUCTS = 20
+_LISTED_FINDINGS = 3
+_LISTED_MISMATCHES = 6
+_CHARTED_THEMES = 10
 _STANDINGS = {
     MISMATCH: "Confirmed",
     UNCLEAR: "Suspect, read and found unclear",
@@ -58,67 +61,85 @@ _PAPER = go.layout.Template(
 )
 
 
-def write_report(audit: AuditFolder, authors: bool = False) -> str:
-    """The report's HTML. Reviewers' names are in it only if `authors` says so."""
-    analysis = Analysis.of(audit)
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(
-        shown=shown,
-        counted=wording.counted,
-        shortened=wording.shortened,
-        masked=masked,
-        rating=analysis.scale.name,
-    )
-    return templates.get_template("report.html.j2").render(
-        analysis=analysis,
-        audit=audit,
-        authors=authors,
-        kinds=_kinds(audit, audit.records()),
-        brief=Brief(analysis),
-        groupings=[each for each in analysis.groupings if len(each.notable) or audit.manifest.by],
-        comparison=usual_comparison(audit),
-        themes_sentence=themes_sentence,
-        replies_sentence=replies_sentence,
-        products=analysis.affected_products.head(_LISTED_PRODUCTS),
-        standings=_STANDINGS,
-        cause_title=cause_title,
-        readers=[reader for column, reader in _READERS.items() if column in analysis.reviews],
-        scale=wording.scale_ends(analysis.scale),
-        settings=asdict(audit.settings),
-        written=datetime.now(UTC),
-        meanings=charts.MEANINGS,
-        figures=_figures(analysis),
-        plotly=get_plotlyjs(),
-    )
+@dataclass(frozen=True)
+class Report:
+    """All that the report shows.
 
+    Attributes:
+        praise: A line for each theme of praise.
+        all_groupings: Whether to show even the groupings in which nothing stands out.
+        authors: Each record's author, or None to name nobody.
+    """
 
-def _kinds(audit: AuditFolder, records: pd.DataFrame) -> list[dict[str, Any]]:
-    analysis = load_findings(audit)
-    kinds = kind_counts(analysis).reset_index().to_dict("records")
-    for kind in kinds:
-        listed = examples(analysis, kind["kind"], _LISTED_FINDINGS).join(records, on="review")
-        kind["examples"] = listed.to_dict("records")
-    return kinds
+    name: str
+    created: datetime
+    settings: Settings
+    analysis: Analysis
+    findings: CheckedFindings
+    praise: pd.DataFrame
+    comparison: Comparison | None
+    all_groupings: bool
+    authors: pd.Series | None
+
+    def html(self) -> str:
+        analysis = self.analysis
+        templates = Environment(
+            loader=FileSystemLoader(Path(__file__).parent),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        templates.filters.update(
+            shown=shown,
+            counted=wording.counted,
+            shortened=wording.shortened,
+            rating=analysis.scale.name,
+        )
+        return templates.get_template("report.html.j2").render(
+            analysis=analysis,
+            audit=self,
+            authors=self.authors,
+            kinds=self._kinds(),
+            brief=Brief(analysis),
+            groupings=[g for g in analysis.groupings if len(g.notable) or self.all_groupings],
+            comparison=self.comparison,
+            waiting_sentence=waiting_sentence,
+            size_sentence=size_sentence,
+            examples=analysis.examples(_LISTED_MISMATCHES),
+            sentences=sentences,
+            claims=claims,
+            themes_sentence=themes_sentence,
+            products=analysis.affected_products.head(_LISTED_PRODUCTS),
+            standings=_STANDINGS,
+            cause_title=cause_title,
+            readers=[reader for column, reader in _READERS.items() if column in analysis.reviews],
+            scale=wording.scale_ends(analysis.scale),
+            settings=asdict(self.settings),
+            written=datetime.now(UTC),
+            meanings=charts.MEANINGS
+            | {"timeline": timeline_charts.MEANING, "themes": SIZES_MEANING},
+            figures=_figures(analysis),
+            plotly=get_plotlyjs(),
+        )
+
+    def _kinds(self) -> list[dict[str, Any]]:
+        kinds = self.findings.counts.reset_index().to_dict("records")
+        for kind in kinds:
+            listed = self.findings.examples(kind["kind"], _LISTED_FINDINGS)
+            kind["examples"] = listed.to_dict("records")
+        return kinds
 
 
 def _figures(analysis: Analysis) -> dict[str, Any]:
-    figures = {"matrix": charts.given_against_suggested(analysis.matrix)}
+    figures = {}
     if analysis.themes["reviews"].any():
-        figures["themes"] = charts.theme_sizes(analysis.themes.head(_CHARTED_THEMES))
+        figures["themes"] = theme_sizes(analysis.themes.head(_CHARTED_THEMES))
     if len(analysis.affected_products):
-        figures["products"] = charts.product_shifts(
-            analysis.affected_products.head(CHARTED_PRODUCTS)
-        )
-    if analysis.timeline is not None:
-        figures["timeline"] = charts.mismatches_over_time(analysis.timeline).update_layout(
-            height=250
-        )
+        figures["products"] = charts.product_shifts(analysis.affected_products)
+    if (timeline := analysis.timeline).has_dates:
+        subject = next(iter(timeline.subjects), None)
+        figures["timeline"] = timeline_charts.over_time(timeline, timeline.usual_period, subject)
     if analysis.fragility is not None:
         figures["fragility"] = charts.attack_success(analysis.fragility)
     for figure in figures.values():

@@ -1,122 +1,159 @@
-"""What typos do to an audit's model, and what follows for its file and its queue."""
+"""The model's tests, attacks and detectors, put into sentences and tables to read."""
 
-from dataclasses import dataclass, field
+import difflib
+import re
+from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from starlint.core.attacks.alarms import KEYS
-from starlint.core.attacks.length import LengthEffect, length_effect
-from starlint.core.attacks.outcomes import attack_outcomes, with_originals
-from starlint.core.findings.map_views import mapped_attacks
-from starlint.core.store import results
-from starlint.core.store.folder import AuditFolder
-from starlint.core.wording import counted
+from starlint.core.models.quality import Quality
+from starlint.core.robustness.detection import Detection
+from starlint.core.robustness.outcomes import attack_title
+from starlint.core.surprise.catalogue import detector_title
+from starlint.core.surprise.evaluation import PROTOCOLS
+from starlint.core.wording import shortened
 
-ALL_TYPOS, PER_WORD = "1 to 5", "Per word"
-_EXAMPLES, _BACKGROUND_POINTS = 30, 3000
-# An example of this many words says something, and can be read at a glance.
-_READABLE_WORDS = (4, 25)
+# As much of a review as a list of examples has room for.
+_LABEL_CHARACTERS = 70
 
 
-@dataclass(frozen=True)
-class SuspectSurvival:
-    """What became of the queue's suspects with typos in them."""
-
-    suspects: int
-    tried: pd.DataFrame = field(repr=False)
-    """For each one that was tested: its `words`, and whether it `survived` as a suspect."""
-
-    @property
-    def tested(self) -> int:
-        return len(self.tried)
-
-    @property
-    def survived(self) -> int:
-        return int(self.tried["survived"].sum())
-
-    def by_length(self, limit: int) -> str:
-        """The survivors among short and long suspects, in words; empty unless there are both."""
-        is_short, survived = self.tried["words"] < limit, self.tried["survived"]
-        if is_short.nunique() < 2:
-            return ""
-        short, long = (f"{survived[own].sum()} of {own.sum()}" for own in (is_short, ~is_short))
-        return f"That is {short} under {counted(limit, 'word')}, and {long} longer."
+def attack_text(rates: pd.DataFrame) -> str:
+    """A line for each row of `success_rates`."""
+    return "\n".join(map(_rate_sentence, rates.itertuples()))
 
 
-@dataclass(frozen=True, repr=False)
-class Robustness:
-    by_typos: dict[str, LengthEffect]
-    """For all numbers of typos together, for each, and for typos per word if that was run."""
-    words: pd.Series
-    """The length of every review in the file."""
-    suspects: SuspectSurvival | None
-    alarms: pd.DataFrame | None
-    """Every success, with what DSA and RDE make of it: see `attacks.alarms.alarm_table`."""
-
-    def __repr__(self) -> str:
-        return f"Robustness({self.headline!r})"
-
-    @property
-    def headline(self) -> str:
-        return self.by_typos[ALL_TYPOS].headline
-
-    def shorter_than(self, words: int) -> int:
-        return int((self.words < words).sum())
+def _rate_sentence(line: Any) -> str:
+    typos = getattr(line, "typos", None)
+    title = attack_title(line.attack) + ("" if pd.isna(typos) else f", {typos}")
+    if not line.attacked:
+        return f"{title}: no text could be attacked"
+    parts = [f"{line.succeeded:,} of {line.attacked:,} fooled the model ({line.success_rate:.1%})"]
+    if pd.notna(line.words_changed):
+        parts.append(f"{line.words_changed:.1f} words changed in a success")
+    if pd.notna(line.queries):
+        parts.append(f"{line.queries:.1f} queries a review")
+    return f"{title}: {', '.join(parts)}"
 
 
-def read_robustness(audit: AuditFolder) -> Robustness | None:
-    """None until the model has been attacked with typos."""
-    outcomes = attack_outcomes(audit)
-    if outcomes is None or (typos := outcomes[outcomes["attack"] == "typos"]).empty:
-        return None
-    groups = {ALL_TYPOS: typos} | {str(count): own for count, own in typos.groupby("typos")}
-    groups[PER_WORD] = outcomes[outcomes["attack"] == "typo-rate"]
-    words = audit.reviews()["model_text"].str.count(r"\S+")
-    return Robustness(
-        {name: length_effect(own) for name, own in groups.items() if len(own)},
-        words,
-        _survival(audit, words),
-        audit.results.find(results.ALARMS),
+def rate_table(rates: pd.DataFrame) -> pd.DataFrame:
+    """Each attack's `success_rates`, under headings."""
+    return pd.DataFrame(
+        {
+            "Attack": rates["attack"].map(attack_title),
+            "Fooled the model": 100 * rates["success_rate"],
+            "95% interval": rates["low"].combine(rates["high"], "{:.1%} to {:.1%}".format),
+            "Successes": rates["succeeded"],
+            "Tries": rates["attacked"],
+            "Words changed": rates["words_changed"],
+            "Queries": rates["queries"],
+        }
     )
 
 
-def _survival(audit: AuditFolder, words: pd.Series) -> SuspectSurvival | None:
-    if (tested := audit.results.find(results.SUSPECT_TYPOS)) is None:
-        return None
-    tried = pd.DataFrame({"words": words[tested.index], "survived": tested["mismatch"] > 0.5})
-    return SuspectSurvival(int(audit.results.read(results.SCORES)["suspect"].sum()), tried)
+def style_note(attacks: Iterable[str]) -> str:
+    """What "-style" means, if it is in the title of one of these attacks; else empty."""
+    if any("-style" in attack_title(attack) for attack in attacks):
+        return "“-style” marks a published attack that is rebuilt here with other word lists."
+    return ""
 
 
-@dataclass(frozen=True)
-class Moves:
-    """Successful attacks on the map."""
+def engine_note(engines: Iterable[str]) -> str:
+    """Says what made the typos and contractions; empty if that was not recorded."""
+    notes = {
+        "checklist": "The changes were made by CheckList (Ribeiro et al.).",
+        "starlint": "The changes were made by starlint's own engine, which equals CheckList's. "
+        "`python run.py install --checklist` installs the original.",
+    }
+    return " ".join(notes[engine] for engine in engines)
 
-    examples: pd.DataFrame
-    """The clearest first: both texts, `high` and `from_high`, `x`, `y`, `from_x`, `from_y`,
-    and the columns of `Robustness.alarms` where they are known."""
-    background: pd.DataFrame
-    """A sample of the map's reviews: `x`, `y`, and the `side` of each one's rating."""
+
+def example_label(attack: str, text: str) -> str:
+    """How a list names one attacked review."""
+    return f"{attack_title(attack)}: {shortened(text, _LABEL_CHARACTERS)}"
 
 
-def read_moves(audit: AuditFolder) -> Moves | None:
-    placed, outcomes = mapped_attacks(audit), attack_outcomes(audit)
-    if placed is None or outcomes is None:
-        return None
-    reviews, points = audit.reviews(), audit.results.read(results.MAP)
-    details = outcomes[[*KEYS, "words", "high"]].drop_duplicates(KEYS)
-    moves = with_originals(placed.merge(details, on=KEYS), reviews)
-    moves["from_high"] = moves["review"].map(audit.results.read(results.PREDICTIONS)["high"])
-    if (alarms := audit.results.find(results.ALARMS)) is not None:
-        moves = moves.merge(alarms, how="left", on=KEYS)
-    moves["unreadable"] = ~moves["words"].between(*_READABLE_WORDS)
-    moves["nearness"] = -np.hypot(moves["x"] - moves["from_x"], moves["y"] - moves["from_y"])
-    moves = moves.sort_values(["unreadable", "nearness"]).groupby("attack").head(_EXAMPLES)
-    # The longest moves hide best, so the first of them would give a false idea of DSA.
-    if alarms is not None and "dsa_caught" in alarms:
-        usual = moves["attack"].map(alarms.groupby("attack")["dsa_caught"].mean())
-        moves = moves.assign(unusual=moves["dsa_caught"] != (usual > 0.5))
-        moves = moves.sort_values(["unreadable", "unusual"], kind="stable")
-    points = points.sample(min(len(points), _BACKGROUND_POINTS), random_state=0)
-    sides = audit.reading.scale.side(reviews.loc[points.index, "rating"].to_numpy())
-    return Moves(moves.reset_index(drop=True), points[["x", "y"]].assign(side=sides))
+def reads_as(high: float, backwards: bool) -> str:
+    """What a probability of the high side says, in Markdown. `backwards`: high is a complaint."""
+    tone = "praise" if (high > 0.5) != backwards else "a complaint"
+    return f"**{tone}** ({min(max(high, 1 - high), 0.99):.0%} sure)"
+
+
+def mark_edits(original: str, attacked: str) -> list[tuple[str, bool]]:
+    """The attacked text in pieces, each with whether the attack changed it."""
+    before, after = (re.findall(r"\s+|\S+", text) for text in (original, attacked))
+    steps = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    return [
+        ("".join(after[start:end]), tag != "equal")
+        for tag, _, _, start, end in steps
+        if end > start
+    ]
+
+
+def detection_text(detection: Detection) -> str:
+    """The headline, a grid of AUCs for each protocol, and a line for each evading attack."""
+    figures, parts = detection.figures, [f"{detection.headline}\n{detection.context}"]
+    for protocol in PROTOCOLS if len(figures) else ():
+        parts.append(f"AUC, {protocol} class\n{_grid(figures[figures['protocol'] == protocol])}")
+    if len(detection.evasions):
+        parts.append("\n".join(map(_evasion_sentence, detection.evasions.itertuples())))
+    return "\n\n".join(parts)
+
+
+def _grid(figures: pd.DataFrame) -> str:
+    lines = {
+        attack_title(attack, None if pd.isna(typos) else typos): {
+            "successes": cell["successes"].iloc[0],
+            **dict(zip(cell["detector"], cell["auc"], strict=True)),
+        }
+        for (attack, typos), cell in figures.groupby(["attack", "typos"], dropna=False, sort=False)
+    }
+    return pd.DataFrame.from_dict(lines, orient="index").to_string(float_format="{:.3f}".format)
+
+
+def _evasion_sentence(line: Any) -> str:
+    return (
+        f"{attack_title(line.attack)}, {'knowing' if line.adaptive else 'blind to'} "
+        f"{detector_title(line.detector)}: fooled the model unnoticed in {line.succeeded} of "
+        f"{line.attacked} reviews ({line.low:.0%} to {line.high:.0%}), with {line.queries:.0f} "
+        "queries each"
+    )
+
+
+def figure_table(figures: pd.DataFrame) -> pd.DataFrame:
+    """Each detector's `Detection.figures` on one attack, under headings."""
+    return pd.DataFrame(
+        {
+            "Detector": figures["detector"].map(detector_title),
+            "AUC": figures["auc"],
+            "95% interval": figures["auc_low"].combine(figures["auc_high"], "{:.3f}–{:.3f}".format),
+            "Recall": figures["recall"],
+            "F1": figures["f1"],
+        }
+    )
+
+
+def evasion_table(rates: pd.DataFrame) -> pd.DataFrame:
+    """`Detection.evasions`, under headings."""
+    return pd.DataFrame(
+        {
+            "Attack": rates["attack"].map(attack_title),
+            "Detector": rates["detector"].map(detector_title),
+            "False alarms": rates["false_positive_rate"].map("{:.0%}".format),
+            "Attacker": rates["adaptive"].map({True: "Knows it", False: "Blind"}),
+            "Fooled the model unnoticed": [
+                f"{line.succeeded} of {line.attacked} ({line.success_rate:.0%})"
+                for line in rates.itertuples()
+            ],
+            "95% interval": rates["low"].combine(rates["high"], "{:.0%}–{:.0%}".format),
+            "Versions tried": rates["queries"].round(),
+        }
+    )
+
+
+def tuning_headline(quality: Quality, as_is: bool) -> str:
+    """What tuning gained over a ridge head on the untuned encoder, on held-out reviews."""
+    reads = f"reads {quality.accuracy:.1%} of held-out reviews correctly"
+    if as_is:
+        return f"The model {reads}."
+    return f"After tuning, the model {reads}, against {quality.frozen_accuracy:.1%} before."

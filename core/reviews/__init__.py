@@ -1,9 +1,10 @@
 """Files to a table of reviews: formats, columns, rating scales and dates."""
 
 from .choices import Choices, ColumnsError, forget, remember
-from .export import Export, Reading
+from .gathering import UnreadableFile
 from .names import Column
 from .read import read_export
+from .records import Export, ParseReport
 from .scale import Scale
 from .unpacking import Source
 
@@ -12,9 +13,10 @@ __all__ = [
     "Column",
     "ColumnsError",
     "Export",
-    "Reading",
+    "ParseReport",
     "Scale",
     "Source",
+    "UnreadableFile",
     "forget",
     "read_export",
     "remember",

@@ -14,7 +14,6 @@ import pandas as pd
 
 from starlint.core.errors import StarlintError
 
-from .export import with_tuples
 from .names import Column, fold, quoted, shown
 
 
@@ -101,8 +100,9 @@ def recall(
     A damaged memory counts as none.
     """
     try:
-        stored = with_tuples(json.loads(_path(columns, folder).read_text(encoding="utf-8")))
+        stored: dict[str, Any] = json.loads(_path(columns, folder).read_text(encoding="utf-8"))
         made_for = stored.pop("file", "")
+        stored |= {field: tuple(v) for field, v in stored.items() if isinstance(v, list)}
         earlier = Choices(**stored)
     except (OSError, ValueError, TypeError, AttributeError):
         return Choices(), ""

@@ -18,7 +18,9 @@ LIKENESS = 0.6
 """Near copies share this much of their word pairs (Jaccard). One word changed in ten gives 0.64."""
 
 # MinHash: two texts as alike as LIKENESS agree on one of these bands 98 times in 100.
-_BANDS, _BAND_WIDTH = 16, 3
+_BANDS = 16
+# Hashes to a band. With fewer, unrelated texts would often share a bucket.
+_BAND_WIDTH = 3
 _TEXTS_PER_PIECE = 5_000
 _PAIR_CODES = 2**31 - 1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -47,11 +49,27 @@ def find_copies(texts: pd.Series) -> pd.DataFrame:
     """
     exact = pd.factorize(copy_hashes(texts))[0]
     distinct = texts.iloc[np.unique(exact, return_index=True)[1]]
-    long, pairs = zip(*map(_word_pairs, _pieces(distinct)), strict=True)
-    is_long = np.concatenate(long)
+    is_long, pairs = _all_word_pairs(distinct)
     numberless = numberless_hashes(distinct)
-    near = _join_alike(pd.factorize(numberless)[0], is_long, sparse.vstack(pairs, format="csr"))
+    near = _join_alike(pd.factorize(numberless)[0], is_long, pairs)
     return pd.DataFrame({"exact": exact, "near": near[exact], "long": is_long[exact]}, texts.index)
+
+
+class NearCopies:
+    """Tells which of some texts are near copies of each other directly, and not by a chain."""
+
+    def __init__(self, texts: pd.Series) -> None:
+        self._long, self._pairs = _all_word_pairs(texts)
+        self._rows = np.cumsum(self._long) - 1
+        self._hashes = numberless_hashes(texts)
+
+    def between(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """For two arrays of positions among the texts, whether each pair are near copies."""
+        alike = self._hashes[one] == self._hashes[other]
+        asked = ~alike & self._long[one] & self._long[other]
+        pairs = (self._pairs[self._rows[side[asked]]] for side in (one, other))
+        alike[asked] = _likeness(*pairs) >= LIKENESS
+        return alike
 
 
 def numberless_hashes(texts: pd.Series) -> np.ndarray:
@@ -78,6 +96,12 @@ def _words(texts: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     real = (spellings != "")[which]
     hashes = pd.util.hash_array(spellings, categorize=False)
     return hashes[which[real]], pc.list_parent_indices(split).to_numpy()[real]
+
+
+def _all_word_pairs(texts: pd.Series) -> tuple[np.ndarray, sparse.csr_array]:
+    """`_word_pairs`, a piece at a time, so that memory stays small."""
+    long, pairs = zip(*map(_word_pairs, _pieces(texts)), strict=True)
+    return np.concatenate(long), sparse.vstack(pairs, format="csr")
 
 
 def _word_pairs(texts: pd.Series) -> tuple[np.ndarray, sparse.csr_array]:

@@ -11,8 +11,7 @@ from typing import IO, Any
 from starlint.core.errors import StarlintError
 
 from . import limits
-from .header import filled, find_header
-from .table import MISSING_MARK, Dialect, Table, from_rows
+from .table import MISSING_MARK, Dialect, Table, filled, find_header, from_rows
 
 _SEPARATORS = "\t;|,"
 _HEAD_CHARACTERS = 200_000

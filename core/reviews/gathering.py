@@ -16,10 +16,24 @@ from starlint.core.errors import StarlintError
 from . import limits
 from .choices import Choices, ColumnsError
 from .columns import find_roles
-from .formats import ENCODINGS, read_tables
+from .formats import ENCODINGS, find_format, read_tables, with_fitting_suffix
+from .masking import masked
 from .names import FOLDER, Column, fold, ideas, quoted
-from .table import Table, from_frame
+from .records import ParseReport
+from .table import FileFormat, Table, from_frame
+from .text import lists_records
 from .unpacking import Source, load, unpack
+
+# Two words, or letters of a script that may have no spaces.
+_WORDS = r"[A-Za-z] [A-Za-z]|[^\x00-\x7f]{2}"
+
+
+class UnreadableFile(StarlintError):
+    """One of the files, the one at `position`, cannot be read. The others may be sound."""
+
+    def __init__(self, message: str, position: int = 0) -> None:
+        super().__init__(message)
+        self.position = position
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,9 @@ class Gathered:
     digest: str
     sources: tuple[Source, ...] = ()
     parts: tuple[Table, ...] = ()
+    formats: tuple[FileFormat, ...] = ()
+    renamed: tuple[Source, ...] = ()
+    """The `sources`, each with a suffix that fits its format."""
 
 
 def gather_frame(frame: pd.DataFrame) -> Gathered:
@@ -42,20 +59,47 @@ def gather_frame(frame: pd.DataFrame) -> Gathered:
     return Gathered(table, {table.file: len(frame)}, digest.hexdigest())
 
 
-def gather_files(files: Sequence[Path | Source], choices: Choices) -> Gathered:
+def gather_again(sources: Sequence[Source], reading: ParseReport) -> Gathered:
+    """The audited `sources`, in the formats and encodings that their `reading` records."""
+    choices = Choices(reading.text_columns, reading.rating_column, encoding=reading.encoding)
+    return gather_files(sources, choices, reading.formats)
+
+
+def gather_files(
+    files: Sequence[Path | Source],
+    choices: Choices,
+    recorded: Sequence[FileFormat] = (),
+) -> Gathered:
+    """The reviews of all the files as one table.
+
+    Args:
+        files: Files of one layout, packed or not.
+        choices: What the user overrides.
+        recorded: The `ParseReport.formats` of these files, if they were read before.
+    """
     if not files:
         raise StarlintError("No file was given. Choose an export of reviews.")
     sources = _named_apart(files)
     digests: dict[str, bytes] = {}
     tables: list[Table] = []
     notes: list[str] = []
-    for source in sources:
+    formats: list[FileFormat] = []
+    renamed: list[Source] = []
+    known = iter(recorded)
+    for position, source in enumerate(sources):
         name = source.name
         digests[name] = hashlib.sha256(source.content).digest()
         twin = next(other for other, digest in digests.items() if digest == digests[name])
         if twin != name:
             notes.append(f"{name} is a copy of {twin}, so its reviews are counted twice.")
-        found = [t for file in unpack(source) for t in read_tables(file, choices.encoding)]
+        found = []
+        try:
+            for file in unpack(source):
+                formats.append(next(known, None) or find_format(file, choices.encoding))
+                found += read_tables(file, formats[-1].encoding, formats[-1].kind)
+        except StarlintError as error:
+            raise UnreadableFile(str(error), position) from error
+        renamed.append(with_fitting_suffix(source, formats[-1].kind))
         reviews = _reviews_among([t for t in found if not t.cells.empty], choices, notes)
         if not reviews:
             notes.append(f"{name} has no reviews.")
@@ -72,7 +116,8 @@ def gather_files(files: Sequence[Path | Source], choices: Choices) -> Gathered:
         ]
     sizes = dict(zip(_labels(tables), (len(table.cells) for table in tables), strict=True))
     digest = hashlib.sha256(b"".join(digests.values())).hexdigest()
-    return Gathered(_stacked(tables, choices, notes), sizes, digest, (*sources,), (*tables,))
+    stacked = _stacked(tables, choices, notes)
+    return Gathered(stacked, sizes, digest, (*sources,), (*tables,), (*formats,), (*renamed,))
 
 
 def _named_apart(files: Sequence[Path | Source]) -> list[Source]:
@@ -115,7 +160,8 @@ def _reviews_among(tables: list[Table], choices: Choices, notes: list[str]) -> l
         if fits(table) and not _encloses(table, best):
             kept.append(table)
         elif not (table.nested and (table.file == best.file or _encloses(table, best))):
-            left.append(label[-60:])  # the other lists of a JSON file are wrappers and photos
+            # The other lists of a JSON file are wrappers and photos.
+            left.append(masked(label)[-60:])
     if left:
         notes.append(f"Left out, for having other columns than the reviews: {quoted(left, 5)}.")
     return kept
@@ -132,14 +178,18 @@ def _encloses(first: Table, second: Table) -> bool:
     )
 
 
-def _likeness(table: Table, choices: Choices) -> tuple[int, bool, int]:
+def _likeness(table: Table, choices: Choices) -> tuple[int, bool, int, int, int]:
+    """A list of a form's options, repeated in every record, has many rows but few texts."""
     try:
-        find_roles(table, choices)
-        readable = 2
+        roles = find_roles(table, choices)
+        readable, text = 2, table.cells.loc[table.cells[roles.rating] != "", list(roles.text)]
     except ColumnsError as error:
         readable = 2 if error.candidates else int(error.field == "text")
+        own = table.cells.drop(columns=list(table.inherited))
+        text = own.where(own.apply(lambda cells: cells.str.contains(_WORDS)), "")
+    texts = max((cells[~lists_records(cells)].nunique() for _, cells in text.items()), default=0)
     called_reviews = table.nested and "review" in ideas(table.part.rpartition(".")[2])
-    return readable, called_reviews, len(table.cells)
+    return readable, called_reviews, texts, len(table.cells), len(table.part) * table.nested
 
 
 def _layout_of(model: Table, choices: Choices) -> Callable[[Table], bool]:

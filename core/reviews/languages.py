@@ -9,7 +9,9 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 UNKNOWN = ""
 # On fewer Latin letters than this, a detector takes "Comfy sweatshirt" for Danish.
-_LEAST_LETTERS, _MOST_LETTERS = 45, 200
+_LEAST_LETTERS = 45
+# The opening of a text is enough, and the detector's time grows with the letters.
+_MOST_LETTERS = 200
 # Common in English, and hardly words in any other language. Two of them settle it, which spares
 # the detector most of an English file, and counts a text that is partly English as English.
 _ENGLISH = (
@@ -20,7 +22,12 @@ _ENGLISH = (
 _LOOKALIKES = "an ary arz bs crh ext gcf gcr gl grc hbo lij ltg nn oc sdh uzs vec wa wuu yue"
 # What the detector calls terse English, Hindi in Latin letters, and text that is no language.
 _NO_ANSWER = ("pcm", "zxx")
-_SURE, _LIKELY, _RULED_OUT = 0.9, 0.4, 0.005
+# The detector's probability from which its answer is taken as it is.
+_SURE = 0.9
+# Two neighbouring languages share the probability, so the likelier may have only this much.
+_LIKELY = 0.4
+# Such a doubtful answer counts only if English has less than this.
+_RULED_OUT = 0.005
 _LAST_LATIN = "\u024f"
 
 

@@ -32,9 +32,9 @@ PACKED_FILES = Limit(20_000, "files in an archive", _SPLIT)
 ROWS = Limit(2_000_000, "rows", _SPLIT)
 LINES = Limit(20_000_000, "lines, blank ones included", "Delete the blank lines and save again.")
 COLUMNS = Limit(1_000, "columns", "Delete the columns that the audit does not need and save again.")
-SHEET = Limit(  # python-calamine's own
-    100_000_000, "cells in a sheet, empty ones included", "Delete what lies far outside the table."
-)
+_STRAYS = "Delete what lies far outside the table."
+SHEET = Limit(100_000_000, "cells in a sheet, empty ones included", _STRAYS)  # python-calamine's
+SPARSE_SHEET = Limit(10_000_000, "cells in a nearly empty .xlsb sheet", _STRAYS)
 CELL = Limit(
     1_000_000,
     "characters in one cell",

@@ -13,6 +13,8 @@ import pandas as pd
 
 from starlint.core.errors import StarlintError
 
+from .masking import masked
+
 Column = str | int
 FOLDER = "folder"
 """The column that is added to files from several folders."""
@@ -52,8 +54,11 @@ _IDEAS = {
     "<skor> penilaian <so.sao> βαθμολογια تقييم امتیاز คะแนน "
     "评分 評分 打分 星级? 評点 点数 満足度 평점 별점 점수",
     "verdict": "recomm[ae]nd(ed|s|ation|e)? recomend[a-z]* empfehl[a-z]* consigli[a-z]* labels? "
-    "sentiment[o]? polarity thumbs? voted.?up <target> <class> <fresh>",
+    "sentiment[o]? polarity thumbs? voted.?up <target> <class> <fresh> annotations?",
     "overall": "overall gesamt global[e]? general[e]? geral complessiv[oa] algeme(en|ne) ogolna",
+    "predicted": "predict(ed|ions?)? <preds?> suggest(ed|ions?) inferred estimated <auto(matic)?> "
+    "<machine> <llm> <gpt> <ai> vorhersage predi(ccion|zione|cao)",
+    "question": "questions? <prompt> <frage> pregunta domanda pergunta <vraag> pytanie",
     "average": "average <avg> <mean> aggregated? moyenne durchschnitt promedio <medi[ao]> "
     "gemiddelde? srednia",
     "count": "counts?(?!r) <num> number <nb> anzahl <aantal> votes helpful(ness)? useful likes "
@@ -98,6 +103,12 @@ _IDEAS = {
     "your|my|full|main|original|raw|value|given|is|ind|node|attributes|fields|properties|im)> "
     "<max.[0-9]+ [0-9]+",
 }
+# Words for how reviews were gathered, or who wrote them. They are no ideas, since a session or a
+# channel can also be named and rated.
+_GROUPING = re.compile(
+    "variation|gender|sex|colou?r|region|state|platform|channel|browser|tier|segment|split|"
+    "collector|session|batch|annotator"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -118,8 +129,9 @@ _PATTERNS = [
 
 
 def name_key(names: pd.Series) -> pd.Series:
-    """Equal for names that differ only in case or spacing."""
-    return names.str.lower().str.replace("[\\s\xa0]", "", regex=True)
+    """Equal for names that differ only in case, spacing or the shape of an apostrophe or dash."""
+    plain = names.str.lower().str.replace("[\\s\xa0]", "", regex=True)
+    return plain.str.replace("[‘’]", "'", regex=True).str.replace("[–—]", "-", regex=True)
 
 
 def shown(column: Column) -> str:
@@ -131,7 +143,8 @@ def shown(column: Column) -> str:
 
 
 def quoted(columns: Sequence[Column], most: int = 40) -> str:
-    names = [f'"{c[:60]}"' if isinstance(c, str) else shown(c) for c in columns[:most]]
+    """Headers or cells for a message. Each is masked whole, as half a number would be missed."""
+    names = [f'"{masked(c)[:60]}"' if isinstance(c, str) else shown(c) for c in columns[:most]]
     return ", ".join(names) + (", …" if len(columns) > most else "")
 
 
@@ -164,6 +177,17 @@ def words(column: Column) -> list[str]:
     return re.findall(r"(?:[^\W_]|[\u0e00-\u0e7f])+", fold(spaced).replace("đ", "d"))
 
 
+def is_grouping(column: Column) -> bool:
+    """Whether the name is that of a way to sort reviews, other than by what they review."""
+    return any(map(_GROUPING.fullmatch, words(column)))
+
+
+def is_shops(column: Column) -> bool:
+    """Whether the name is that of a shop's reply. A bare "response" may be the reviewer's own."""
+    rest = (word for word in words(column) if not re.fullmatch("answers?|responses?", word))
+    return "reply" in ideas(column) and "reply" in ideas(" ".join(rest))
+
+
 @lru_cache(maxsize=4096)
 def ideas(column: Column) -> frozenset[str]:
     """The ideas in a name, with "unknown" if some of it is not understood."""
@@ -178,4 +202,6 @@ def ideas(column: Column) -> frozenset[str]:
         found.add("unknown")
     if "?" in str(column):  # "How did our staff do?" is put to the reviewer, and is no reply
         found.discard("reply")
+    if "model" in name.split() and found & {"rating", "verdict"}:
+        found.add("predicted")
     return frozenset(found - {"filler"})

@@ -14,6 +14,8 @@ from . import limits
 from .table import Table, as_text, frame_of, from_rows, strings, unique_names
 
 _BATCH_ROWS = 5_000
+# A list of up to this many records, such as answers or photos, is also a cell of its owner's.
+_CELL_RECORDS = 50
 _NEXT_VALUE = re.compile(r"[^\s,]")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -141,7 +143,7 @@ def _flatten(
             lists.append((name, keyed, depth + 1))
         elif isinstance(value, list) and value and isinstance(value[0], dict):
             lists.append((name, value, depth + 1))
-            if len(value) <= 10 and len(text := as_text(value)) <= 5000:  # photos, replies
+            if len(value) <= _CELL_RECORDS and len(text := as_text(value)) <= limits.CELL.most:
                 fields[name] = text
         elif isinstance(value, list) and value and all(isinstance(item, str) for item in value):
             fields[name] = "; ".join(value)

@@ -29,4 +29,4 @@ def read(file: Source) -> list[Table]:
         arrow = arrow.flatten()
     kept = [i for i, name in enumerate(arrow.column_names) if not name.startswith("__index")]
     frame = arrow.select(kept).to_pandas(ignore_metadata=True, integer_object_nulls=True)
-    return [replace(from_frame(frame, file.name), format="parquet", positions=kept)]
+    return [replace(from_frame(frame, file.name), positions=kept)]

@@ -9,15 +9,15 @@ import pandas as pd
 
 from .dates import read_dates
 from .names import Column, ideas
-from .ratings import Ratings, read_ratings
+from .ratings import Ratings, bare_ratings, read_ratings
 from .scale import Floats
 from .table import Table
-from .text import made_from_stars
+from .text import lists_records, made_from_stars, unfolded
 
 _SAMPLE_ROWS = 1000
 _MACHINE_MADE = (
     r"(?is)(?:https?://|www\.)\S+|\S+@\S+\.\w+|[\[{]\s*[\"'{\[\d].*[\]}]|[\d\s.,:/+%$€-]+|"
-    r"[\w./:=-]*\d[\w./:=-]*|true|false"
+    r'[\w./:=-]*\d[\w./:=-]*|true|false|="\w*"'
 )
 _OPINION = (
     r"(?i)[!?]|\b(?:good|great|bad|love|nice|best|worst|poor|not|very|excell?ent|perfe[ck]t|awful|"
@@ -43,7 +43,13 @@ class Profile:
         self.heading = table.heading(column)
         self.inherited = column in table.inherited
         self.sample = sample.str.strip()
-        self.filled = self.sample[self.sample != ""]
+        self.listed = False  # whether its cells list answers, or else photos or replies
+        if (listing := lists_records(self.sample)).any():
+            bare = bare_ratings(self.sample)
+            # One short value in each list is a rating, if it is anything.
+            self.listed = bool((bare[listing].str.len() > 30).mean() > 0.5)
+            self.sample = unfolded(self.sample) if self.listed else bare
+        self.filled = self.sample[~self.sample.isin(("", '=""'))]
         self.name = ideas(self.heading)
         if "link" in self.name:  # "urlDrugName" holds names
             links = self.filled.empty or self.share(r"(?s).*(/|www\.).*") > 0.5
@@ -119,7 +125,12 @@ class Profile:
         counts = Counter(phrase for some in phrases for phrase in some)
         common = {phrase for phrase, count in counts.items() if count > max(len(cells) / 4, 2)}
         set_share = np.mean([len(some & common) / max(len(some), 1) for some in phrases])
-        return bool(set_share > 0.6 or cells.str.contains(_REPLY).mean() > 0.5)
+        return bool(set_share > 0.6 or self.thanking)
+
+    @cached_property
+    def thanking(self) -> bool:
+        """Whether most cells greet or thank a reviewer."""
+        return bool(self.distinct.head(200).str.contains(_REPLY).mean() > 0.5)
 
     def predicts(self, ratings: Floats) -> float:
         """The correlation of the ratings with those that the cells' words lead one to expect."""
@@ -129,6 +140,10 @@ class Profile:
     def is_fixed_by(self, other: "Profile") -> bool:
         """Whether it never varies among the rows that share a cell of `other`."""
         return bool(self.sample.groupby(other.sample).nunique().max() == 1)
+
+    def is_filled_with(self, other: "Profile") -> bool:
+        """Whether the two are filled in the same rows, which are not all."""
+        return len(self.filled) < len(self.sample) and self.filled.index.equals(other.filled.index)
 
     @cached_property
     def personal(self) -> bool:

@@ -66,6 +66,9 @@ _SPELLED = re.compile(
     r"(?P<gloss> ?[-–:=(] ?[^\W\d][^\d]*)?"
 )
 _GRADED = re.compile(f"({'|'.join(_FACTORS)}) ?({'|'.join(w for w in _WORD_LEANS if w[1:])})")
+_JSON_VALUE = r"""\[?\s*["']?([^"',:\[\]{}]+?)["']?\s*[,\]}]"""
+_JSON_FIELD = re.compile(rf"""["'][^"':]+["']\s*:\s*(?!\s){_JSON_VALUE}""")
+_LONGEST_JSON = 10_000
 
 
 class Spelling(NamedTuple):
@@ -90,18 +93,43 @@ class Ratings:
 
 def rating_span(cell: str) -> tuple[int, int]:
     """Where the rating stands in a cell: all of it, unless it is JSON such as [{"rating": 5}]."""
-    value = r"""\[?\s*["']?([^"',:\[\]{}]+?)["']?\s*[,\]}]"""
-    if alone := re.fullmatch(rf"\s*(?=\[){value}\s*", cell):
-        return alone.span(1)
-    is_json = len(cell) < 1000 and cell.lstrip().startswith(("[", "{"))
-    fields = list(re.finditer(rf"""["'][^"':]+["']\s*:\s*{value}""", cell if is_json else ""))
-    for wanted in ({"overall"}, {"rating"}, {"verdict"}, set()):
-        keys = ((f, ideas(f[0].partition(":")[0])) for f in fields)
-        named = [f for f, name in keys if wanted <= name <= wanted | {"rating"}]
-        if len(named) == 1:
-            return named[0].span(1)
-    chosen = len(fields) == 1 and "choice" in fields[0][0]
-    return fields[0].span(1) if chosen else (0, len(cell))
+    return next(iter(rating_spans(cell)), (0, len(cell)))
+
+
+def rating_spans(cell: str) -> list[tuple[int, int]]:
+    """Where a cell of JSON holds its rating or, if several people gave one, each of theirs."""
+    if alone := re.fullmatch(rf"\s*(?=\[){_JSON_VALUE}\s*", cell):
+        return [alone.span(1)]
+    if len(cell) > _LONGEST_JSON or not cell.lstrip().startswith(("[", "{")):
+        return []
+    fields = [(f, ideas(f[0].partition(":")[0])) for f in _JSON_FIELD.finditer(cell)]
+    signed = any("author" in name for _, name in fields)
+    # A model's confidence is often called a score.
+    fields = [
+        (f, name) for f, name in fields if not re.fullmatch(r"null|0\.(?!5$)\d*[1-9]\d*", f[1])
+    ]
+    kinds = [
+        [f for f, name in fields if wanted <= name <= wanted | {"rating"}]
+        for wanted in ({"overall"}, {"rating"}, {"verdict"}, set())
+    ]
+    # Whatever it is called, a field that opens a "value" is an answer.
+    opened = {found.end() for found in re.finditer(r"""value["']\s*:\s*\{\s*""", cell)}
+    kinds.append([f for f, name in fields if f.start() in opened and "text" not in name])
+    kinds.append([f for f, _ in fields if "choice" in f[0].partition(":")[0]])
+    for named in kinds:
+        keys = {f[0].partition(":")[0] for f in named}
+        if len(named) == 1 or (signed and len(keys) == 1):
+            return [f.span(1) for f in named]
+    return []
+
+
+def bare_ratings(cells: pd.Series) -> pd.Series:
+    """The cells without padding, and without the JSON that stands around a rating."""
+    cells = cells.str.strip()
+    if not (wrapped := cells.str.endswith(("]", "}"))).any():
+        return cells
+    bare = {cell: cell[slice(*rating_span(cell))] for cell in cells[wrapped].unique()}
+    return cells.mask(wrapped, cells[wrapped].map(bare))
 
 
 def spell(cell: str) -> Spelling:
@@ -140,7 +168,7 @@ def read_ratings(
 
     `order` lists the answers that the column may hold, worst first.
     """
-    codes, distinct = pd.factorize(cells.str.strip())
+    codes, distinct = pd.factorize(bare_ratings(cells))
     blank = np.asarray(distinct.str.lower().isin(_MISSING))[codes]
     if order:
         places = {fold(answer): place for place, answer in enumerate(order)}

@@ -11,13 +11,17 @@ import pandas as pd
 from .choices import Choices, ColumnsError, recall
 from .columns import Roles, find_roles
 from .dates import future, read_dates
-from .export import Export, Reading
 from .gathering import Gathered, gather_files, gather_frame
+from .masking import masked
 from .names import FOLDER, Column, name_key, quoted
-from .scale_choice import check_choices, read_scale, suits
+from .rating_column import check_choices, read_scale, suits
+from .records import RECORD_COLUMNS, Export, ParseReport
 from .table import Table
 from .text import join_text
 from .unpacking import Source
+
+# What accents, quotation marks, emoji and other scripts become in Windows-1252.
+_MISREAD_UTF8 = "[ÃÄÅÎÐÑØÙ][\xa0-\xbf]|â€|ðŸ|[àã-í][\xa0-\xbf]{2}"
 
 
 def read_export(
@@ -25,29 +29,41 @@ def read_export(
     choices: Choices = Choices(),  # noqa: B008  (it is frozen)
     remembered: Path | None = None,
 ) -> Export:
-    """Reads files of one layout, or a frame. `remembered` is a folder of earlier corrections."""
+    """Parses an export into records.
+
+    Args:
+        source: Files of one layout, or a frame.
+        choices: What the user overrides.
+        remembered: The folder of earlier corrections, which fill the gaps in `choices`.
+    """
     check_choices(choices)
     if isinstance(source, pd.DataFrame):
         gathered = gather_frame(source)
     else:
         gathered = gather_files([f if isinstance(f, Source) else Path(f) for f in source], choices)
+    earlier, made_for = Choices(), ""
     if remembered:
+        columns, first = list(gathered.table.cells), next(iter(gathered.sizes))
+        earlier, made_for = recall(choices, columns, remembered, first)
+    if earlier.made():
         # Earlier choices under which the file can't be read were meant for another.
         with suppress(ColumnsError):
-            earlier, note = _remembered(choices, gathered, remembered)
-            if earlier.made():
-                return _read(gathered, replace(choices, **earlier.made()), [note])
-    return _read(gathered, choices, [])
+            fitting = _fitting(earlier, choices, gathered.table)
+            return _read(gathered, choices, fitting, _recalled(earlier, fitting, made_for))
+    return _read(gathered, choices, Choices(), _recalled(earlier, Choices(), made_for))
 
 
-def _read(gathered: Gathered, choices: Choices, recalled: list[str]) -> Export:
+def _read(gathered: Gathered, given: Choices, earlier: Choices, recalled: list[str]) -> Export:
+    choices = replace(given, **earlier.made())
     table, cells = gathered.table, gathered.table.cells
     notes = table.notes + recalled
     roles = find_roles(table, choices)
     headings = [table.heading(column) for column in roles.text]
     text, model_text = join_text(cells[list(roles.text)].set_axis(headings, axis=1), headings)
-    ratings, scale = read_scale(gathered, roles.rating, text, choices, notes)
-    notes += _doubts(roles, text)
+    ratings, scale = read_scale(
+        table, gathered.sizes, roles.rating, text, choices, notes, vouched=bool(given.scale)
+    )
+    notes += _doubts(roles, text, table.encoding)
     inside = (ratings.values >= scale.low) & (ratings.values <= scale.high)
     shifted = _shifted_rows(table, roles, notes)
     faults = {
@@ -78,8 +94,8 @@ def _read(gathered: Gathered, choices: Choices, recalled: list[str]) -> Export:
             "date": _read_dates(cells, roles.date, choices.day_first, notes),
             "skipped": pd.array(["", *faults], dtype="str").take(reasons),
         }
-    )
-    reading = Reading(
+    ).astype(RECORD_COLUMNS)[list(RECORD_COLUMNS)]
+    reading = ParseReport(
         files=tuple(gathered.sizes),
         digest=gathered.digest,
         columns=tuple(cells.columns),
@@ -94,34 +110,56 @@ def _read(gathered: Gathered, choices: Choices, recalled: list[str]) -> Export:
         skipped=skipped,
         notes=tuple(notes),
         encoding=table.encoding,
-        remembered=bool(recalled),
+        remembered=bool(earlier.made()),
+        formats=gathered.formats,
     )
-    return Export(reading, records, table.original.rename(columns=str), gathered.sources)
+    return Export(reading, records, table.original.rename(columns=str), gathered.renamed)
 
 
-def _remembered(choices: Choices, gathered: Gathered, folder: Path) -> tuple[Choices, str]:
-    """The earlier choices that the file does not contradict, and a note that lists them."""
-    table = gathered.table
-    earlier, made_for = recall(choices, list(table.cells), folder, next(iter(gathered.sizes)))
-    merged = replace(choices, **earlier.made())
+def _fitting(earlier: Choices, choices: Choices, table: Table) -> Choices:
+    """The earlier choices that the file does not contradict."""
     if earlier.scale or earlier.rating_order or earlier.day_first is not None:
+        merged = replace(choices, **earlier.made())
         roles = find_roles(table, merged)
         if not suits(table, roles.rating, merged):
             earlier = replace(earlier, scale=None, rating_order=None)
         if roles.date is None or not read_dates(table.cells[roles.date]).doubt:
             earlier = replace(earlier, day_first=None)
-    return earlier, (
-        f"Your earlier choices for {made_for or 'a file'} with these columns were applied: "
-        f"{earlier.describe()}. If they don't belong here, forget them (--forget)."
-    )
+    return earlier
 
 
-def _doubts(roles: Roles, text: pd.Series) -> list[str]:
+def _recalled(earlier: Choices, applied: Choices, made_for: str) -> list[str]:
+    """Notes on the earlier choices that were applied, and on those that were not."""
+    whose = f"Your earlier choices for {made_for or 'a file'} with these columns"
+    notes = []
+    if applied.made():
+        notes.append(
+            f"{whose} were applied: {applied.describe()}. "
+            "If they don't belong here, forget them (--forget)."
+        )
+    # Dates that show their own order need no choice.
+    left = replace(earlier, **dict.fromkeys([*applied.made(), "day_first"]))
+    if left.made():
+        notes.append(f"{whose} don't fit this one, and were not applied: {left.describe()}.")
+    return notes
+
+
+def _doubts(roles: Roles, text: pd.Series, encoding: str | None) -> list[str]:
     doubts = []
     if roles.passed_over:
         doubts.append(
             f"Left out of the text: {quoted(roles.passed_over)}. If that is what reviewers wrote, "
             "add it (--text COLUMN, repeated to join several)."
+        )
+    if roles.constant:
+        doubts.append(
+            f"Not taken for the rating, since it never varies: {quoted(roles.constant)}. "
+            f"{quoted([roles.rating])} was taken. If that is wrong, choose (--rating COLUMN)."
+        )
+    if roles.product_guessed and roles.product is not None:
+        doubts.append(
+            f"The products were taken from {quoted([roles.product])}, going by its contents alone. "
+            "If that is wrong, choose another column (--product COLUMN)."
         )
     if roles.product == FOLDER:
         doubts.append("Each file's folder was taken for the product or place that it reviews.")
@@ -129,6 +167,11 @@ def _doubts(roles: Roles, text: pd.Series) -> list[str]:
         doubts.append(
             f"Reviews with a character that could not be read, shown as \ufffd: {garbled:,}. "
             "If there are many, choose another encoding (--encoding NAME)."
+        )
+    if (twice := text.str.contains(_MISREAD_UTF8).sum()) and "utf" not in (encoding or "utf"):
+        doubts.append(
+            f"Reviews that look like UTF-8 read in another encoding: {twice:,}. One damaged byte "
+            "in a file can cause that. If so, choose UTF-8 (--encoding utf-8)."
         )
     return doubts
 
@@ -175,13 +218,13 @@ def _read_dates(
         notes.append(dates.doubt)
     unreadable = cells[column][np.isnat(dates.values) & (cells[column].str.strip() != "")]
     if len(unreadable):
-        example = unreadable.iloc[0][:40]
+        example = masked(unreadable.iloc[0])[:40]
         notes.append(
             f'Dates that could not be read: {len(unreadable):,}, such as "{example}". '
             "Those reviews are kept, without a date."
         )
     if (ahead := future(dates.values)).any():
-        example = cells[column][ahead].iloc[0][:40]
+        example = masked(cells[column][ahead].iloc[0])[:40]
         notes.append(f'Dates that lie in the future: {ahead.sum():,}, such as "{example}".')
     return dates.values
 

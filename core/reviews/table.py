@@ -1,9 +1,11 @@
-"""A file's rows as a table of strings, whatever its format was."""
+"""A file's rows as a table of strings under their header, whatever its format was."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,13 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import limits
-from .header import Row, filled, find_header
-from .names import Column, fold
+from .names import Column, fold, ideas
+from .ratings import Spelling, spell
 
 _HEAD_ROWS = 200
 _BATCH_ROWS = 1_000
 # Put before a cell that stands for no value. Unicode keeps this character for such private use.
 MISSING_MARK = "\ufdd0"
+Row = Sequence[str]
+
+# How far down a header is looked for, in rows that are not empty.
+_DEPTH = 30
 
 
 class Dialect(NamedTuple):
@@ -27,6 +33,13 @@ class Dialect(NamedTuple):
     separator: str = ","
     quoting: str = "doubled"
     spaced: bool = False
+
+
+class FileFormat(NamedTuple):
+    """How a file was saved. `kind` is csv, json, jsonl, parquet or workbook."""
+
+    kind: str
+    encoding: str | None = None
 
 
 @dataclass
@@ -126,7 +139,7 @@ def from_rows(rows: Iterable[Row], file: str, separator: str = "") -> Table:
     one, as in a worksheet, they get columns of their own.
     """
     rows = (row for row in rows if any(map(str.strip, row)))
-    head = [_within_limit(row, file) for row in islice(rows, _HEAD_ROWS)]
+    head = [_within_limit(row, file, separator) for row in islice(rows, _HEAD_ROWS)]
     start, depth = find_header(head)
     body = head[start + depth :]
     stacks = list(zip_longest(*head[start : start + depth], fillvalue=""))
@@ -140,13 +153,14 @@ def from_rows(rows: Iterable[Row], file: str, separator: str = "") -> Table:
     ):
         header = ["", *header]  # R leaves its row numbers without a name
     ragged = _Ragged(len(header) or _usual_width(body), separator)
-    arrays = _gather(ragged.fit(chain(body, rows)) if separator else chain(body, rows), file)
-    header = [*header, *[""] * (len(arrays) - len(header))]
-    arrays += [strings([""] * len(arrays[0]) if arrays else [])] * (len(header) - len(arrays))
-    names = unique_names(header) if depth else list(range(len(arrays)))
+    arrays, count = _gather(ragged.fit(chain(body, rows)) if separator else chain(body, rows), file)
+    header += [""] * (max(arrays, default=0) + 1 - len(header))
+    names = unique_names(header) if depth else list(range(len(header)))
     # A margin, or a separator that ends every line, is no column.
-    kept = [i for i, cell in enumerate(header) if cell.strip() or _holds_any(arrays[i])]
-    cells = frame_of([names[i] for i in kept], (arrays[i] for i in kept), file)
+    kept = [i for i, cell in enumerate(header) if cell.strip() or i in arrays]
+    limits.COLUMNS.check(len(kept), file)
+    blank = strings([""] * count)
+    cells = frame_of([names[i] for i in kept], (arrays.get(i, blank) for i in kept), file)
     table = Table(file, cells, overflowing=ragged.long, positions=kept)
     table.notes = ragged.notes(file, len(cells))
     if start:
@@ -166,23 +180,33 @@ def from_rows(rows: Iterable[Row], file: str, separator: str = "") -> Table:
     return table
 
 
-def _within_limit(row: Row, file: str) -> Row:
-    limits.COLUMNS.check(len(row), file)
+def _within_limit(row: Row, file: str, separator: str) -> Row:
+    """In a worksheet, the empty cells before a stray one are no columns."""
+    limits.COLUMNS.check(len(row) if separator else filled(row), file)
     return row
 
 
-def _gather(rows: Iterator[Row], file: str) -> list[pa.ChunkedArray]:
-    """Rows to columns, a batch at a time: Python's strings take several times Arrow's memory."""
-    columns: list[list[pa.Array]] = []
+def _gather(rows: Iterator[Row], file: str) -> tuple[dict[int, pa.ChunkedArray], int]:
+    """The columns that hold anything, by position, and the number of rows.
+
+    It goes a batch at a time, since Python's strings take several times Arrow's memory.
+    """
+    columns: dict[int, list[pa.Array]] = {}
     count = 0
     while batch := list(islice(rows, _BATCH_ROWS)):
         limits.ROWS.check(count + len(batch), file)
-        width = len(_within_limit(max(batch, key=len), file))
-        columns += [[strings([""] * count)] for _ in range(width - len(columns))]
-        for column, cells in zip_longest(columns, zip_longest(*batch, fillvalue="")):
-            column.append(strings(cells or [""] * len(batch)))
+        found = enumerate(zip_longest(*batch, fillvalue=""))
+        arrays = {position: strings(cells) for position, cells in found if any(cells)}
+        limits.COLUMNS.check(len(columns.keys() | arrays.keys()), file)
+        if new := arrays.keys() - columns.keys():
+            above = strings([""] * count)
+            columns |= {position: [above] for position in new}
+        blank = strings([""] * len(batch))
+        for position, column in columns.items():
+            column.append(arrays.get(position, blank))
         count += len(batch)
-    return [pa.chunked_array(column) for column in columns]
+    whole = {position: pa.chunked_array(column) for position, column in columns.items()}
+    return {position: cells for position, cells in whole.items() if _holds_any(cells)}, count
 
 
 def _holds_any(cells: pa.ChunkedArray) -> bool:
@@ -229,3 +253,104 @@ class _Ragged:
                 f"with row {self.short[0] + 1:,}. The missing cells were read as empty."
             ]
         return []
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_header(rows: Sequence[Row]) -> tuple[int, int]:
+    """The first row that is not a title, and how many rows of header begin there."""
+    counts = [filled(row) for row in rows]
+    used = [i for i, count in enumerate(counts) if count]
+    if not used:
+        return 0, 0
+    usual = median_low(counts[i] for i in used[len(used) // 2 :])
+    headers = []
+    past_data = False
+    for i in used[:_DEPTH]:
+        roles = _roles(rows[i])
+        if counts[i] < min(max(2, usual * 0.6), max(counts)) and not roles >= {"text", "rating"}:
+            continue
+        named = roles >= {"text", "rating"} or (i == used[0] and _is_numbering(rows[i]))
+        if named or not (past_data or _is_data(rows[i], rows[i + 1 :], roles)):
+            headers.append((len(roles), counts[i], -i))
+        else:
+            past_data |= counts[i] >= usual
+    if headers:
+        return _whole_header(rows, -max(headers)[2])
+    first = next((i for i in used[:_DEPTH] if any(map(_is_rating, rows[i]))), used[0])
+    titled = all(counts[i] == 1 and rows[i][0].strip() for i in used if i < first)
+    return (first if titled else used[0]), 0
+
+
+def _whole_header(rows: Sequence[Row], found: int) -> tuple[int, int]:
+    """A survey puts codes above its questions, and kinds of answer or import ids below them."""
+    asks = any("?" in cell or cell.count(" ") > 3 for cell in rows[found])
+    coded = found > 0 and asks and filled(rows[found - 1]) >= filled(rows[found])
+    start, end = found - (coded and not any(map(_is_number, rows[found - 1]))), found + 1
+    while end < min(start + 3, len(rows) - 1) and _labels_values(rows[end], rows[end + 1 :]):
+        end += 1
+    return start, end - start
+
+
+def _labels_values(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row holds no value, but labels where the rows below have numbers or ratings."""
+    if any(_is_number(cell) or _is_rating(cell) for cell in row):
+        return False
+    labels = []
+    for position, cell in enumerate(row):
+        column = [r[position] for r in below[:_DEPTH] if position < len(r) and r[position].strip()]
+        values = sum(_is_number(other) or _is_rating(other) for other in column)
+        if len(cell.strip()) > 4 and cell not in column and 2 * values >= len(column) > 0:
+            labels.append(cell)
+    asking = any("?" in cell or cell.startswith('{"') or "reply" in ideas(cell) for cell in labels)
+    return asking or (len(labels) > 1 and not any(cell.endswith((".", "!")) for cell in row))
+
+
+def _roles(row: Row) -> set[str]:
+    """What the cells that are wholly column names stand for."""
+    roles: set[str] = set()
+    for name in (ideas(cell) for cell in row if len(cell) < 60 and not _is_rating(cell)):
+        if "unknown" not in name:
+            roles |= name & {"product", "author", "date", "title"}
+            if name & {"rating", "overall", "verdict"}:
+                roles.add("rating")
+            elif name & {"text", "review", "liked", "disliked"}:
+                roles.add("text")
+    return roles if not any(map(_is_number, row[:2])) or len(roles) > 2 else roles - {"text"}
+
+
+def _is_numbering(row: Row) -> bool:
+    """The header that pandas writes for columns without names."""
+    cells = [cell for cell in row if cell]
+    return len(cells) > 1 and cells == [str(position) for position in range(len(cells))]
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d[\d.,:/TZ+ -]*", cell.strip()))
+
+
+def _is_rating(cell: str) -> bool:
+    return spell(cell) != Spelling()
+
+
+def _is_data(row: Row, below: Sequence[Row], roles: set[str]) -> bool:
+    """Whether a row holds values, or reads like those below it, as "positive,Lovely" does."""
+    others = [other for other in below[:_DEPTH] if list(other) != list(row)]
+    for position, cell in enumerate(map(str.strip, row)):
+        column = [other[position].strip() for other in others if position < len(other)]
+        sentence = len(cell) > 300 or (
+            not roles and cell.endswith((".", "!")) and cell.count(" ") > 1
+        )
+        # A survey's second header row repeats some of the first.
+        repeated = cell and cell in column[len(others) > 3 :]
+        if sentence or _is_number(cell) or spell(cell).value >= 0 or repeated:
+            return True
+        if (
+            _is_rating(cell)
+            and "text" not in roles
+            and 2 * sum(map(_is_rating, column)) > len(column)
+        ):
+            return True
+    return False

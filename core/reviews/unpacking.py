@@ -82,6 +82,11 @@ def unpack(source: Source) -> list[Source]:
     return files
 
 
+def packing_suffix(content: bytes) -> str:
+    """The suffix of a gzip or a zip of files. It is empty if the file is not packed."""
+    return ".gz" if content.startswith(GZIP) else ".zip" if is_archive(content) else ""
+
+
 def is_archive(content: bytes) -> bool:
     """Whether it is a zip of files. A workbook is a zip too."""
     names = {entry.filename for entry in _entries(content)}

@@ -1,12 +1,25 @@
-"""An audit's activations from before fine-tuning, which keep each review's subject."""
+"""Reads what the audited model made of the reviews: its predictions and its activations."""
 
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+from starlint.core.errors import StarlintError
+
 from .folder import AuditFolder
 from .results import ACTIVATIONS, PREDICTIONS
+
+
+def audited_predictions(audit: AuditFolder) -> pd.DataFrame:
+    """The stored `PREDICTIONS`, or an error that says why the `audit` has no tuned model."""
+    predictions = audit.results.find(PREDICTIONS)
+    if predictions is None:
+        raise StarlintError(
+            (audit.summary() or {}).get("left_out")
+            or "This audit has no tuned model yet. Run it to the end at standard effort first."
+        )
+    return predictions
 
 
 def last_frozen(names: Iterable[str]) -> str:

@@ -12,14 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from starlint.core.models.protocols import TextFunction
 from starlint.core.progress import Progress, part
 
 from . import files
 from .keys import call_digest, digest
 from .results import ARRAYS, TABLE, Format, Value
-
-TextFunction = Callable[[list[str], Progress], files.Arrays]
-"""Gives arrays with a line for each text."""
 
 ENTRIES_FILE, _USERS = "cache-entries.txt", "audits"
 _HASHES = "text-hashes"
@@ -125,6 +123,7 @@ def _stage(function: Callable[..., Any]) -> str:
 
 
 def stored_entries(cache: Path) -> list[Path]:
+    """The files in the folder `cache` that starlint wrote as entries."""
     paths = cache.glob("*/*")
     return [path for path in paths if re.fullmatch(_ENTRY, f"{path.parent.name}/{path.name}")]
 

@@ -1,9 +1,11 @@
 """`verdicts.sqlite`: people's verdicts and the drawn sample, which nothing can compute again."""
 
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -50,7 +52,12 @@ DROP TABLE sample_sizes;
 CREATE TABLE strata (action INTEGER NOT NULL, review INTEGER NOT NULL, stratum INTEGER NOT NULL,
     PRIMARY KEY (action, review)) WITHOUT ROWID
 """
-_MIGRATIONS = [_VERSION_1, _VERSION_2]
+# People's edits of the themes, their checks of a theme's reviews, and the undoing of either.
+_VERSION_3 = """
+CREATE TABLE theme_log (number INTEGER PRIMARY KEY, change TEXT NOT NULL, theme TEXT NOT NULL,
+    value TEXT NOT NULL, review INTEGER, who TEXT NOT NULL, "when" TEXT NOT NULL)
+"""
+_MIGRATIONS = [_VERSION_1, _VERSION_2, _VERSION_3]
 FORMAT_VERSION = len(_MIGRATIONS)
 
 STANDING = "action NOT IN (SELECT action FROM undos)"
@@ -76,22 +83,32 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+@lru_cache
+def person(name: str) -> str:
+    """What all spellings of an auditor's name share, whatever their case and spacing.
+
+    Queries can call it too.
+    """
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def select(audit: AuditFolder, query: str, *parameters: object) -> pd.DataFrame:
     """Runs a query without creating or changing the file. An older format is migrated in memory."""
     path = audit.path / VERDICTS_FILE
     with _connect(path, create=False) as database:
         if _version(path, database) == FORMAT_VERSION:
             return _frame(database.execute(query, parameters))
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        with closing(_open(":memory:")) as copy:
             database.backup(copy)
             _migrate(copy, _version(path, copy))
             return _frame(copy.execute(query, parameters))
 
 
 def holds_verdicts(audit: AuditFolder) -> bool:
-    """Or a sample, a carry or a list of causes. An undo of nothing leaves only its receipt."""
+    """Or a sample, a carry, a list of causes or a check of a theme. A receipt alone is none."""
     tables = ("verdicts", "sample_order", "carries", "carried_reviews", "cause_lists")
     lines = " UNION ALL ".join(f"SELECT 1 FROM {table}" for table in tables)
+    lines += " UNION ALL SELECT 1 FROM theme_log WHERE review IS NOT NULL"
     try:
         return not select(audit, f"{lines} LIMIT 1").empty
     except DatabaseError:
@@ -122,12 +139,18 @@ def begin_action(database: sqlite3.Connection, receipt: str | None = None) -> in
 def _connect(path: Path, create: bool) -> Iterator[sqlite3.Connection]:
     place = path if create or path.exists() else ":memory:"
     try:
-        with closing(sqlite3.connect(place, _WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(_open(place)) as database:
             yield database
     except sqlite3.DatabaseError as error:
         advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _DAMAGED)
         failed = "Nothing could be stored in" if create else "No verdicts could be read from"
         raise DatabaseError(f"{failed} {path} ({error}). {advice}") from error
+
+
+def _open(place: Path | str) -> sqlite3.Connection:
+    database = sqlite3.connect(place, _WAIT_SECONDS, isolation_level=None)
+    database.create_function("person", 1, person, deterministic=True)
+    return database
 
 
 def _version(path: Path, database: sqlite3.Connection) -> int:

@@ -14,16 +14,27 @@ from starlint.core.reviews import Export, Scale
 
 from . import files
 from .manifest import FORMAT_VERSION, MANIFEST, Run, read_manifest, write_manifest
-from .migrations import SUMMARY_FILE, migrate
-from .results import SCORES, SUMMARY, Results
+from .migrations import SUMMARY_FILE, migrate, migrated_copy
+from .migrations.themes import KEPT_THEMES_FILE
+from .results import RESULTS, SCORES, SUMMARY, Results
 from .status import AUDIT, Status, Tasks
 
-RESULTS, VERDICTS_FILE, SELECTIONS = "results", "verdicts.sqlite", "selections"
+VERDICTS_FILE, SELECTIONS = "verdicts.sqlite", "selections"
 QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE = "queue.csv", "skipped.csv", "findings.csv"
-THEMES_FILE, THEME_EDITS_FILE = "themes.csv", "theme-edits.json"
+THEMES_FILE, PRAISE_FILE, THEME_REVIEWS_FILE = "themes.csv", "praise.csv", "theme_reviews.csv"
+INCIDENTS_FILE = "incidents.csv"
 INDEX_FILE = "index.parquet"
 """The index of the DataFrame that was audited, if one was."""
-OUTPUT_FILES = (QUEUE_FILE, SKIPPED_FILE, FINDINGS_FILE, THEMES_FILE, SUMMARY_FILE)
+OUTPUT_FILES = (
+    QUEUE_FILE,
+    SKIPPED_FILE,
+    FINDINGS_FILE,
+    THEMES_FILE,
+    PRAISE_FILE,
+    THEME_REVIEWS_FILE,
+    INCIDENTS_FILE,
+    SUMMARY_FILE,
+)
 """Written from the results for people and programs outside starlint, and never read back."""
 _SHOWN_COLUMNS = ["file", "row", "text", "rating", "product", "author", "date"]
 
@@ -34,13 +45,17 @@ class AuditFolder:
     def __init__(self, path: Path, rerun: bool = False) -> None:
         """With `rerun`, settings and results are those of the run that will replace the audit's."""
         self.path = path.expanduser().resolve()
-        manifest = read_manifest(self.path)
-        if manifest.version < FORMAT_VERSION and self.writable:
-            manifest = migrate(self.path, manifest)
+        manifest, results_in = read_manifest(self.path), self.path
+        if manifest.version < FORMAT_VERSION:
+            if self.writable:
+                manifest = migrate(self.path, manifest)
+            else:
+                results_in = migrated_copy(self.path, manifest)
         self.manifest, self.created, self.id_column = manifest, manifest.created, manifest.id_column
         self.run = (manifest.rerun if rerun else None) or manifest.run
         self.reading, self.settings = self.run.reading, self.run.settings
-        self.results = Results(self.path / RESULTS / self.run.results)
+        self.results = Results(results_in / RESULTS / self.run.results)
+        self.kept_themes_path = results_in / KEPT_THEMES_FILE
         self.tasks = Tasks(self.path, self.results.path)
 
     @property
@@ -93,8 +108,6 @@ class AuditFolder:
 
     def summary(self) -> dict[str, Any] | None:
         """None until the queue's order is final."""
-        if self.manifest.version == 1 and (path := self.path / SUMMARY_FILE).exists():
-            return files.checked(files.read_json, path)
         return self.results.find(SUMMARY)
 
     def status(self) -> Status:
@@ -113,8 +126,8 @@ class AuditFolder:
 
     def table_paths(self, run: Run | None = None) -> tuple[Path, Path]:
         """Where a run has the export as typed, and as read."""
-        tables = (run or self.run).tables
-        return self.path / f"original{tables}.parquet", self.path / f"reviews{tables}.parquet"
+        run = run or self.run
+        return self.path / run.original_file, self.path / run.reviews_file
 
     def write_tables(self, export: Export, run: Run) -> None:
         for path, table in zip(

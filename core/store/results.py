@@ -16,11 +16,14 @@ from starlint.core.errors import StarlintError
 from . import files
 
 Value = TypeVar("Value")
+RESULTS = "results"
 _MEMBER = r"[a-z0-9_-]{1,40}"
 
 
 @dataclass(frozen=True)
 class Format(Generic[Value]):
+    """How one type of result is kept in a file."""
+
     suffix: str
     read: Callable[[Path], Value]
     write: Callable[[Path, Value], None]
@@ -58,11 +61,14 @@ _OUTCOME = "review words attacked_text attack typos succeeded high"
 
 # docs/architecture.md says what each holds. A table about reviews is indexed by the review.
 SUMMARY = Result("summary", DOCUMENT, "suspects backwards left_out notes models")
-SCORES = Result("scores", TABLE, "rank mismatch suspect suggested_rating lean dsa rde reason")
+SCORES = Result(
+    "scores", TABLE, "rank mismatch suspect suggested_rating lean unread dsa rde reason"
+)
 FINDINGS = Result("findings", TABLE, "review kind score group reason")
 CHECKS = Result("checks", TABLE, "kind ran note")
 EVIDENCE = Result("evidence", TABLE, "lean passages effects typo_leans")
-TEXT_FACTS = Result("text_facts", TABLE, "copy words asks_for_help")
+TEXT_FACTS = Result("text_facts", TABLE, "copy words")
+REPLY_REASONS = Result("reply_reasons", TABLE)
 NEIGHBOURS = Result("neighbours", TABLE, "as_given as_proposed by_words")
 WEIGHTS = Result("weights", ARRAYS, members="[01]")
 CURVES = Result("curves", TABLE, "reviews_seen training_loss held_out_loss")
@@ -70,20 +76,27 @@ PREDICTIONS = Result("predictions", TABLE, "held_out given lean high frozen_lean
 ACTIVATIONS = Result("activations", ARRAYS)
 ZERO_SHOT = Result("zero_shot", TABLE, "given high answer model")
 PROOF = Result("proof", DOCUMENT, "asked proof")
-LABEL_NOISE = Result("label_noise", TABLE)  # Only format 1 has it, and a deletion must know it.
-THEMES = Result("themes", TABLE, "review theme passage closeness")
-THEME_VECTORS = Result(
-    "theme_vectors", ARRAYS, "model names centres origin vectors reviews covered"
-)
+LABEL_NOISE = Result("label_noise", TABLE)  # Nothing writes it now, but a deletion must know it.
+THEMES = Result("theme_lines", TABLE, "review theme part passage score closeness")
+THEME_LIST = Result("theme_list", DOCUMENT, "themes")
+SUBJECTS = Result("subjects", ARRAYS, "reviews vectors")
+# Only the migration reads these two, but a deletion must know them.
+OLD_THEMES = Result("themes", TABLE)
+OLD_THEME_VECTORS = Result("theme_vectors", ARRAYS)
 MAP = Result("map", TABLE, "x y")
-FROZEN_MAPS = Result("map", TABLE, "x y", members=r"frozen-\d+")
+MAPS = Result("map", TABLE, "x y", members=r"subjects|(?:frozen|tuned)-\d+")
+PLACED_ATTACKS = Result("placed_attacks", TABLE, "review attack attacked_text x y")
 OFF_TOPIC = Result("off_topic", TABLE, "distance")
 ATTACKS = Result("attack", TABLE, _OUTCOME, _MEMBER)
 REQUESTED_ATTACKS = Result("requested", TABLE, _OUTCOME, _MEMBER)
+LAST_ATTACK = Result("last_attack", TABLE, _OUTCOME)
 IMPORTED_ATTACKS = Result("imported", TABLE, _OUTCOME, _MEMBER)
 EVASIONS = Result("evasion", TABLE, f"{_OUTCOME} adaptive unnoticed detector", _MEMBER)
 ALARMS = Result("alarms", TABLE, "attack review attacked_text")
 SUSPECT_TYPOS = Result("suspect_typos", TABLE, "attacked_text mismatch")
+HARDENED_WEIGHTS = Result("hardened_weights", ARRAYS)
+HARDENED_ATTACKS = Result("hardened_attacks", TABLE, f"{_OUTCOME} hardened")
+HARDENED_ACCURACY = Result("hardened_accuracy", TABLE, "before after")
 PENDING_LOG = Result("attack_log", TABLE, "attack original_text")
 LOG_COUNTS = Result("attack_log_counts", TABLE, "lines")
 PROBE = Result("probe", TABLE, "text high lean dsa")
@@ -119,10 +132,14 @@ class Results:
 
     def read_all(self, family: Result[Value]) -> dict[str, Value]:
         """Each member of a family, by its name."""
-        return {
-            path.stem.removeprefix(f"{family.name}-"): files.checked(family.format.read, path)
-            for path in self._paths(family)
-        }
+        return {name: self.read(family.of(name)) for name in self.members(family)}
+
+    def members(self, family: Result) -> list[str]:
+        return [path.stem.removeprefix(f"{family.name}-") for path in self._paths(family)]
+
+    def paths(self) -> list[Path]:
+        """The files of the declared results that are there."""
+        return [path for result in DECLARED for path in self._paths(result)]
 
     def array(self, result: Result[files.Arrays], key: str) -> np.ndarray:
         """One array, without reading the others."""
@@ -142,9 +159,8 @@ class Results:
 
     def remove(self) -> None:
         """Removes the declared results, and their folder if nothing else is in it."""
-        for result in DECLARED:
-            for path in self._paths(result):
-                path.unlink(missing_ok=True)
+        for path in self.paths():
+            path.unlink(missing_ok=True)
         files.remove_drafts(self.path)
         with suppress(OSError):
             self.path.rmdir()

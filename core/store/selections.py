@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from starlint.core.home import cache_folder
+
 from . import files
 from .folder import SELECTIONS, AuditFolder
-from .home import cache_folder
 from .keys import digest
 
 _NAME_LENGTH = 12

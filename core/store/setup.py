@@ -18,19 +18,19 @@ from .database import holds_verdicts
 from .folder import (
     INDEX_FILE,
     OUTPUT_FILES,
-    RESULTS,
     SELECTIONS,
-    THEME_EDITS_FILE,
     VERDICTS_FILE,
     AuditFolder,
 )
 from .manifest import MANIFEST, DamagedAudit, Manifest, Run, write_manifest
-from .results import SUMMARY
+from .migrations.themes import KEPT_THEMES_FILE, THEME_EDITS_FILE
+from .results import RESULTS, SUMMARY
 from .sources import write_sources
 from .status import JOB_FILES, RERUN
 
 OWN_FILES = (
     *OUTPUT_FILES,
+    KEPT_THEMES_FILE,
     THEME_EDITS_FILE,
     VERDICTS_FILE,
     f"{VERDICTS_FILE}-journal",
@@ -46,8 +46,18 @@ def prepare(
     settings: Settings,
     after: Path | None = None,
     id_column: Column | None = None,
+    owner: str | None = None,
 ) -> AuditFolder:
-    """A new audit at `path`, or the one already there if it is of the same export."""
+    """A new audit at `path`, or the one already there if it is of the same export.
+
+    Args:
+        path: The audit's folder.
+        export: The reviews, as they were read.
+        settings: The effort and the models.
+        after: The folder of an audit to follow.
+        id_column: The column of the reviews' ids, if the user named one.
+        owner: The address of whoever starts it. Only a new audit gets one.
+    """
     path = path.expanduser().resolve()
     followed = str(_followed(after, path)) if after else None
     if not (path / MANIFEST).exists():
@@ -57,7 +67,8 @@ def prepare(
             )
         # The manifest claims the folder, and the tables complete it: a stop between is resumed.
         run = Run.new(export.reading, settings)
-        write_manifest(path, Manifest(datetime.now(UTC), run, after=followed, id_column=id_column))
+        new = Manifest(datetime.now(UTC), run, after=followed, id_column=id_column, owner=owner)
+        write_manifest(path, new)
     audit = _open_or_mend(path, export, settings)
     audit.require_writable()
     if audit.reading.digest != export.reading.digest:

@@ -1,17 +1,17 @@
-"""The audited files' own bytes, kept in the audit so that they can be handed back."""
+"""What an audit keeps of its input to hand it back: the files' own bytes, or a frame's index."""
 
 import hashlib
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+import pyarrow as pa
+
 from starlint.core.reviews import Source
-from starlint.core.reviews.unpacking import GZIP, is_archive
 
 from . import files
-from .folder import AuditFolder
-
-_TEXT = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson")
+from .folder import INDEX_FILE, AuditFolder
 
 
 def sources_path(audit: AuditFolder) -> Path:
@@ -22,12 +22,13 @@ def sources_path(audit: AuditFolder) -> Path:
 
 
 def write_sources(audit: AuditFolder, sources: Sequence[Source]) -> None:
+    """Keeps an `Export`'s sources, whose names already say what format each is in."""
     with (
         files.replacing(sources_path(audit)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for number, source in enumerate(sources):
-            archive.writestr(f"{number}/{_file_name(source)}", source.content)
+            archive.writestr(f"{number}/{source.name}", source.content)
 
 
 def source_names(audit: AuditFolder) -> list[str]:
@@ -38,8 +39,23 @@ def source_names(audit: AuditFolder) -> list[str]:
 
 
 def read_sources(audit: AuditFolder) -> list[Source]:
+    """The files that have the `source_names`."""
     path = sources_path(audit)
     return files.checked(_read, path) if path.exists() else []
+
+
+def write_index(audit: AuditFolder, index: pd.Index) -> None:
+    """Keeps a frame's `index`, so that the audit still lines up with it when opened again."""
+    try:
+        files.write_table(audit.path / INDEX_FILE, pd.DataFrame({"": 0}, index))
+    except pa.ArrowException:  # labels of mixed types
+        write_index(audit, index.map(str))
+
+
+def read_index(audit: AuditFolder) -> pd.Index | None:
+    """The index of the frame that was audited, or None if files were."""
+    path = audit.path / INDEX_FILE
+    return files.checked(files.read_table, path).index if path.exists() else None
 
 
 def _members(path: Path) -> list[str]:
@@ -50,19 +66,3 @@ def _members(path: Path) -> list[str]:
 def _read(path: Path) -> list[Source]:
     with zipfile.ZipFile(path) as archive:
         return [Source(Path(name).name, archive.read(name)) for name in archive.namelist()]
-
-
-def _file_name(source: Source) -> str:
-    """Its name, with a suffix that says what it holds."""
-    name, start = Path(source.name).name, source.content[:200]
-    fitting: Sequence[str] = _TEXT if start.lstrip()[:1] not in b"[{" else (".json", *_TEXT)
-    if start.startswith(GZIP):
-        fitting = [".gz"]
-    elif start.startswith(b"PAR1"):
-        fitting = [".parquet"]
-    elif start.startswith(b"\xd0\xcf\x11\xe0"):
-        fitting = [".xls"]
-    elif start.startswith(b"PK"):
-        fitting = [".ods"] if b"opendocument" in start else [".xlsx", ".xlsm", ".xlsb", ".ods"]
-        fitting = [".zip"] if is_archive(source.content) else fitting
-    return name if name.lower().endswith(tuple(fitting)) else name + fitting[0]

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from starlint.core.errors import StarlintError
+from starlint.core.home import home
 
 from . import files
-from .home import home
 
 State = Literal["starting", "running", "done", "failed", "cancelled", "interrupted"]
 
@@ -25,6 +26,8 @@ _START_SECONDS = 60
 
 @dataclass(frozen=True)
 class Status:
+    """How far a task has come, or how it ended."""
+
     state: State
     task: str = AUDIT
     options: dict[str, Any] = field(default_factory=dict)
@@ -49,7 +52,11 @@ class Status:
         return f"{duration(self.seconds_left)} left"
 
 
+_STATUS_FILE = TypeAdapter(Status)
+
+
 def duration(seconds: float) -> str:
+    """These `seconds` in round words, such as "about 3 min"."""
     minutes = round(seconds / 60)
     if minutes > 100:
         return f"about {minutes / 60:.0f} hours"
@@ -133,10 +140,10 @@ class Tasks:
 
     def _stored(self, task: str) -> Status:
         try:
-            return Status(**files.read_json(self._path(task)))
+            return _STATUS_FILE.validate_python(files.read_json(self._path(task)))
         except FileNotFoundError:
             return Status("interrupted", task, at=0)
-        except (ValueError, TypeError):
+        except ValueError:
             message = f"{self._path(task)} is damaged. Resume writes it again; nothing is lost."
             return Status("failed", task, message=message, at=0)
 

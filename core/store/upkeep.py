@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from starlint.core.errors import StarlintError
+from starlint.core.home import audits_folder, cache_folder
 
 from . import files
 from .cache import entries_of, stored_entries, users_of
-from .folder import RESULTS, SELECTIONS, AuditFolder, remove_results
-from .home import audits_folder, cache_folder
+from .folder import SELECTIONS, AuditFolder, remove_results
 from .manifest import MANIFEST, DamagedAudit
+from .results import RESULTS
 from .selections import remove_selections
 from .setup import OWN_FILES
 from .sources import sources_path

@@ -13,6 +13,8 @@ the probability of the high side, or `combined.rewording_odds`."""
 
 @dataclass(frozen=True)
 class DetectorKind:
+    """A detector's entry in the registry."""
+
     title: str
     description: str
     """What it does, in plain words that follow its title in a sentence."""
@@ -40,7 +42,7 @@ DETECTORS = {
     "layers": DetectorKind(
         "All layers",
         "asks, at every depth of the model, whether a text lies nearer the other side's reviews",
-        "layers:EveryLayer",
+        "dsa:EveryLayer",
         "layers",
     ),
     "rde": DetectorKind(
@@ -85,11 +87,12 @@ DETECTORS = {
     "softmax": DetectorKind(
         "Softmax baseline",
         "is only the model's own doubt, which a detector should beat",
-        "softmax:Softmax",
+        "detector:Softmax",
         "probability",
     ),
 }
 
 
 def detector_title(name: str) -> str:
+    """The title of the detector `name`, or that name if it is not registered."""
     return DETECTORS[name].title if name in DETECTORS else name

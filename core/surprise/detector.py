@@ -1,4 +1,4 @@
-"""What every surprise detector offers."""
+"""What every surprise detector offers, and the baseline that each must beat."""
 
 from typing import Protocol, Self
 
@@ -34,3 +34,17 @@ def require_each_class(classes: Labels, least: int, detector: str) -> int:
             f"and one side has {smaller}."
         )
     return smaller
+
+
+class Softmax:
+    """The model's own doubt: one minus the probability of the class.
+
+    Its one activation is the probability of the high side.
+    """
+
+    def fit(self, activations: Matrix, classes: Labels) -> Self:
+        return self
+
+    def score(self, activations: Matrix, classes: Labels) -> Scores:
+        high = activations[:, 0].astype(np.float64)
+        return np.where(classes, 1 - high, high)

@@ -51,3 +51,18 @@ class DSA:
         count = min(NEIGHBOURS if self.variant == 3 else 1, len(reference))
         search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(reference)
         return search.kneighbors_graph(points) @ reference / count
+
+
+class EveryLayer:
+    """The geometric mean of DSA3 over the layers. Activations are texts × layers × width.
+
+    A layer that does not tell the classes apart gives ratios near 1, so it needs no weight.
+    """
+
+    def fit(self, activations: Matrix, classes: Labels) -> Self:
+        self._layers = [DSA(3).fit(layer, classes) for layer in activations.swapaxes(0, 1)]
+        return self
+
+    def score(self, activations: Matrix, classes: Labels) -> Scores:
+        pairs = zip(self._layers, activations.swapaxes(0, 1), strict=True)
+        return np.exp(np.mean([np.log(dsa.score(layer, classes)) for dsa, layer in pairs], axis=0))

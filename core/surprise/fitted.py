@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from starlint.core.models.victim import Predictions
+from starlint.core.models.protocols import Predictions
 
 from .catalogue import DETECTORS, Features
 from .detector import Detector, Labels, Matrix, TooFewReviews
@@ -19,6 +19,8 @@ def features_of(predictions: Predictions, kind: Features) -> Matrix:
 
 
 class FittedDetectors:
+    """The registry's detectors on one reference."""
+
     def __init__(self, reference: Callable[[Features], tuple[Matrix, Labels]], seed: int) -> None:
         """`reference` gives the reference texts' features of one kind, and their classes."""
         self._reference, self._seed = cache(reference), seed

@@ -24,9 +24,12 @@ class RDE:
     `robust` fits each Gaussian by Minimum Covariance Determinant, and otherwise on all rows.
     """
 
-    def __init__(self, robust: bool = True, seed: int = 0) -> None:
+    def __init__(
+        self, robust: bool = True, seed: int = 0, components: int = MAX_COMPONENTS
+    ) -> None:
         self.robust = robust
         self.seed = seed
+        self.components = components
 
     def fit(self, activations: Matrix, classes: Labels) -> Self:
         # Copies are left out: enough of them would be MCD's whole support, with no variance.
@@ -35,7 +38,7 @@ class RDE:
         activations, classes = np.asarray(activations[kept], dtype=np.float64), classes[kept]
         smaller = require_each_class(classes, ROWS_PER_COMPONENT, "RDE")
         self._projection = KernelPCA(
-            n_components=min(MAX_COMPONENTS, smaller // ROWS_PER_COMPONENT),
+            n_components=min(self.components, smaller // ROWS_PER_COMPONENT),
             kernel="rbf",
             gamma=1 / activations.shape[1],
             eigen_solver="randomized" if len(kept) > 1000 else "dense",

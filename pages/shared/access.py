@@ -3,13 +3,16 @@
 import ipaddress
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Annotated
 
 import streamlit as st
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from starlint.core.audit import Audit
 from starlint.core.errors import StarlintError
 from starlint.pages.shared.text import literal
 
@@ -18,6 +21,21 @@ _COOKIE = "_streamlit_user"
 _PROTECTED = ("/media/", "/_stcore/upload_file", "/_stcore/metrics", "/presses")
 _address_by_cookie: dict[str, str] = {}
 """The email address of each sign-in cookie that a page has accepted."""
+
+
+_Address = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
+
+
+class _Access(BaseModel, extra="forbid"):
+    """The section `[starlint]` of Streamlit's secrets."""
+
+    allowed: set[_Address] = Field(min_length=1)
+    admins: set[_Address] = set()
+    provider_verifies_emails: bool = False
+    """Vouches for a provider that never sends `email_verified`."""
+
+    def admits(self, address: str | None) -> bool:
+        return address in self.allowed | self.admins
 
 
 def is_shared() -> bool:
@@ -32,22 +50,39 @@ def _is_loopback(name: str | None) -> bool:
     return False
 
 
-def _allow_list() -> set[str]:
-    listed = []
-    if st.secrets.load_if_toml_exists() and "auth" in st.secrets:
-        listed = st.secrets.get("starlint", {}).get("allowed", [])
-    if not listed or not isinstance(listed, list):
+def _access() -> _Access:
+    has_provider = st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    try:
+        return _Access.model_validate(st.secrets.get("starlint", {}) if has_provider else {})
+    except ValidationError as error:
+        fault = error.errors()[0]
         raise StarlintError(
             "To be reached from other machines, starlint needs an [auth] section and a list "
-            "[starlint] allowed in Streamlit's secrets.toml; see docs/deployment.md."
-        )
-    return {str(address).strip().casefold() for address in listed}
+            "[starlint] allowed in Streamlit's secrets.toml; see docs/deployment.md. "
+            f"({'.'.join(map(str, ['starlint', *fault['loc']]))}: {fault['msg']}.)"
+        ) from None
 
 
 def signed_in() -> str | None:
     """The signed-in user's email address, if the provider has verified it."""
-    verified = st.user.get("is_logged_in") and st.user.get("email_verified") not in (False, "false")
-    return str(st.user.get("email") or "").casefold() or None if verified else None
+    if not st.user.get("is_logged_in"):
+        return None
+    claim = st.user.get("email_verified")
+    # Some providers send the claim as text.
+    verified = _access().provider_verifies_emails if claim is None else claim in (True, "true")
+    return str(st.user.get("email") or "").lower() or None if verified else None
+
+
+def may_manage(audit: Audit | None) -> bool:
+    """Whether this user may delete, rename or undo what others rely on in an audit.
+
+    On a shared dashboard that is for its owner and the admins. None is an audit that does not open,
+    whose owner is unknown.
+    """
+    if not is_shared():
+        return True
+    address, owner = signed_in(), audit and audit.owner
+    return address is not None and (address == owner or address in _access().admins)
 
 
 def require_sign_in() -> None:
@@ -55,17 +90,30 @@ def require_sign_in() -> None:
     if not is_shared():
         return
     address = signed_in()
-    if address in _allow_list():
+    if address and _access().admits(address):
         _address_by_cookie[st.context.cookies.get(_COOKIE, "")] = address
         st.sidebar.button(f"Sign out {literal(address)}", on_click=_sign_out, type="tertiary")
         return
     st.title("starlint")
     if st.user.get("is_logged_in"):
-        st.error("Your address is not on this dashboard's list. Ask whoever runs it to add you.")
+        st.error(_why_refused(address))
         st.button("Sign out", on_click=_sign_out)
     else:
         st.button("Sign in", on_click=st.login, type="primary")
     st.stop()
+
+
+def _why_refused(address: str | None) -> str:
+    if address:
+        return "Your address is not on this dashboard's list. Ask whoever runs it to add you."
+    if not st.user.get("email"):
+        return "Your provider sent no email address. Ask whoever runs this dashboard."
+    if st.user.get("email_verified") is None:
+        return (
+            "Your provider did not say that your address is verified. Ask whoever runs this "
+            "dashboard: if the provider never says so, they can set `provider_verifies_emails`."
+        )
+    return "Your address is not verified. Verify it with your provider, and sign in again."
 
 
 def _sign_out() -> None:
@@ -77,7 +125,7 @@ def _sign_out() -> None:
 async def require_allow_list(app: object) -> AsyncIterator[None]:
     """Refuses to start a server that others can reach, unless it has an allow list."""
     if is_shared():
-        _allow_list()
+        _access()
     yield
 
 
@@ -93,7 +141,7 @@ class AuthMiddleware:
         # The frontend's own fonts lie under /static/media/.
         if protected and is_shared() and not scope["path"].startswith(_static_prefix()):
             cookie = HTTPConnection(scope).cookies.get(_COOKIE)
-            if not cookie or _address_by_cookie.get(cookie) not in _allow_list():
+            if not cookie or not _access().admits(_address_by_cookie.get(cookie)):
                 await PlainTextResponse("Sign in first.", 403)(scope, receive, send)
                 return
         await self._app(scope, receive, send)

@@ -1,41 +1,50 @@
-"""Who is judging in this browser: whoever signed in, or else a name that the browser keeps."""
+"""The auditor in this browser: whoever signed in, or else a name that the browser keeps."""
+
+import secrets
 
 import streamlit as st
 
-from starlint.core.judging.verdicts import login_name
 from starlint.pages.shared.access import is_shared, signed_in
-from starlint.pages.shared.remembered import remember, remembered
+from starlint.pages.shared.browser import remember, remembered
 
 
-def choose_auditor(offer_blind: bool = False) -> tuple[str, bool]:
-    """Draws the sidebar's controls. Returns the auditor's name, and whether they work blind."""
+def choose_auditor(offer_blind: bool) -> None:
+    """Draws the sidebar's controls.
+
+    The name's field is on every page: Streamlit drops what was typed in a field that the next
+    page lacks.
+    """
     kept = remembered("auditor")
-    name, blind = str(kept.get("who", "")), bool(kept.get("blind"))
-    st.query_params.pop("who", None)  # An old link would have its reader judge as its sender.
-    if is_shared():
-        who = signed_in() or ""
-    else:
-        st.session_state.setdefault("who", name)
-        name = st.sidebar.text_input(
+    if not is_shared():
+        kept["who"] = st.sidebar.text_input(
             "Your name",
+            str(kept.get("who", "")),
             key="who",
-            placeholder=login_name(),
+            placeholder=_guest_name(),
             max_chars=60,
-            on_change=lambda: kept.update(who=st.session_state["who"]),
-            help="It is stored with each of your verdicts, and stays in this browser. Two people "
-            "can work on one audit at once.",
+            help="It is stored with each of your verdicts, and stays in this browser. Without "
+            "one, each browser is a guest of its own.",
         )
-        who = " ".join(name.split()) or login_name()
     if offer_blind:
-        if st.query_params.pop("blind", "") == "true":
-            st.session_state["blind"] = True
-        st.session_state.setdefault("blind", blind)
-        blind = st.sidebar.toggle(
+        kept["blind"] = st.sidebar.toggle(
             "Work blind",
+            bool(kept.get("blind")),
             key="blind",
-            help="Hides other people's verdicts, so that you read the whole queue and judge it "
-            "unswayed.",
+            help="Hides other people's verdicts, so that you read the whole queue unswayed.",
         )
-    kept.update(who=name, blind=blind)
     remember("auditor", kept, lasting=True)
-    return who, blind
+
+
+def auditor_name() -> str:
+    if is_shared():
+        return signed_in() or ""
+    return " ".join(str(remembered("auditor").get("who", "")).split()) or _guest_name()
+
+
+def works_blind() -> bool:
+    return bool(remembered("auditor").get("blind"))
+
+
+def _guest_name() -> str:
+    """Drawn once for each browser, so that two without a name are two auditors."""
+    return str(remembered("auditor").setdefault("guest", f"Guest {secrets.token_hex(4)}"))

@@ -5,9 +5,9 @@ from typing import NoReturn
 
 import streamlit as st
 
-from starlint.core.settings import Settings
-from starlint.core.store.status import AUDIT, RERUN, Status
+from starlint.core.audit.jobs import AUDIT, RERUN, Status
 
+from .access import may_manage
 from .audit import DashboardAudit
 from .model_fields import ask_models, may_send_to
 from .text import literal
@@ -17,13 +17,13 @@ _STOPPED = {
     "interrupted": "was interrupted: starlint was stopped, or memory ran out",
 }
 _SUBJECTS = {AUDIT: "The audit", RERUN: "The run with other settings"}
-_JUDGE_TASKS = (AUDIT, RERUN, "queue", "robustness")
 
 
 def show_jobs(audit: DashboardAudit) -> None:
+    """Draws the job that is at work or else those that stopped, with what can be done."""
     unfinished = audit.unfinished_tasks()
     if any(status.active for status in unfinished):
-        _watch(audit, audit.store.stamp())
+        _watch(audit, audit.stamp)
         return
     for status in unfinished:
         _show_stopped(audit, status)
@@ -38,7 +38,7 @@ def _show_stopped(audit: DashboardAudit, status: Status) -> None:
     else:
         st.warning(f"{subject} {_STOPPED[status.state]}. What it had finished is kept.")
     # The audit may have come from a colleague, whose consent is not this user's.
-    allowed = may_send_to(_server_of(audit, status), status.task)
+    allowed = may_send_to(audit.server_of(status), status.task)
     with st.container(horizontal=True):
         st.button(
             "Resume",
@@ -51,50 +51,43 @@ def _show_stopped(audit: DashboardAudit, status: Status) -> None:
         )
         if status.task != AUDIT:
             st.button(
-                "Dismiss", f"dismiss-{status.task}", on_click=audit.dismiss, args=(status.task,)
+                "Dismiss",
+                f"dismiss-{status.task}",
+                on_click=audit.dismiss,
+                args=(status.task,),
+                disabled=not may_manage(audit),
             )
-
-
-def _server_of(audit: DashboardAudit, status: Status) -> str | None:
-    """Where the task would send reviews, if it went on."""
-    if status.task in _JUDGE_TASKS:
-        return (_planned(audit) if status.task == RERUN else audit.settings).server
-    return status.options.get("endpoint")
-
-
-def _planned(audit: DashboardAudit) -> Settings:
-    return (audit.store.manifest.rerun or audit.store.run).settings
 
 
 def _offer_other_models(audit: DashboardAudit) -> None:
     """A mistyped name shows only when the job looks for the model."""
     with st.expander("Choose other models"):
-        settings = ask_models(_planned(audit))
-        if st.button("Run with these models", disabled=settings is None) and settings:
+        settings = ask_models(audit.planned_settings)
+        blocked = settings is None or not may_manage(audit)
+        if st.button("Run with these models", disabled=blocked) and settings:
             audit.start_with(**asdict(settings))
             st.rerun()
 
 
 @st.fragment(run_every=1.5)
 def _watch(audit: DashboardAudit, stamp: object) -> None:
-    status = audit.store.tasks.active()
-    if status is None or audit.store.stamp() != stamp:
+    status = audit.active_task
+    if status is None or audit.stamp != stamp:
         st.rerun()
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(status.share, text=f"{literal(status.message)}, {status.time_left}")
-        st.button("Cancel", on_click=audit.cancel)
+        st.button("Cancel", on_click=audit.cancel, disabled=not may_manage(audit))
 
 
 def stop_without(audit: DashboardAudit, what: str) -> NoReturn:
     """Ends a page that lacks `what`, a result of the tuned model, saying why."""
-    summary = audit.store.summary()
-    if audit.store.status().state != "done" or audit.store.manifest.rerun or summary is None:
+    if not audit.is_finished:
         st.info(f"This page will show {what} when the audit gets there.")
-    elif summary["left_out"]:
-        st.info(summary["left_out"])
+    elif audit.left_out:
+        st.info(audit.left_out)
     elif not audit.settings.budget.training_tokens:
         st.info(f"A quick audit leaves out {what}. Your verdicts are kept if you run the rest.")
-        allowed = may_send_to(audit.settings.server, "standard")
+        allowed = may_send_to(audit.settings.server, "standard") and may_manage(audit)
         if st.button("Run the standard audit", type="primary", disabled=audit.busy or not allowed):
             audit.start_with(effort="standard")
             st.rerun()

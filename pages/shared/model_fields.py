@@ -1,14 +1,13 @@
 """The fields that choose an audit's models: before it starts, and again if it fails."""
 
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
+from starlint.core.audit.model import model_named, naming_hint, typed_name
 from starlint.core.errors import StarlintError
 from starlint.core.settings import Settings
-from starlint.core.store.home import models_folder
-from starlint.core.store.uploads import model_named
 
 from .access import is_shared
 from .text import literal
@@ -16,33 +15,39 @@ from .text import literal
 
 def ask_models(settings: Settings) -> Settings | None:
     """`settings` with the models as typed, or None while something stands in their way."""
-    st.caption(
-        "A name on Hugging Face, downloaded on first use, or the name of a folder in "
-        f"{literal(str(models_folder()))}."
-    )
+    st.caption(literal(naming_hint()))
     model = st.text_input(
         "Encoder to fine-tune",
-        _shown(settings.model),
+        typed_name(settings.model),
         help="“auto” chooses by the reviews' languages.",
+        **_kept("model", settings),
     )
     as_is = st.checkbox(
-        "It is my own classifier: audit it as it is, without fine-tuning", settings.as_is
+        "It is my own classifier: audit it as it is, without fine-tuning",
+        settings.as_is,
+        **_kept("as_is", settings),
     )
     judge = st.text_input(
         "Judge of the suspects",
-        _shown(settings.judge),
+        typed_name(settings.judge),
         help="“auto” chooses by the reviews' languages. Or name a model, or an OpenAI-compatible "
         "server with its model, such as `http://localhost:11434/v1#llama3.2` for Ollama.",
+        **_kept("judge", settings),
     ).strip()
     is_server = "://" in judge
     allowed = may_send_to(judge.partition("#")[0] if is_server else None, "models")
     star_model = st.text_input(
         "Classifier beside the judge",
-        _shown(settings.star_model),
+        typed_name(settings.star_model),
         help="The default one is used only for languages other than English. Any other always is.",
+        **_kept("star_model", settings),
     )
     layer = st.number_input(
-        "Layer to score and map", 1, value=settings.layer, placeholder="The last"
+        "Layer to score and map",
+        1,
+        value=settings.layer,
+        placeholder="The last",
+        **_kept("layer", settings),
     )
     try:
         chosen = replace(
@@ -59,8 +64,9 @@ def ask_models(settings: Settings) -> Settings | None:
     return chosen if allowed else None
 
 
-def _shown(model: str) -> str:
-    return Path(model).name if Path(model).parent == models_folder() else model
+def _kept(field: str, settings: Settings) -> dict[str, Any]:
+    """Keywords that keep what was entered while a question or an error hides the field."""
+    return {"key": f"models-{field}-{getattr(settings, field)}", "persist_state": "page"}
 
 
 def _named(typed: str, before: str) -> str:

@@ -4,9 +4,7 @@ Streamlit merges events that arrive during a rerun and loses their order, so key
 """
 
 import secrets
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,18 +15,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from starlint.core.audit.recorder import Recorder
 from starlint.core.errors import StarlintError, explain
-from starlint.core.judging import verdicts
-from starlint.core.judging.causes import cause_title
-from starlint.core.report.publish import publish_summary
-from starlint.core.store.database import DatabaseError
-from starlint.core.store.folder import AuditFolder
 from starlint.pages.shared.access import is_shared, signed_in
 
 Json = dict[str, Any]
 _ROUTE = "presses"
-# `summary.json` is brought up to the verdicts once the keys have rested this long.
-_REST_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -43,18 +35,19 @@ class Wants:
     """Reviews that it has dealt with: alone, and together with their copies."""
     undone: list[int]
     """The reviews whose verdict its last press took back."""
+    estimate: bool = False
+    """Whether "The estimate so far" is open."""
 
 
 @dataclass
 class TriageSession:
-    """What one browser session may judge, and the list that it is looking at."""
+    """The audit that one browser session gives verdicts on, and the list that it is looking at."""
 
-    audit: AuditFolder
+    recorder: Recorder
     signed_in: str | None
     token: str = field(default_factory=secrets.token_urlsafe)
     shown: tuple[str, Callable[[Wants], Json]] | None = None
     """The list's name, and what gives its entries."""
-    _publishing: threading.Timer | None = None
 
     @property
     def route(self) -> str:
@@ -71,66 +64,36 @@ class TriageSession:
                 undone = result.pop("undone", [])
                 reply["results"].append(result | {"receipt": press["receipt"]})
             if reply["results"]:
-                self._publish_soon()
+                self.recorder.publish_soon()
             wants, shown = request["wants"], self.shown
             if wants and shown and wants["list"] == shown[0]:
                 behind = wants.get("behind", []), wants.get("with_copies", [])
-                asked = Wants(wants["tab"], frozenset(wants["held"]), *behind, undone)
+                held, estimate = frozenset(wants["held"]), bool(wants.get("estimate"))
+                asked = Wants(wants["tab"], held, *behind, undone, estimate)
                 reply["list"] = shown[1](asked)
         except (StarlintError, OSError) as error:
             reply["failure"] = explain(error)
         return reply
 
-    def _publish_soon(self) -> None:
-        def publish() -> None:
-            with suppress(StarlintError, OSError):  # The audit may have been deleted since.
-                publish_summary(AuditFolder(self.audit.path))
-
-        if self._publishing:
-            self._publishing.cancel()
-        self._publishing = threading.Timer(_REST_SECONDS, publish)
-        self._publishing.daemon = True
-        self._publishing.start()
-
     def _store(self, press: Json) -> Json:
-        who, source = press["who"], "sample" if press["source"] == "sample" else "triage"
-        named = {"source": source, "kind": press["kind"], "receipt": str(press["receipt"])}
-        if self.signed_in not in (None, who):
+        if self.signed_in not in (None, press["who"]):
             return {"refusal": "A verdict that was typed under another sign-in was not stored."}
-        try:
-            if press.get("undo"):
-                reviews = verdicts.undo(self.audit, who, of=press["of"], **named)
-                said = f"Verdict undone{_several(reviews)}." if reviews else "Nothing to undo."
-                return {"said": said, "undone": [] if press["of"] else reviews}
-            given = (press["verdict"], who, press["rating"], press["cause"], press["note"])
-            verdicts.record(self.audit, press["reviews"], *given, **named)
-        except DatabaseError:
-            raise
-        except StarlintError as error:
-            return {"refusal": str(error)}
-        return {"said": f"Recorded{_several(press['reviews'])}: {self._describe(press)}."}
-
-    def _describe(self, press: Json) -> str:
-        parts = [verdicts.verdict_titles(press["kind"])[press["verdict"]]]
-        if isinstance(press["rating"], int | float):
-            parts.append(f"should be {self.audit.reading.scale.name(press['rating'])}")
-        if press["verdict"] == verdicts.MISMATCH:
-            parts.append(cause_title(press["cause"]))
-        return ", ".join(filter(None, parts)).lower()
+        return self.recorder.store(press)
 
 
 # A token works for as long as the Streamlit session that holds it lives.
 _sessions: WeakValueDictionary[str, TriageSession] = WeakValueDictionary()
 
 
-def triage_session(audit: AuditFolder) -> TriageSession:
+def triage_session(recorder: Recorder) -> TriageSession:
+    """This browser session's, for the audit that `recorder` belongs to."""
     sessions = st.session_state.setdefault("triage-sessions", {})
-    for other in sessions.values():
-        if other.audit.path != audit.path:
+    for key, other in sessions.items():
+        if key != recorder.key:
             other.shown = None  # Its last presses may still come, but its list can be let go.
-    fresh = TriageSession(audit, (signed_in() or "") if is_shared() else None)
-    session = sessions.setdefault((audit.path, audit.created), fresh)
-    session.audit = audit
+    fresh = TriageSession(recorder, (signed_in() or "") if is_shared() else None)
+    session = sessions.setdefault(recorder.key, fresh)
+    session.recorder = recorder
     _sessions[session.token] = session
     return session
 
@@ -148,7 +111,3 @@ async def _receive(request: Request) -> JSONResponse:
         return JSONResponse(await run_in_threadpool(session.answer, await request.json()))
     except (ValueError, TypeError, KeyError):
         return JSONResponse({"failure": "The server did not understand this page. Reload it."}, 400)
-
-
-def _several(reviews: list[int]) -> str:
-    return f" for {len(reviews):,} reviews" if len(reviews) > 1 else ""

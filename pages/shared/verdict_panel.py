@@ -11,11 +11,8 @@ from typing import Any
 
 import streamlit as st
 
-from starlint.core.findings.kinds import KINDS
-from starlint.core.judging.causes import cause_title, offered_causes
-from starlint.core.judging.verdicts import MISMATCH, Source, verdict_titles
-from starlint.core.reviews import Scale
-from starlint.core.store.folder import AuditFolder
+from starlint.core.audit.recorder import Recorder
+from starlint.core.audit.triage import MISMATCH
 from starlint.pages.shared.presses import Json, Wants, triage_session
 
 CARDS_AHEAD = 40
@@ -29,41 +26,50 @@ _USUAL_CAUSE_KEYS = {"backwards": "b", "delivery": "d", "visibility": "v", "othe
 
 
 def verdict_panel(
-    audit: AuditFolder,
+    recorder: Recorder,
     who: str,
     listing: Hashable,
     entries: Callable[[Wants], Json],
     *,
-    source: Source = "triage",
+    source: str = "triage",
     kind: str = MISMATCH,
     columns: Sequence[str] | None = None,
     version: Hashable = None,
 ) -> Any:
-    """Draws cards or, given `columns`, a table. Returns the events `finished` and `measure`.
+    """Draws cards or a table. Returns the events `finished` and `measure`.
 
-    When `listing` changes the panel starts afresh, and when `version` does it asks for its
-    `entries` again. Those are called outside any page's run, so they must not use Streamlit.
+    Args:
+        recorder: Stores the presses.
+        who: The auditor's name.
+        listing: When it changes, the panel starts afresh.
+        entries: Gives the cards or rows. It is called outside any page's run, so it must not use
+            Streamlit.
+        source: "triage" or "sample".
+        kind: The kind of finding that the verdicts are about.
+        columns: The headings, for a table.
+        version: When it changes, the panel asks for its `entries` again.
     """
-    session, name = triage_session(audit), str(hash(repr((audit.path, listing, source, kind))))
+    session, name = triage_session(recorder), str(hash(repr((recorder.key, listing, source, kind))))
     session.shown = (name, entries)
-    mismatch = kind == MISMATCH
-    titles = verdict_titles(kind).items()
+    choices = recorder.choices(kind)
     data = {
         "route": session.route,
-        "audit": f"{audit.path.name}-{audit.created.timestamp()}",
+        "audit": recorder.key,
         "list": name,
-        "version": repr((audit.stamp(), who, version)),
+        "version": repr((recorder.stamp, who, version)),
         "who": who,
-        "writable": audit.writable,
+        "writable": recorder.writable,
         "source": source,
         "kind": kind,
-        "question": "" if mismatch else KINDS[kind].question,
+        "question": choices["question"],
         "verdicts": [
             {"name": verdict, "title": title, "key": key}
-            for (verdict, title), key in zip(titles, _VERDICT_KEYS, strict=True)
+            for (verdict, title), key in zip(
+                choices["verdicts"].items(), _VERDICT_KEYS, strict=True
+            )
         ],
-        "ratings": _ratings(audit.scale) if mismatch else [],
-        "causes": _causes(offered_causes(audit)) if mismatch else [],
+        "ratings": _ratings(choices["ratings"], choices["stars"]),
+        "causes": _causes(choices["causes"]),
         "columns": columns,
     }
     # Registered on each run, as the registry belongs to the running server.
@@ -95,27 +101,22 @@ def _source(*names: str) -> str:
     return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
-@cache
-def _ratings(scale: Scale) -> list[Json]:
+def _ratings(names: dict[float, str], stars: bool) -> list[Json]:
     digits = {float(digit): str(digit) for digit in range(10)}
-    if scale.low > 0:
+    if all(rating > 0 for rating in names):
         digits[10] = "0"
+    star = "★" if stars else ""
     return [
-        {
-            "value": rating,
-            "name": scale.name(rating),
-            "title": scale.name(rating) + ("" if scale.labels else "★"),
-            "key": digits.get(rating, ""),
-        }
-        for rating in scale.values()
+        {"value": rating, "name": name, "title": name + star, "key": digits.get(rating, "")}
+        for rating, name in names.items()
     ]
 
 
-def _causes(causes: list[str]) -> list[Json]:
+def _causes(causes: dict[str, str]) -> list[Json]:
     """A cause that people added gets the first free letter of its title, initials first."""
     keys = {cause: _USUAL_CAUSE_KEYS[cause] for cause in causes if cause in _USUAL_CAUSE_KEYS}
     for cause in causes:
         letters = [*(word[0] for word in cause.lower().split()), *cause.lower()]
         taken = {*_TAKEN_KEYS, *keys.values()}
         keys.setdefault(cause, next((k for k in letters if "a" <= k <= "z" and k not in taken), ""))
-    return [{"name": cause, "title": cause_title(cause), "key": keys[cause]} for cause in causes]
+    return [{"name": name, "title": title, "key": keys[name]} for name, title in causes.items()]

@@ -1,14 +1,16 @@
 import json
+import shutil
 
 import pandas as pd
 import pytest
 
-from starlint.core import audit as api
-from starlint.core.attacks.outcomes import attack_outcomes
+import starlint
 from starlint.core.cli import main
 from starlint.core.store import results
+from starlint.core.store.attacks import attack_outcomes
+from starlint.core.store.folder import AuditFolder
 from starlint.core.surprise.catalogue import DETECTORS
-from starlint.core.surprise.comparison import CLEAN
+from starlint.core.surprise.evaluation import CLEAN
 
 
 def printed(capsys, *arguments):
@@ -50,7 +52,9 @@ def test_every_detector_meets_every_attack_on_disjoint_reviews(audit, capsys):
 
 
 @pytest.mark.slow
-def test_an_attacker_who_knows_the_detector_passes_it_more_often(audit, capsys):
+def test_an_attacker_who_knows_the_detector_passes_it_more_often(real_audit, tmp_path, capsys):
+    # Typos move the tiny model only to the edge of its classes, where every detector sees them.
+    audit = AuditFolder(shutil.copytree(real_audit.path, tmp_path / "audit"))
     options = ["--evade", "softmax", "--attack", "deepwordbug", "--reviews", 20]
     table = pd.DataFrame(printed(capsys, "detect", audit.path, *options))
     assert "deepwordbug evading softmax" in set(table["attack"])
@@ -77,7 +81,7 @@ def test_any_function_plugs_in(audit):
     def replace_all(text):
         return ["Useless junk. Broke. Do not buy.", "Love it, perfect!"]
 
-    opened = api.open_audit(audit.path)
+    opened = starlint.open_audit(audit.path)
     assert opened.attack(replace_all, reviews=6).values.tolist()[0][2:] == [6, 6, 1]
     assert "replace_all" in set(opened.attacks["attack"])
 

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import starlint
-from starlint.core import jobs
 from starlint.core.cli import main
-from starlint.core.shards import auditing, cutting
+from starlint.core.jobs import runner
+from starlint.core.jobs import shards as auditing
+from starlint.core.jobs import shards as cutting
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_the_totals_and_suspects_are_the_shards_own(run, table, tmp_path, monkey
     assert " ".join(totals["shards"][0]) == "file first_row audit rows usable_rows suspects notes"
 
     # Run again, it audits nothing.
-    monkeypatch.setattr(jobs, "run", None)
+    monkeypatch.setattr(runner, "run", None)
     monkeypatch.setattr(auditing, "MOST_LISTED", 2)
     assert run(path) == 0
     assert pd.read_csv(out / "suspects.csv")["row"].tolist() == suspects["row"][:2].tolist()

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from starlint.core.findings.corpus import Corpus
+from starlint.core.findings.finding import Corpus
 from starlint.core.findings.kinds import KINDS
 from starlint.core.reviews import Choices, read_export
-from starlint.core.reviews.usable import Reviews
+from starlint.core.reviews.records import Reviews
 
 
 @pytest.fixture

@@ -51,7 +51,8 @@ def test_short_sentences_that_strangers_could_share_are_no_near_duplicates(find)
 
 def test_the_outvoted_side_of_a_conflict_scores_higher(find):
     found = find("conflicting_label", [LAMP] * 4 + [PAN] * 2, rating=[5, 4, 1, 3, 1, 3])
-    assert found["score"].to_dict() == pytest.approx({0: 1 / 3, 1: 1 / 3, 2: 2 / 3})
+    assert found["score"].to_dict() == {0: 0.5, 1: 0.5, 2: 0.75, 3: 0.75, 4: 0.5, 5: 0.5}
+    assert found["reason"][0].endswith("text, 1 rated low, 1 at the middle and 2 high.")
 
 
 def test_a_leak_crosses_splits_and_stays_in_the_held_out_one(corpus_of):
@@ -59,16 +60,29 @@ def test_a_leak_crosses_splits_and_stays_in_the_held_out_one(corpus_of):
     corpus = corpus_of(texts, split=["train", "test", "train", "train", "train", "test", ""])
     found = KINDS["leakage"].find(corpus)
     assert found["reason"].str.extract("“(.*)”")[0].to_dict() == {0: "test", 1: "train"}
-    assert KINDS["leakage"].spare(found["group"], corpus.splits).tolist() == [1]
+    members = found.assign(split=corpus.splits, text=corpus.reviews.texts, dropping=True)
+    assert KINDS["leakage"].spare(members).tolist() == [1]
 
 
-def test_a_burst_is_found_and_an_even_flow_has_none(find):
-    days = np.random.default_rng(0).integers(0, 365, 600)
-    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta([*days, *[100] * 25], "D")
-    assert find("burst", "Fine", date=dates[:600], product="Lamp").empty
-    found = find("burst", "Fine", date=dates, product="Lamp")
-    assert set(dates[found.index]) == {dates[600]}
-    assert "of “Lamp” in a burst, 2024-04-10." in found["reason"].iloc[0]
+def test_only_a_surge_that_is_alike_in_rating_or_wording_is_a_burst(find):
+    random = np.random.default_rng(0)
+    days = [*random.integers(0, 365, 600), *[100] * 60]
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D")
+    usual = random.choice([1, 2, 3, 4, 5], 660, p=[0.15, 0.05, 0.1, 0.2, 0.5])
+
+    def burst(ratings, texts="Fine"):
+        rating = [*usual[:600], *ratings]
+        return find("burst", texts, rating=rating, date=dates, product="Lamp")
+
+    assert burst(usual[600:]).empty
+    assert burst([1] * 42 + [2] * 12 + [3] * 6).empty  # as after an outage
+    for end in (1, 5):
+        found = burst([end] * 60)
+        assert set(found.index) >= set(range(600, 660)) and set(dates[found.index]) == {dates[600]}
+        assert "of “Lamp” in a burst, 2024-04-10." in found["reason"].iloc[0]
+        assert f"are rated {end}," in found["reason"].iloc[0]
+    copied = ["Fine"] * 652 + ["The finest lamp that money can buy, so order yours today"] * 8
+    assert sorted(burst(usual[600:], copied).index) == list(range(652, 660))
 
 
 def test_an_author_stands_out_only_beyond_chance_and_is_not_named(find):

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import starlint
+from starlint.core.audit.answers import report_html
 from starlint.core.cli import main
 from starlint.core.findings.kinds import KINDS
-from starlint.core.report.document import write_report
-from starlint.core.store.home import new_audit_folder
+from starlint.core.home import new_audit_folder
 
 LAMP = "This lamp gives a warm light and the arm stays where I put it every time"
 
@@ -51,7 +51,7 @@ def test_a_gate_that_could_never_trip_is_an_error(run, capsys):
 
 def test_the_report_masks_personal_data_wherever_it_quotes(make_audit):
     audit = make_audit([(5, "Awful, call 415-555-0134 or jo@example.org", -1), (5, "Lovely", 1)])
-    report = write_report(audit)
+    report = report_html(audit)
     assert report.count("call [phone number] or [e-mail address]") >= 2
     assert "555-0134" not in report and "jo@example" not in report
 
@@ -59,8 +59,8 @@ def test_the_report_masks_personal_data_wherever_it_quotes(make_audit):
 def test_an_audit_of_the_last_release_shows_its_checks(draw):
     stored = Path(__file__).parents[1] / "stored" / "format-1"
     audit = starlint.open_audit(shutil.copytree(stored, new_audit_folder()))
-    tables = [table.value for table in draw("summary", audit._store).dataframe]
-    (kinds,) = (table for table in tables if "remark" in table)
+    assert "Other findings" in [header.value for header in draw("summary", audit._store).header]
+    kinds = audit.checked_findings().counts
     assert kinds.index.tolist() == list(KINDS)
     assert kinds.at["mismatch", "reviews"] == audit.summary["suspects"]
     assert (audit.findings["kind"] == "mismatch").sum() == audit.summary["suspects"]

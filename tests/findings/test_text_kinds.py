@@ -3,11 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from starlint.core.findings.finding import CannotRun
-from starlint.core.findings.personal_data import masked, places
 
 FLAGGED = {
     "gibberish": [
@@ -107,34 +104,6 @@ def test_other_scripts_are_neither_gibberish_nor_tampered(find):
     assert find("gibberish", texts).empty and find("tampered", texts).empty
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Mail jo.x+a@mail.example.org.", "Mail [e-mail address]."),
-        ("jo [at] example [dot] com, ok", "[e-mail address], ok"),
-        ("On (415) 555-0134. 2 days late", "On [phone number]. 2 days late"),
-        ("+44 7700 900123 or 020 7946 0123", "[phone number] or [phone number]"),
-        ("Call 555-0134", "Call [phone number]"),
-        ("Charged 4111 1111 1111 1111 09/27", "Charged [card number] 09/27"),
-        ("Order 112-3456789-1234567, order #4155550134", None),
-        ("Sizes 34 36 38 40 42, 2019-2020-2021, Hobbes (1588-1679), on 2024-01-15 10:30", None),
-        ("Tracking 4111111111111112, $1.000.000.000, bought @ 20.00", None),
-        ("Found it at amazon.com, ISBN 978-0-306-40615-7", None),
-    ],
-)
-def test_masking(text, expected):
-    assert masked(text) == (expected or text)
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(
-    st.lists(st.sampled_from(["a@b.co", "415", "555", "0134", "4111", "+1", *" .-(x"])).map("".join)
-)
-def test_places_lie_in_order_within_the_text(text):
-    edges = [0, *(edge for place in places(text) for edge in place[:2]), len(text)]
-    assert edges == sorted(edges)
-
-
 def test_the_reason_gives_the_place_and_not_the_data_in_skipped_rows_too(find):
     found = find("personal_data", ["Fine", "Ask jo@example.org"], rating=[5, None])
     assert found["reason"].to_dict() == {1: "E-mail address at characters 5 to 18."}
@@ -147,6 +116,15 @@ def test_restaurants_are_found_among_clothes_and_nothing_without_them(find, shar
     found = find("off_topic", [*foreign, *own])
     assert (found.index < 30).sum() >= 27 and len(found) <= 33
     assert "food" in found["reason"].iloc[0]
+
+
+def test_a_second_department_is_no_other_subject(find, shared):
+    own = pd.read_csv(shared / "data" / "clothing.csv.gz")["Review Text"].dropna()
+    second = pd.read_csv(shared / "data" / "amazon_musical.csv.gz")["reviewText"].dropna()
+    # The foreign class settles on the whole of the smaller one, and on a corner of the larger.
+    for size in (300, 600):
+        texts = [*own.sample(2000 - size, random_state=1), *second.sample(size, random_state=1)]
+        assert find("off_topic", texts).empty
 
 
 def test_key_mashing_is_no_other_subject(find, shared):

@@ -11,8 +11,7 @@ import pytest
 from starlint.core.models import checkpoint
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint, megabytes_to_download
 from starlint.core.models.encoder import Encoder
-from starlint.core.models.labels import class_leans
-from starlint.core.models.pretrained import PretrainedModel
+from starlint.core.models.pretrained import PretrainedModel, class_leans
 from starlint.core.settings import ENCODER, JUDGE
 
 
@@ -95,7 +94,7 @@ def test_e5_gets_its_prefix_unless_its_weights_were_tuned_without(tiny_models, t
     e5 = find_checkpoint(str(shutil.copytree(tiny_models.encoder, tmp_path / "e5-small")))
     other = Encoder(find_checkpoint(str(tiny_models.encoder)), 1)
     assert Encoder(e5, 1).tokenize(["good"]) == other.tokenize(["query: good"])
-    assert Encoder(e5, 1, bare=True).tokenize(["good"]) == other.tokenize(["good"])
+    assert Encoder(e5, 1, weights={}).tokenize(["good"]) == other.tokenize(["good"])
 
 
 def test_a_download_is_pinned_and_its_size_is_said_before_it_starts(tiny_models, monkeypatch):

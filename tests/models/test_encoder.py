@@ -6,8 +6,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from starlint.core.models.checkpoint import find_checkpoint
 from starlint.core.models.encoder import Encoder
-from starlint.core.models.tuned import TunedModel
-from starlint.core.models.tuning import Centres, Examples, fine_tune
+from starlint.core.models.tuning import Centres, Examples, TunedModel, fine_tune
 from starlint.core.settings import ENCODER
 
 TEXTS = ["Bad.", "It broke on the second day and nobody answered my mail.", "Lovely colour"]
@@ -73,7 +72,7 @@ def test_each_side_is_pulled_to_its_own_centre_and_the_middle_to_none():
 
 
 def test_training_stops_at_the_token_budget():
-    encoder = Encoder(find_checkpoint(ENCODER), 1, bare=True)
+    encoder = Encoder(find_checkpoint(ENCODER), 1, weights={})
     texts = [f"{verdict} {number}" for number in range(32) for verdict in ("good", "bad")]
     examples = Examples(encoder.tokenize(texts), np.resize([1.0, -1.0], len(texts)))
     assert len(examples.within(41).leans) == 10  # four tokens each

@@ -3,10 +3,10 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from starlint.core.models.folds import assign_folds
 from starlint.core.models.linear import activation_leans, word_leans
+from starlint.core.models.sampling import assign_folds
 from starlint.core.reviews import Scale
-from starlint.core.reviews.usable import Reviews
+from starlint.core.reviews.records import Reviews
 
 
 def copy_groups(texts):

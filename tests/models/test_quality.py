@@ -20,7 +20,7 @@ PREDICTIONS = pd.DataFrame(
         (False, -1.0, 1.0, 0.9, 1.0),
     ],
     columns=["held_out", "given", "lean", "high", "frozen_lean"],
-)
+).assign(sampled=True)
 
 
 def test_quality_is_measured_on_held_out_reviews_alone():

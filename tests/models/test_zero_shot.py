@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from starlint.core import jobs
 from starlint.core.errors import StarlintError
+from starlint.core.jobs import runner
 from starlint.core.models.quality import zero_shot_quality
 from starlint.core.store import results
 
@@ -48,10 +48,11 @@ def server(monkeypatch, tmp_path):
 
 
 def test_an_endpoints_rate_limits_and_unusable_answers_are_counted(audit, server):
-    jobs.run(audit, "zero_shot", model="chat", endpoint=server.url)
+    runner.run(audit, "zero_shot", model="chat", endpoint=server.url)
     answers = audit.results.read(results.ZERO_SHOT)
     quality = zero_shot_quality(answers)
-    assert quality.reviews == server.answers > 20
+    # Four questions without a review come first.
+    assert quality.reviews == server.answers - 4 > 20
     assert quality.unusable == server.answers // 7
     assert quality.rate_limits == server.requests - server.answers > 0
     assert (answers["given"] > 0).mean() == 0.5
@@ -60,5 +61,5 @@ def test_an_endpoints_rate_limits_and_unusable_answers_are_counted(audit, server
 
 def test_a_refusal_is_explained_and_the_key_is_stored_nowhere(audit, server):
     with pytest.raises(StarlintError, match="status 401"):
-        jobs.run(audit, "zero_shot", model="other", endpoint=server.url)
+        runner.run(audit, "zero_shot", model="other", endpoint=server.url)
     assert not any(KEY.encode() in path.read_bytes() for path in audit.path.rglob("*.*"))

@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from starlint.core.judging.estimate import estimate_rate
-from starlint.core.judging.verdicts import current_verdicts, sample_verdicts, whole_log
+from starlint.core.home import audits_folder
 from starlint.core.store import results
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.home import audits_folder
+from starlint.core.verdicts.estimate import estimate_rate
+from starlint.core.verdicts.log import current_verdicts, sample_verdicts, whole_log
+from tests.plain_maps import draw_plain_maps
 
 JOB = 300_000
 
@@ -35,6 +36,7 @@ def test_an_upload_is_audited_judged_and_charted(tab, real_audit, short_export, 
     expect(tab.get_by_role("button", name="Cancel")).to_have_count(0, timeout=JOB)
     audit = AuditFolder(audits_folder() / parse_qs(urlsplit(tab.url).query)["audit"][0])
     assert audit.status().state == "done"
+    draw_plain_maps(audit)
 
     settle(tab)
     tab.get_by_role("button", name="Mismatch: should be").click()
@@ -47,7 +49,7 @@ def test_an_upload_is_audited_judged_and_charted(tab, real_audit, short_export, 
         go(tab, name)
         expect(tab.locator(".js-plotly-plot").nth(charts - 1)).to_be_visible()
         assert all(max(points) > 1 for points in traces(tab))
-    assert sum(traces(tab)[0][:5]) == audit.reading.usable_rows  # a trace for each rating
+    assert sum(traces(tab)[0][:-1]) == audit.reading.usable_rows  # The last rings the suspects.
     assert {url.hostname for url in requests if url.scheme == "http" or url.hostname} == {
         "127.0.0.1"
     }
@@ -67,10 +69,9 @@ def test_an_attack_is_cancelled_resumed_and_met_by_the_detectors(tab, audit, set
     assert len(audit.results.read(results.REQUESTED_ATTACKS.of("textfooler"))) > 10
 
     go(tab, "Detectors")
-    tab.get_by_role("button", name="Test the detectors").click()
-    expect(tab.get_by_role("heading", name="Combined detector catches")).to_be_visible(timeout=JOB)
-    tab.get_by_text("Every detector on every attack").click()
-    roc = tab.locator(".js-plotly-plot").nth(2)
+    tab.get_by_role("button", name="Test every detector").click()
+    expect(tab.get_by_text("Combined detector catches")).to_be_visible(timeout=JOB)
+    roc = tab.locator(".js-plotly-plot").first
     expect(roc).to_contain_text("Softmax baseline")
     curves = roc.evaluate("c => c._fullData.filter(t => t.x.length > 2).map(t => [...t.y])")
     assert len(curves) >= 8
@@ -120,7 +121,7 @@ def test_the_whole_job_is_done_by_keyboard(tab, audit, settle):
     assert (len(sample_verdicts(audit)), estimate_rate(audit).unclear) == (50, 1)
 
     activate(tab, "link", "Map")
-    expect(tab.get_by_role("heading", name="Selected reviews")).to_be_visible()
+    expect(tab.get_by_text("Draw a loop around some")).to_be_visible()
     settle(tab)
     activate(tab, "textbox", "Search")
     tab.keyboard.type("great\n")

@@ -3,39 +3,53 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from starlint.core.findings import map_views
-from starlint.core.judging.examples import best_example
-from starlint.core.judging.verdicts import record
-from starlint.core.store.results import SCORES
+from starlint import open_audit
+from starlint.core.store.results import MAP, SCORES
+from starlint.core.verdicts.log import record
 
 
 @pytest.mark.slow
-def test_a_lasso_lists_what_it_encloses_and_survives_other_colours(tab, audit, settle):
+def test_a_lasso_lists_what_it_encloses_and_keeps_the_zoom(tab, audit, settle):
     tab.goto(f"/map?audit={audit.path.name}")
-    tab.get_by_text("After fine-tuning", exact=True).click()
-    expect(tab.get_by_text("Reads as praise")).to_be_visible()
-    settle(tab)
+    tab.get_by_text("Inside the model", exact=True).click()
     plot = tab.locator(".js-plotly-plot")
-    box, (low, high) = (
-        plot.locator(".nsewdrag").bounding_box(),
-        plot.evaluate("c => c._fullLayout.xaxis.range"),
-    )
-    corners = [(0.002, 0.002), (0.5, 0.002), (0.5, 0.998), (0.002, 0.998), (0.002, 0.01)]
+    expect(plot.get_by_text("Praise", exact=True)).to_be_visible()
+    settle(tab)
+
+    def ranges():
+        return plot.evaluate("c => [c._fullLayout.xaxis.range, c._fullLayout.yaxis.range]")
+
+    first = ranges()
+    plot.locator("[data-title='Zoom out']").click()
+    box, zoom = plot.locator(".nsewdrag").bounding_box(), ranges()
+    assert zoom != first and box["height"] > 550
+    corners = [(0.01, 0.05), (0.5, 0.05), (0.5, 0.95), (0.01, 0.95), (0.01, 0.07)]
     for number, (across, down) in enumerate(corners):
         tab.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=4)
         if not number:
             tab.mouse.down()
     tab.mouse.up()
     count = tab.get_by_text(re.compile(r"^\d+ reviews$"))
-    listed = int(count.inner_text().split()[0])
-    across = (map_views.mapped_reviews(audit, map_views.TUNED)["x"] - low) / (high - low)
+    listed, (low, high) = int(count.inner_text().split()[0]), zoom[0]
+    across = (audit.results.read(MAP)["x"] - low) / (high - low)
     assert 0 < (across < 0.495).sum() <= listed <= (across < 0.505).sum()
-    expect(tab.get_by_text("read as complaints, and they are rated")).to_be_visible()
+    assert ranges() == zoom
 
     tab.get_by_role("combobox", name="Colour by").click()
     tab.get_by_role("option", name="Surprise (DSA)").click()
-    expect(tab.get_by_text("DSA is high when")).to_be_visible()
-    expect(count).to_have_text(f"{listed} reviews")
+    expect(plot.get_by_text("surprising")).to_be_visible()
+    expect(plot.get_by_text(f"{listed} selected")).to_be_visible()
+    assert ranges() == zoom
+    names = [name.bounding_box() for name in plot.locator(".annotation-text").all()]
+    rings = audit.results.read(MAP)[audit.results.read(SCORES)["suspect"].sort_index()]
+    area = plot.locator(".nsewdrag").bounding_box()
+    x = area["x"] + area["width"] * (rings["x"] - low) / (high - low)
+    y = area["y"] + area["height"] * (zoom[1][1] - rings["y"]) / (zoom[1][1] - zoom[1][0])
+    assert len(names) == 3 and len(rings)
+    for name in names:
+        assert not (
+            (x - name["x"]).between(0, name["width"]) & (y - name["y"]).between(0, name["height"])
+        ).any()
     tab.get_by_role("button", name="Open in Triage").click()
     expect(tab.get_by_text(f"Selection of {listed}:")).to_be_visible()
 
@@ -66,8 +80,9 @@ def test_the_tour_shows_a_confirmed_case_or_else_the_one_that_the_readers_agree_
     audit = make_audit([(1, "Oh, brilliant", 1), (1, "Lovely", 0.9), (5, "Awful", -0.8)])
     scores = audit.results.read(SCORES).sort_index()
     audit.results.write(SCORES, scores.assign(suspect=True, lean_other=[-0.2, 0.5, -0.7]))
-    assert best_example(audit).review == 2
+    best_example = open_audit(audit.path).best_example
+    assert best_example().review == 2
     record(audit, [2], "right", "A")
-    assert best_example(audit).review == 1
+    assert best_example().review == 1
     record(audit, [0], "mismatch", "A", 5.0)
-    assert (best_example(audit).review, best_example(audit).label) == (0, "A confirmed mismatch")
+    assert (best_example().review, best_example().label) == (0, "A confirmed mismatch")

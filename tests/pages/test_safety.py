@@ -11,8 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import server
-from starlint.core.judging.verdicts import current_verdicts, record, standing_verdicts
 from starlint.core.store.folder import MANIFEST
+from starlint.core.verdicts.log import current_verdicts, record, standing_verdicts
+from tests.pages.desk import work_blind
 
 MARKUP = '<img src=/leak onerror="window.ran=1"> ![x](/leak) **bold** :red[x] $x$'
 LINES = [(5, f"Broke on day {day}", -1) for day in range(12)] + [(1, "Poor", -1)]
@@ -40,7 +41,7 @@ def test_markup_stays_text_on_every_page(tab, make_audit, settle, go):
     record(audit, [1], "mismatch", MARKUP, 1, note=MARKUP)
     requests = []
     tab.on("request", lambda request: requests.append(request.url))
-    tab.goto(f"/triage?audit={audit.path.name}&verdict=Any")
+    tab.goto(f"/triage?audit={audit.path.name}&verdict=any")
     expect(tab.locator(".card .review")).to_contain_text(MARKUP)
     tab.get_by_role("radio", name="Log").click()
     expect(tab.get_by_role("heading", name="Agreement")).to_be_visible()
@@ -80,19 +81,20 @@ def test_ten_browsers_at_once_lose_no_verdict(browser, dashboard, make_audit, se
     with ExitStack() as contexts:
         tabs = [contexts.enter_context(browser.new_context()).new_page() for _ in range(10)]
         for number, tab in enumerate(tabs):
-            tab.goto(f"{dashboard}/triage?audit={audit.path.name}&blind=true")
+            tab.goto(f"{dashboard}/triage?audit={audit.path.name}")
             expect(tab.locator(".card")).to_be_visible()
+            work_blind(tab)
             tab.get_by_label("Your name", exact=True).fill(f"R{number}")
             tab.keyboard.press("Escape")
-            expect(tab.get_by_text(f"Judging as R{number}")).to_be_visible()
-        for judged in range(1, 4):
+            expect(tab.get_by_text(f"Auditing as R{number}")).to_be_visible()
+        for checked in range(1, 4):
             for tab in tabs:
                 settle(tab)
                 expect(tab.locator(".card")).to_be_visible()
             for tab in tabs:
                 tab.keyboard.press("k")
             for tab in tabs:
-                expect(tab.get_by_text(f"{judged} judged")).to_be_visible()
+                expect(tab.get_by_text(f"{checked} checked")).to_be_visible()
     assert standing_verdicts(audit)["who"].value_counts().tolist() == [3] * 10
 
 
@@ -103,7 +105,7 @@ def test_a_killed_server_keeps_its_verdicts_and_leaves_no_job_behind(browser, au
         tab.goto(f"{address}/triage?audit={audit.path.name}")
         tab.get_by_role("button", name="Rating is right").click()
         expect(tab.get_by_text("Recorded")).to_be_visible()
-        tab.goto(f"{address}/model?audit={audit.path.name}")
+        tab.goto(f"{address}/report?audit={audit.path.name}")
         tab.get_by_text("Give unread suspects").click()
         tab.get_by_role("button", name="Train and compare").click()
         expect(tab.get_by_role("button", name="Cancel")).to_be_visible()

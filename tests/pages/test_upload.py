@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from starlint.core.home import audits_folder, choices_folder
 from starlint.core.reviews import Choices, remember
 from starlint.core.store.folder import list_audits
-from starlint.core.store.home import audits_folder, choices_folder
 
 
 @pytest.fixture
@@ -64,8 +64,25 @@ def test_a_good_file_after_a_bad_one_is_read(tab, settle):
         file = {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
         tab.locator("input[type=file]").set_input_files(file)
         expect(tab.get_by_text(shown)).to_be_visible()
-    expect(tab.get_by_text("is a PDF")).to_have_count(0)
-    expect(tab.get_by_text("could not be read: a.pdf")).to_be_visible()
+    expect(tab.get_by_text("a.pdf was left out. a.pdf is a PDF")).to_be_visible()
+
+
+@pytest.mark.parametrize("bad", [b"%PDF-1.7", b"", b"sku;price\nA;1.5\nB;20\n"])
+def test_good_files_dropped_with_a_bad_one_are_read(upload, bad):
+    page = upload(GOOD)
+    page.file_uploader[0].upload("a.csv", GOOD.encode()).upload("bad.csv", bad)
+    page.file_uploader[0].upload("b.csv", b"stars;comment\n4;Nice lamp.\n").run()
+    assert "**3 of 3 rows** can be audited." in [text.value for text in page.markdown]
+    notes = [note.value.replace("\\", "") for note in page.info]
+    assert [note.split()[0] for note in notes if "was left out" in note] == ["bad.csv"]
+
+
+def test_readable_files_that_do_not_fit_each_other_are_refused(upload):
+    page = upload(GOOD)
+    page.file_uploader[0].upload("a.csv", GOOD.encode())
+    page.file_uploader[0].upload("b.csv", b"rating,text\n5,Nice lamp.\n1,Junk.\n")
+    page.file_uploader[0].upload("c.pdf", b"%PDF-1.7").run()
+    assert "different columns" in page.error[0].value and not page.radio
 
 
 def test_messages_name_no_flag_and_no_folder(upload):
@@ -86,8 +103,7 @@ def test_answers_are_put_in_order(upload):
 
 def test_the_encoding_can_be_chosen(upload):
     page = upload("stars;comment\n5;Café lamp.\n1;Junk.\n")
-    next(box for box in page.selectbox if box.label == "Encoding").select("cp1252")
-    click(page, "Read it this way")
+    next(box for box in page.selectbox if box.label == "Encoding").select("cp1252").run()
     assert page.dataframe[1].value["Text"][0] == "CafÃ© lamp."
 
 

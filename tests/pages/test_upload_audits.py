@@ -3,10 +3,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from starlint.core.judging.verdicts import record
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import SUMMARY
 from starlint.core.store.status import Status
+from starlint.core.verdicts.carry import follow
+from starlint.core.verdicts.log import record
+from starlint.pages.shared import access
 
 LINES = [(5, "Lovely lamp", 0.9), (5, "It broke at once", -0.9), (1, "Useless", -0.9)]
 
@@ -45,6 +47,19 @@ def delete(page, audit):
     # AppTest draws the whole page again, so the dialog must be opened in the same run.
     next(button for button in page.button if button.label == "Delete for good").click()
     page.button(f"delete-{audit.path.name}").click().run()
+
+
+@pytest.mark.parametrize(("owner", "locked"), [("a@x.org", False), ("b@x.org", True), (None, True)])
+def test_only_its_owner_undoes_a_shared_audits_work(draw, two_audits, monkeypatch, owner, locked):
+    earlier, audit = two_audits
+    follow(audit := audit.update(owner=owner), earlier)
+    audit.tasks.write(Status("cancelled", "attack"))
+    monkeypatch.setattr(access, "is_shared", lambda: True)
+    monkeypatch.setattr(access, "signed_in", lambda: "a@x.org")
+    monkeypatch.setattr(access, "_access", lambda: access._Access(allowed={"a@x.org", "b@x.org"}))
+    buttons = {button.label: button.disabled for button in draw("triage", audit).button}
+    assert buttons["Undo the carry"] == buttons["Dismiss"] == locked
+    assert (f"delete-{audit.path.name}" in {b.key for b in draw("upload").button}) != locked
 
 
 def test_deleting_another_audit_keeps_the_session(draw, two_audits):

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from starlint.core import jobs
-from starlint.core.judging.verdicts import record, standing_verdicts
+from starlint.core.home import audits_folder, choices_folder, models_folder
+from starlint.core.jobs import runner
+from starlint.core.reviews import forget
 from starlint.core.store.folder import list_audits
-from starlint.core.store.home import audits_folder, models_folder
+from starlint.core.verdicts.log import record, standing_verdicts
 
 SMALL = "rating,text\n5,Works well.\n5,Awful junk.\n1,Useless.\n"
 
@@ -53,7 +54,7 @@ def new_audits(home):
 @pytest.fixture
 def upload(draw, monkeypatch, new_audits):
     """Drops a file on Upload. Its audit is set up, and its job is not run."""
-    monkeypatch.setattr(jobs, "start", lambda audit: None)
+    monkeypatch.setattr(runner, "start", lambda audit: None)
     monkeypatch.setattr("streamlit.switch_page", lambda *arguments, **options: None)
     return lambda content: draw("upload").file_uploader[0].upload("a.csv", content.encode()).run()
 
@@ -68,6 +69,99 @@ def test_a_column_of_splits_can_be_chosen(upload, new_audits):
     assert split.options == ["part"]
     split.select("part").run().button("start").click().run()
     assert [audit.settings.split for audit in new_audits()] == ["part"]
+
+
+def field(page, label):
+    fields = [*page.selectbox, *page.multiselect, *page.number_input]
+    return next(each for each in fields if each.label.startswith(label))
+
+
+@pytest.fixture
+def own_home(tmp_path, monkeypatch):
+    """Corrections are remembered, and must not reach other tests."""
+    monkeypatch.setenv("STARLINT_HOME", str(tmp_path))
+
+
+def test_start_takes_the_corrections_on_screen(own_home, upload, new_audits):
+    page = upload("rating,text,shelf\n5,Works well.,A\n1,Useless.,B\n")
+    field(page, "Highest").set_value(10)
+    field(page, "Author").select("shelf")
+    page.button("start").click().run()
+    (reading,) = (audit.reading for audit in new_audits())
+    assert (reading.scale.high, reading.author_column) == (10, "shelf")
+
+
+@pytest.mark.parametrize(("label", "wrong", "right"), [("Lowest", 7, 0), ("Text", [], ["text"])])
+def test_a_correction_that_fails_stops_start_and_can_be_mended(
+    own_home, upload, new_audits, label, wrong, right
+):
+    page = upload(SMALL)
+    page.radio[0].set_value("thorough").run()
+    field(page, label).set_value(wrong)
+    page.button("start").click().run()
+    assert page.error and page.button("start").disabled and not new_audits()
+    field(page, label).set_value(right).run()
+    page.button("start").click().run()
+    assert [audit.settings.effort for audit in new_audits()] == ["thorough"]
+
+
+def test_the_effort_and_the_split_outlast_a_correction(own_home, upload, new_audits, short_export):
+    page = upload(short_export.read_text("utf-8"))
+    page.radio[0].set_value("quick")
+    field(page, "Column of training").select("author").run()
+    field(page, "Text").set_value(["title"]).run()
+    field(page, "Date").select("").run()
+    page.button("start").click().run()
+    (audit,) = new_audits()
+    assert (audit.reading.text_columns, audit.reading.date_column) == (("title",), None)
+    assert (audit.settings.effort, audit.settings.split) == ("quick", "author")
+
+
+def test_the_models_and_the_effort_outlast_a_file_that_fails(upload, new_audits):
+    page = upload(SMALL)
+    page.radio[0].set_value("quick")
+    next(each for each in page.text_input if "Judge" in each.label).input("shop/judge").run()
+    assert not page.file_uploader[0].upload("b.pdf", b"%PDF-1.7").run().radio
+    page.file_uploader[0].upload("a.csv", SMALL.encode()).run()
+    page.button("start").click().run()
+    (audit,) = new_audits()
+    assert (audit.settings.effort, audit.settings.judge) == ("quick", "shop/judge")
+
+
+def test_another_rating_column_brings_its_own_scale(own_home, upload, new_audits):
+    page = upload("rating,text,mood\n5,Works well.,Mainio\n1,Useless.,Kehno\n")
+    field(page, "Highest").set_value(10).run()
+    field(page, "Rating").select("mood").run()
+    for answer in ("Kehno", "Mainio"):
+        assert page.button("start").disabled
+        field(page, "Choose the answers").select(answer).run()
+    page.button("start").click().run()
+    assert [audit.reading.scale.labels for audit in new_audits()] == [("Kehno", "Mainio")]
+
+
+@pytest.mark.slow
+def test_corrections_outlast_another_file_and_count_while_still_being_typed(
+    tab, new_audits, settle
+):
+    tab.goto("/")
+    content = b"mark,remark\n5,Works well.\n5,Awful junk.\n1,Useless.\n"
+    file = {"name": "a.csv", "mimeType": "text/csv", "buffer": content}
+    tab.locator("input[type=file]").set_input_files(file)
+    tab.get_by_text("Correct the reading").click()
+    settle(tab)
+    tab.get_by_label("Lowest rating").fill("0")
+    tab.keyboard.press("Enter")
+    settle(tab)
+    tab.locator("input[type=file]").set_input_files(file | {"name": "b.csv"})
+    expect(tab.get_by_text("6 of 6 rows")).to_be_visible()
+    settle(tab)
+    tab.get_by_label("Highest rating").fill("10")
+    tab.get_by_role("button", name="Start audit").click()
+    tab.get_by_role("button", name="Cancel").click()
+    (audit,) = new_audits()
+    forget(audit.reading.columns, choices_folder())
+    assert (audit.reading.scale.low, audit.reading.scale.high) == (0, 10)
+    expect(tab.get_by_text("was cancelled")).to_be_visible()
 
 
 def test_only_a_small_file_is_told_that_it_gets_no_map(upload, short_export):

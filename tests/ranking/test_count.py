@@ -6,7 +6,7 @@ import pytest
 
 import starlint
 from starlint.core.ranking.count import expected_count
-from starlint.core.report.summary import Analysis
+from starlint.core.report.brief import Brief
 from starlint.core.reviews import Scale
 
 QUEUE = pd.DataFrame(
@@ -23,13 +23,19 @@ def count(confirmed=(), cleared=()):
 
 
 def headline(audit):
-    return Analysis(audit, audit.queue(), audit.records(), None).headline
+    return Brief(starlint.open_audit(audit.path).analysis()).headline
 
 
 def test_the_count_adds_up_the_chances_of_the_ratings_that_have_a_side():
     expected = count()
     assert (expected.mismatches, expected.rated_high, expected.rated_low) == (50, 40, 10)
     assert expected.low < 40 < 60 < expected.high
+
+
+def test_the_interval_widens_as_the_trust_in_the_judge_falls():
+    trusted, doubted = (expected_count(QUEUE.assign(trust=trust), Scale(1, 5)) for trust in (1, 0))
+    assert doubted.low < trusted.low < trusted.high < doubted.high
+    assert doubted.mismatches == trusted.mismatches
 
 
 def test_verdicts_correct_the_unread_reviews_of_their_own_side_only():

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from starlint.core.ranking import direction
 from starlint.core.ranking import score as ranking
+from starlint.core.ranking.curves import CURVES
 from starlint.core.ranking.reasons import score_reviews
 from starlint.core.reviews import Scale
 
@@ -25,17 +26,58 @@ def test_the_blend_is_a_weighted_mean_of_the_kinds_that_read_the_review():
     assert ranking.blend(opinions) == pytest.approx([(0.3 - 4 * 0.6) / 5, 0.3])
 
 
-def test_the_tuned_model_counts_half_as_much_as_the_frozen_head():
-    opinions = pd.DataFrame({"frozen": [0.9, np.nan], "tuned": [0.3, 0.3]})
-    assert ranking.blend(opinions) == pytest.approx([0.7, 0.3])
-
-
 def test_each_review_takes_the_curve_of_its_readers():
-    curves = {("words",): (-2, 1, 4), ("words", "judge"): (-3, 0.5, 1, 5)}
+    curves = {("words",): (-2, 1, 0, 4), ("words", "judge"): (-3, 0.5, 2, 1, 5)}
     against = np.array([[0.5, np.nan, np.nan], [0.5, np.nan, 0.8], [np.nan] * 3])
-    assert ranking.log_odds(against, np.array([1, -1, 1]), curves).tolist() == [0, 1.5, -np.inf]
-    mild = ranking.log_odds(against, np.array([0.75, -1 / 3, 0.5]), curves)
-    assert mild.tolist() == [0.5, 2, -np.inf]
+    assert ranking.log_odds(against, np.zeros((3, 2)), curves).tolist() == [0, 1.5, -np.inf]
+    inputs = np.column_stack([ranking.mildness(np.array([0.75, -1 / 3, 0.5])), [1, -1, 1]])
+    assert ranking.log_odds(against, inputs, curves).tolist() == [0.5, 0, -np.inf]
+
+
+def test_the_manuals_worked_example():
+    opinions = pd.DataFrame({"words": [-0.3], "frozen": -0.5, "judge": -0.8})
+    against = ranking.contradictions(np.ones(1), opinions)
+    assert ranking.log_odds(against, np.zeros((1, 2)), CURVES) == pytest.approx([1.72])
+
+
+def test_trained_readers_never_clear_what_a_trusted_judge_is_sure_of():
+    given, opinions = shop(1000, 0)
+    given[:30], opinions[:30] = 1, [0.9, 0.7, -0.95]
+    opinions.loc[30:, "judge"] = opinions["judge"].clip(-0.8, 0.8)
+    assert np.flatnonzero(ranking.mismatch(given, opinions) > 0.5).tolist() == list(range(30))
+
+
+def test_a_judge_that_contradicts_plainly_right_ratings_loses_its_say():
+    given, opinions = shop(1000, 20)
+    guessing = opinions.assign(judge=np.random.default_rng(0).choice([-0.95, 0.95], 1000))
+    trust = [
+        score_reviews(pd.Series(3 + 2 * given), Scale(1, 5), each)["trust"].mean()
+        for each in (opinions, guessing)
+    ]
+    assert trust == [1, 0]
+    suspects = ranking.mismatch(given, guessing) > 0.5
+    assert suspects[:20].sum() >= 15 and suspects[20:].sum() == 0
+
+
+def test_a_doubtful_review_scores_higher_where_plain_mismatches_are_common():
+    doubtful = []
+    for wrong in (0, 300):
+        given, opinions = shop(3000, wrong)
+        given[-1], opinions.iloc[-1] = 1, -0.36
+        doubtful.append(ranking.mismatch(given, opinions)[-1])
+    assert doubtful[1] > 1.5 * doubtful[0]
+
+
+def test_neutral_mismatches_are_scored_both_ways_and_never_suspects():
+    scale = Scale(0, 2, labels=("negative", "neutral", "positive"))
+    ratings, read = pd.Series([1.0, 1, 2, 2, 0]), [-0.9, 0.1, 0.02, 0.8, 0.9]
+    scores = score_reviews(ratings, scale, pd.DataFrame({"judge": read})).sort_index()
+    assert (scores["neutral_mismatch"] > 0.5).tolist() == [True, False, True, False, False]
+    assert scores["suspect"].tolist() == [False] * 4 + [True]
+    assert scores["reason"][[0, 2]].tolist() == [
+        "Rated neutral, though the text reads as a complaint.",
+        "Rated positive, though the text reads as neutral.",
+    ]
 
 
 def test_contradiction_is_the_distance_past_the_middle():
@@ -56,7 +98,9 @@ def test_the_judges_sample_corrects_the_count_among_the_reviews_that_it_did_not_
     given, opinions = shop(20_000, 2000)
     timid = opinions[["words"]] / 3
     sampled = timid.assign(judge=opinions["judge"].where(np.arange(20_000) % 40 == 0) / 0.75)
-    assert abs(ranking.mismatch(given, sampled).sum() - 2000) < 400
+    whole = ranking.mismatch(given, timid.assign(judge=opinions["judge"] / 0.75)).sum()
+    assert whole == pytest.approx(2000, rel=0.2)
+    assert ranking.mismatch(given, sampled).sum() == pytest.approx(whole, rel=0.15)
     assert (ranking.mismatch(given, sampled) > 0.5).sum() > 2 * (
         ranking.mismatch(given, timid) > 0.5
     ).sum()

@@ -14,16 +14,16 @@ from starlint.core import settings as names
 from starlint.core.errors import StarlintError
 from starlint.core.models import runtime
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
+from starlint.core.progress import Tracker
 from starlint.core.ranking import one_word
-from starlint.core.ranking.head import Consultation
+from starlint.core.ranking.head import BudgetedReader
 from starlint.core.ranking.judges import find_judges, judge_names
-from starlint.core.ranking.opinions import consult
+from starlint.core.ranking.opinions import Panel
 from starlint.core.ranking.readers import FunctionReader, as_reader
 from starlint.core.reviews import Scale
-from starlint.core.reviews.usable import Reviews
+from starlint.core.reviews.records import Reviews
 from starlint.core.settings import Settings
 from starlint.core.store.cache import Cache
-from starlint.core.store.tracker import Tracker
 
 THAI = "กาต้มน้ำเสียหลังจากใช้ได้หนึ่งสัปดาห์ และไม่มีใครตอบข้อความของฉันเลย"
 PLAIN = pd.DataFrame(
@@ -113,7 +113,7 @@ def test_emoji_are_read_and_what_nobody_can_read_is_said_to_be_unread():
 def test_the_judge_reads_on_for_as_long_as_it_finds_mismatches(wrong, least, most):
     texts = [f"{'awful' if n < wrong else 'lovely'} {spelt(n)}" for n in range(3000)]
     reviews = Reviews(pd.DataFrame({"model_text": texts, "rating": 5}), Scale(1, 5))
-    judge = Consultation(as_reader(by_keyword), reviews, np.ones(3000, bool), lambda spent: None)
+    judge = BudgetedReader(as_reader(by_keyword), reviews, np.ones(3000, bool), lambda spent: None)
     judge.read_head(-np.arange(3000.0), seconds=40)
     read = ~np.isnan(judge.leans)
     assert least < read.sum() < most
@@ -127,7 +127,7 @@ def test_the_second_question_goes_to_the_closest_calls_and_counts_for_half():
     reader = FunctionReader(lambda texts: [-0.4] * len(texts), second=second)
     scores = np.array([0.99, 0.5, 0.5, 0.3, 0.4, 0.01])
     for seconds, expected in ((100, [6, 6, 6, 6, 4, 4]), (0.2, [4, 6, 6, 4, 4, 4])):
-        judge = Consultation(reader, reviews, np.ones(6, bool), lambda spent: None)
+        judge = BudgetedReader(reader, reviews, np.ones(6, bool), lambda spent: None)
         judge.read(np.arange(6))
         judge.reread(scores, seconds)
         assert -10 * judge.leans == pytest.approx(expected)
@@ -138,7 +138,7 @@ def test_a_judge_reads_what_another_found_past_its_own_head():
     reviews = Reviews(pd.DataFrame({"model_text": texts, "rating": 5}), Scale(1, 5))
     judges = {"cheap": FunctionReader(by_keyword, cost=0), "dear": FunctionReader(by_keyword)}
     known = pd.DataFrame({"words": np.linspace(0.1, 0.2, 3000)})
-    leans = consult(judges, reviews, np.zeros(3000), known, 40, 0, lambda share: None).leans
+    leans = Panel(judges, reviews, 0).consult(known, np.zeros(3000), 40, lambda share: None)
     assert leans["dear"].notna().sum() < 600
     assert leans["dear"][1000:1003].tolist() == [-0.9] * 3
 
@@ -148,6 +148,20 @@ def test_a_one_sided_file_too_large_for_the_judge_is_read_by_a_word_model_that_i
     scores = starlint.rank(texts, [1] * 1500, judge=SimpleNamespace(read=by_keyword, cost=10))
     assert scores["suspect"].tolist() == [n % 10 == 0 for n in range(1500)]
     assert scores.attrs["expected"]["mismatches"] == pytest.approx(150, rel=0.2)
+
+
+def test_labels_that_are_no_ratings_stop_the_audit_unless_a_judge_was_named(monkeypatch):
+    texts = [f"{'awful' if n % 7 == 0 else 'lovely'} {spelt(n)}" for n in range(90)]
+    intents = [0, 1, 3, 4, 0, 4] * 15
+    named = starlint.rank(texts, intents, scale=(0, 4), judge=by_keyword)
+    assert any("bears no relation" in note for note in named.attrs["notes"])
+    judges = {"judge": as_reader(lambda texts: np.divide(by_keyword(texts), 2))}
+    monkeypatch.setattr("starlint.core.jobs.ranking.find_judges", lambda *_: judges)
+    with pytest.raises(StarlintError, match="bears no relation"):
+        starlint.rank(texts, intents, scale=(0, 4))
+    ratings = [0 if n % 3 else 4 for n in range(90)]
+    texts = [f"{'lovely' if rating else 'awful'} {spelt(n)}" for n, rating in enumerate(ratings)]
+    assert len(starlint.rank(texts, ratings[::-1][:9] + ratings[9:], scale=(0, 4))) == 90
 
 
 def test_near_copies_do_not_vouch_for_each_other(short_export, tiny_options):
@@ -224,15 +238,11 @@ def test_a_best_first_classifier_is_audited_as_it_is_in_a_small_quick_audit(
 
 
 @pytest.mark.slow
-def test_floors_on_a_real_export(shared):
-    reviews = datasets.labelled("apps_english", shared / "data")
-    audit = starlint.audit(reviews[["text", "rating"]], effort="quick")
-    queue = audit.queue.join(reviews[["label", "is_mismatch"]], on=audit.queue["row"] - 1)
-    queue = queue[queue["label"] != "M"]
-    truth, true_count = queue["is_mismatch"], reviews["is_mismatch"].sum()
-    assert average_precision_score(truth, queue["mismatch"]) >= 0.93
-    assert truth[queue["suspect"]].mean() >= 0.9
-    assert queue["suspect"][truth].mean() >= 0.75
-    assert true_count / 1.3 <= queue["mismatch"].sum() <= true_count * 1.3
-    # The whole file's count takes in the rows labelled M, many of which are complaints.
-    assert true_count <= audit.summary["expected"]["mismatches"] <= 1.8 * true_count
+def test_floors_on_a_set_that_the_curves_were_not_fitted_on(shared):
+    reviews = datasets.plant(datasets.all_clothing(shared / "data")[:600], seed=0)
+    scores = starlint.rank(reviews["text"], reviews["rating"])
+    truth, expected = reviews["is_mismatch"], scores.attrs["expected"]
+    assert average_precision_score(truth, scores["mismatch"]) >= 0.8
+    assert truth[scores["suspect"]].mean() >= 0.7
+    assert scores["suspect"][truth].mean() >= 0.7
+    assert expected["low"] <= truth.sum() <= expected["high"]

@@ -4,4 +4,4 @@ def check(audit, draw, export, options):
     assert audit.attack_text("Lovely.", "afterthought").after.text == "Lovely. Whatever."
     page = draw("attacks", audit)
     assert "Afterthought" in page.selectbox(key="attack").options
-    assert "Afterthought" in page.dataframe[0].value["attack"].tolist()
+    assert "Afterthought" in page.dataframe[0].value["Attack"].tolist()

@@ -1,15 +1,18 @@
 import gzip
 import io
 import json
-import zipfile
+from dataclasses import asdict
 from datetime import datetime
 
 import openpyxl
 import pandas as pd
 import pytest
+from pydantic import TypeAdapter
 
 from starlint.core.errors import StarlintError
-from starlint.core.reviews import read_export
+from starlint.core.reviews import ParseReport, Source, UnreadableFile, formats, read_export
+from starlint.core.reviews.gathering import gather_again
+from tests.archives import zipped
 
 REVIEWS = [
     {"stars": 5, "comment": "Bright, warm light."},
@@ -19,14 +22,6 @@ REVIEWS = [
 FRAME = pd.DataFrame(REVIEWS)
 CSV = FRAME.to_csv(index=False)
 ROWS = [["stars", "comment"], *[list(review.values()) for review in REVIEWS]]
-
-
-def zipped(files):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return out.getvalue()
 
 
 def workbook(**sheets):
@@ -213,6 +208,32 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
         read_export([tmp_path / "gone.csv"])
     with pytest.raises(StarlintError, match="is a folder"):
         read_export([tmp_path])
+
+
+def test_a_bad_file_among_good_ones_is_told_by_its_position():
+    contents = [CSV.encode(), b"%PDF-1.7", SAVED["excel"]]
+    with pytest.raises(UnreadableFile, match="b is a PDF") as refused:
+        read_export([Source(*pair) for pair in zip("abc", contents, strict=True)])
+    assert refused.value.position == 1
+
+
+def test_recorded_formats_are_not_detected_again(monkeypatch):
+    french = "stars,comment\n5,Très bonne lampe livrée à temps\n".encode("cp1252")
+    contents = [zipped({"a.csv": french, "b.json": "[]"}), SAVED["json lines"].encode()]
+    export = read_export([Source("download", content) for content in [*contents, SAVED["excel"]]])
+    stored = json.loads(json.dumps(asdict(export.reading)))
+    kinds = [["csv", "cp1252"], ["json", "utf-8"], ["jsonl", "utf-8"], ["workbook", None]]
+    assert stored["formats"] == kinds
+    names = [source.name for source in export.sources]
+    assert names == ["download.zip", "download (2).json", "download (3).xlsx"]
+    restored = TypeAdapter(ParseReport).validate_python
+    older = restored({k: v for k, v in stored.items() if k != "formats"})
+    assert gather_again(export.sources, older).table.cells.equals(export.original)
+
+    monkeypatch.delattr(formats, "_kind")
+    monkeypatch.delattr(formats, "_encoding")
+    renamed = [Source(f"{n}.txt", source.content) for n, source in enumerate(export.sources)]
+    assert gather_again(renamed, restored(stored)).table.cells.equals(export.original)
 
 
 def test_a_csv_cut_between_cells_says_so(read):

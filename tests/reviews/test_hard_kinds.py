@@ -270,12 +270,25 @@ def test_encodings_are_found_and_named(read, encoding, text):
     assert "--encoding" in export.reading.notes[0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_a_stray_byte_costs_only_itself(read, encoding):
+@pytest.mark.parametrize(("encoding", "rows"), [("utf-8", 500), ("cp1252", 3)])
+def test_a_stray_byte_costs_only_itself(read, encoding, rows):
     good = "5,Très bonne lampe livrée à temps\n".encode(encoding)
-    export = read(b"stars,text\n" + good * 3 + b"1,Trop sombre\x81\n")
-    assert export.records.text[2:].tolist() == ["Très bonne lampe livrée à temps", "Trop sombre�"]
+    export = read(b"stars,text\n" + good * rows + b"1,Trop sombre\x81\n")
+    assert export.records.text[-2:].tolist() == ["Très bonne lampe livrée à temps", "Trop sombre�"]
     assert "could not be read, shown as �: 1." in export.reading.notes[-1]
+
+
+def test_utf8_that_a_stray_byte_disguises_is_named_with_the_way_out(read):
+    content = "stars,text\n5,Très bonne lampe livrée à temps\n".encode() + b"1,Trop sombre\x81\n"
+    assert "--encoding utf-8" in read(content).reading.notes[-1]
+    assert read(content, encoding="utf-8").records.text[0] == "Très bonne lampe livrée à temps"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_the_encoding_is_found_however_late_the_first_letter_comes(read, encoding):
+    text = "Отличная лампа, очень доволен покупкой"
+    content = "stars,text\n" + f"5,{'A lovely lamp. ' * 200}\n" * 100 + f"5,{text}\n"
+    assert read(content.encode(encoding)).records.text.iloc[-1] == text
 
 
 def test_an_encoding_can_be_chosen(read):

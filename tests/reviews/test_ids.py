@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from starlint.core.reviews import Choices, read_export
-from starlint.core.reviews.ids import find_id_column, match_reviews, review_ids
+from starlint.core.reviews.ids import find_id_column, match_reviews, repeated_records, review_ids
 
 
 def reviews(texts, ids="", rating=5.0, product="", author="", date=None):
@@ -70,3 +70,36 @@ def test_which_reviews_are_the_same(earlier, later, matches):
 def test_a_review_without_an_id_is_known_by_its_content_and_details():
     ids = review_ids(reviews(["Good"] * 4, ["a", "", "", ""], author=["Ann", "Ann", "Ann", "Bo"]))
     assert ids[0] == "a" and ids[1] == ids[2] != ids[3]
+
+
+@pytest.mark.parametrize("row", range(12))
+@pytest.mark.parametrize("edit", ["deleted", "inserted"])
+def test_ids_that_number_the_rows_lose_no_review_wherever_a_row_changes(row, edit):
+    texts = [f"Review {n}" for n in range(12)]
+    later = texts[:row] + (texts[row + 1 :] if edit == "deleted" else ["New", *texts[row:]])
+    numbered = (reviews(each, [f"r{n}" for n in range(len(each))]) for each in (texts, later))
+    still_there = {n: later.index(text) for n, text in enumerate(texts) if text in later}
+    assert match_reviews(*numbered).to_dict() == still_there
+
+
+def test_an_export_that_holds_every_row_three_times_still_has_ids():
+    table = pd.DataFrame({"text": ["Good", "Bad"], "rating": [5, 1], "review_id": ["a", "b"]})
+    export = read_export(pd.concat([table] * 3, ignore_index=True), Choices(("text",), "rating"))
+    assert find_id_column(export.reading, export.original, None) == "review_id"
+
+
+@pytest.mark.parametrize(
+    ("table", "repeated"),
+    [
+        pytest.param(reviews(["Good"] * 3, list("aba")), [0, 2], id="one id"),
+        pytest.param(reviews(["Good"] * 3), [], id="strangers"),
+        pytest.param(reviews(["Good"] * 2, "a", [5.0, 4.0]), [], id="edited"),
+        pytest.param(reviews(list("ABCAEF"), list("123123")), [], id="files numbered apart"),
+        pytest.param(
+            reviews(["Good"] * 2, author="Ann", date="2024-05-01 10:07"), [0, 1], id="time"
+        ),
+        pytest.param(reviews(["Good"] * 2, author="A user", date="2024-05-01"), [], id="day only"),
+    ],
+)
+def test_which_rows_are_one_record(table, repeated):
+    assert repeated_records(table).index.tolist() == repeated

@@ -3,17 +3,21 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from starlint.core.cli import main
-from starlint.core.reviews import Choices, Reading, Source, read_export, remember
-from starlint.core.store.home import choices_folder
+from starlint.core.home import choices_folder
+from starlint.core.reviews import Choices, ColumnsError, ParseReport, Source, read_export, remember
+from starlint.core.reviews.records import RECORD_COLUMNS
 
 AMBIGUOUS = "rating,score,text\n5,1,Lovely lamp\n1,4,Dim\n3,5,It is fine\n"
 
@@ -61,7 +65,7 @@ def test_a_frame_is_read_like_its_file(read):
 def test_a_reading_survives_json(read):
     for content in ("Yes,Lovely lamp\nNo,Dim and dear\n", "rating,text\n4.5,Lovely lamp\n"):
         reading = read(content, rating=0 if "Yes" in content else None).reading
-        assert Reading.from_dict(json.loads(json.dumps(reading.to_dict()))) == reading
+        assert TypeAdapter(ParseReport).validate_json(json.dumps(asdict(reading))) == reading
 
 
 def test_a_correction_is_remembered_for_the_same_columns_and_yields_to_a_new_one(tmp_path):
@@ -77,12 +81,32 @@ def test_a_correction_is_remembered_for_the_same_columns_and_yields_to_a_new_one
 
 
 def test_a_correction_is_not_applied_to_a_file_that_contradicts_it(tmp_path):
-    days = [f"{day}/04/2024" for day in (3, 25, 9, 11, 12)] * 8
-    frame = pd.DataFrame({"rating": [1, 2, 3, 4, 5] * 8, "text": "A good lamp", "date": days})
+    days = [f"{day}/04/2024" for day in (3, 25, 9, 11, 12)]
+    ratings = [f"{n}/5" for n in range(1, 6)]
+    frame = pd.DataFrame({"rating": ratings, "text": "A good lamp", "date": days})
     remember(Choices(scale=(1, 10), day_first=False), list(frame), tmp_path, "hotels.csv")
     export = read_export(frame, remembered=tmp_path)
     assert (export.reading.scale.high, export.records.date[0].month) == (5, 4)
     assert not export.reading.remembered
+    assert export.reading.notes[0].endswith("were not applied: scale 1 to 10.")
+
+
+def test_a_remembered_scale_holds_though_no_rating_passes_five(tmp_path):
+    frame = pd.DataFrame({"rating": [1, 2, 3, 4, 5] * 20, "text": "A poor lamp"})
+    remember(Choices(scale=(1, 10)), list(frame), tmp_path, "january.csv")
+    reading = read_export(frame, remembered=tmp_path).reading
+    assert (reading.scale.high, reading.remembered) == (10, True)
+
+
+def test_a_remembered_scale_does_not_join_files_on_different_scales(tmp_path):
+    def file(name, top):
+        rows = "".join(f"{n % top + 1},A good lamp\n" for n in range(40))
+        return Source(name, f"rating,text\n{rows}".encode())
+
+    remember(Choices(scale=(1, 10)), ["rating", "text"], tmp_path)
+    with pytest.raises(ColumnsError, match="different rating scales"):
+        read_export([file("a", 5), file("b", 10)], remembered=tmp_path)
+    assert read_export([file("a", 5), file("b", 4)], remembered=tmp_path).reading.scale.high == 10
 
 
 def test_a_correction_under_which_the_file_is_unreadable_is_not_applied(tmp_path):
@@ -192,3 +216,17 @@ def test_the_same_reviews_saved_in_any_way_read_the_same_or_name_the_doubt(read,
     assert export.reading.describe()["scale"] == [1, 5]
     doubted = any("the day or the month" in note for note in export.reading.notes)
     assert doubted or records.date.dt.date.tolist() == [day for _, _, day in reviews]
+
+
+def test_the_records_have_the_declared_columns_and_types(read):
+    records = read("text,stars\nGood light,5\nDim,\n").records
+    assert list(records.dtypes.astype(str).items()) == list(RECORD_COLUMNS.items())
+
+
+def test_a_message_masks_a_cell_before_it_cuts_it(read):
+    long = "Not sure what to put here, so please call and ask me: +44 20 7946 0958"
+    assert long[:60].endswith("+44 20")
+    table = f'text,rating\nGood light,"{long}"\nDim,Whatever\n'
+    with pytest.raises(ColumnsError, match="cannot put in order") as refused:
+        read(table, rating="rating")
+    assert "+44" not in str(refused.value)

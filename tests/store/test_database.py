@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from starlint.core.judging.sample import planned_sample, sample_design
-from starlint.core.judging.verdicts import record, whole_log
 from starlint.core.store import database
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
+from starlint.core.verdicts.log import record, whole_log
+from starlint.core.verdicts.sample import planned_sample, sample_design
 
 FORMAT_1 = Path(__file__).parent.parent / "stored" / "format-1"
 
@@ -28,7 +28,7 @@ def test_format_1_is_read_untouched_and_migrated_by_the_first_write(old):
     assert (len(log), set(log["kind"]), len(sample)) == (4, {"mismatch"}, 25)
     assert (old.path / VERDICTS_FILE).read_bytes() == (FORMAT_1 / VERDICTS_FILE).read_bytes()
     record(old, [0], "right", "C")
-    assert version(old) == 2
+    assert version(old) == 3
     assert whole_log(old)[:4].equals(log) and planned_sample(old).equals(sample)
     assert whole_log(old)["action"].iloc[-1] == log["action"].max() + 1
     sizes = sample_design(old)["stratum"].value_counts()

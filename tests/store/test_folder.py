@@ -6,13 +6,13 @@ import pytest
 
 import starlint
 from starlint.core.errors import StarlintError
-from starlint.core.judging.verdicts import current_verdicts, record
-from starlint.core.preparation import prepare_audit
+from starlint.core.jobs.preparation import prepare_audit
 from starlint.core.reviews import Choices, read_export
 from starlint.core.settings import Settings
 from starlint.core.store import files, results
 from starlint.core.store.folder import AuditFolder, list_audits, unreadable_audits
 from starlint.core.store.uploads import read_uploads
+from starlint.core.verdicts.log import current_verdicts, record
 
 FRAME = pd.DataFrame({"rating": [5, 1], "text": ["Good pan", "Bad pan"], "title": ["Yes", "No"]})
 
@@ -100,6 +100,29 @@ def test_a_manifest_from_elsewhere_cannot_name_files_outside_the_audit(judged):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"results": "../.."}))
     with pytest.raises(StarlintError, match="damaged"):
         AuditFolder(judged.path)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"name": 7},
+        {"by": "product"},
+        {"created": "2026-01-01T10:00"},
+        {"format_version": 0},
+        {"settings": {"effort": "heroic"}},
+        {"settings": {"model": None}},
+    ],
+)
+def test_a_manifest_with_a_wrong_value_counts_as_damaged(judged, wrong):
+    manifest = judged.path / "audit.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | wrong))
+    assert "damaged" in unreadable_audits(judged.path.parent)[judged.path]
+
+
+def test_an_audit_keeps_its_first_owner(tmp_path):
+    for owner in ("ana@example.com", "ben@example.com", None):
+        audit = prepare_audit(tmp_path, read_export(FRAME), Settings(), owner=owner)
+        assert audit.update(name="March").manifest.owner == "ana@example.com"
 
 
 def test_a_file_reaches_the_disk_before_it_takes_its_name(tmp_path, monkeypatch):

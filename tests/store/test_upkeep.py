@@ -3,16 +3,16 @@ import os
 import numpy as np
 import pytest
 
-from starlint.core import jobs
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
-from starlint.core.judging.sample import plan_sample
-from starlint.core.judging.verdicts import record, undo
-from starlint.core.preparation import change_settings
+from starlint.core.home import cache_folder
+from starlint.core.jobs import runner
+from starlint.core.jobs.preparation import change_settings
 from starlint.core.store.cache import Cache
 from starlint.core.store.folder import VERDICTS_FILE, AuditFolder
-from starlint.core.store.home import cache_folder
 from starlint.core.store.upkeep import delete_audit, delete_damaged, trim_cache
+from starlint.core.verdicts.log import record, undo
+from starlint.core.verdicts.sample import plan_sample
 
 LINES = [(5, "A private complaint", -1), (1, "Poor", -1), (5, "Good", 1)]
 
@@ -97,7 +97,7 @@ def test_the_users_files_among_the_results_outlive_a_rerun_and_a_deletion(
     for path in [*mine, audit.path / "results" / "scores.parquet"]:
         path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
-    jobs.run(change_settings(audit, tiny_settings))
+    runner.run(change_settings(audit, tiny_settings))
     delete_audit(AuditFolder(audit.path))
     left = {path for path in audit.path.rglob("*") if path.is_file()}
     assert left == {*mine, audit.path / "results" / "scores.parquet"}

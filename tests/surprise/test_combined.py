@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from starlint.core.surprise.combined import Combined, rewording_odds
-from starlint.core.surprise.rewording import Vocabulary
+from starlint.core.surprise.combined import Combined, Vocabulary, rewording_odds
 
 VOCABULARY = Vocabulary(["a good pan", "a good lid", "a bad pan"])
 

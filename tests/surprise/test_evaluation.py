@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from starlint.core.surprise.comparison import CLEAN, auc_table
-from starlint.core.surprise.evaluation import alarms, auc, auc_interval, threshold
+from starlint.core.surprise.evaluation import CLEAN, alarms, auc, auc_interval, auc_table, threshold
 from starlint.core.surprise.topic import topic_distances
 
 SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=20).map(np.array)

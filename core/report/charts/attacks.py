@@ -1,4 +1,4 @@
-"""Charts of attacks. They take the results of `attacks.rates` and `attacks.length`."""
+"""Charts of attacks. They take `success_rates` and a `LengthEffect`."""
 
 from typing import Any
 
@@ -7,12 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from starlint.core.attacks.length import LengthEffect
+from starlint.core.robustness.length import LengthEffect
 from starlint.core.wording import counted
 
 from .style import BLUE, GREY, ORANGE, SERIES_COLOURS, hover_text, styled
 
-_BAND, _MOVE = "rgba(59, 130, 196, 0.2)", "#c2255c"
+_MOVE = "#c2255c"
 _WORD_TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 
@@ -34,41 +34,61 @@ def _rates(rates: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def success_by_length(effect: LengthEffect) -> go.Figure:
+def success_by_length(effect: LengthEffect, height: int = 330) -> go.Figure:
     """The fitted curve in its band, and the observed rates as dots."""
-    figure, curve, observed = go.Figure(), effect.curve, effect.observed
-    if curve is not None:
-        figure.add_scatter(
-            x=np.r_[curve["words"], curve["words"][::-1]],
-            y=np.r_[curve["high"], curve["low"][::-1]],
-            mode="none",
-            fill="toself",
-            fillcolor=_BAND,
-            hoverinfo="skip",
-        )
-        figure.add_scatter(
-            x=curve["words"],
-            y=curve["rate"],
-            line={"color": BLUE, "width": 3},
-            customdata=curve[["low", "high"]],
-            hovertemplate="At %{x:.0f} words: %{y:.1%}<br>95% interval %{customdata[0]:.1%} to "
-            "%{customdata[1]:.1%}<extra></extra>",
-        )
-    figure.add_scatter(
+    figure = _length_axes(go.Figure(_length_traces(effect, "", BLUE, ORANGE)), height)
+    figure.add_vline(effect.limit, line={"color": GREY, "width": 1, "dash": "dot"})
+    return figure.update_layout(showlegend=False, margin_t=10)
+
+
+def before_and_after(before: LengthEffect, after: LengthEffect) -> go.Figure:
+    """Success against length, for the audited model and for the hardened one."""
+    traces = _length_traces(before, "Audited model", ORANGE, ORANGE)
+    return _length_axes(go.Figure(traces + _length_traces(after, "Hardened", BLUE, BLUE)), 330)
+
+
+def _length_traces(effect: LengthEffect, name: str, line: str, dots: str) -> list[go.Scatter]:
+    curve, observed = effect.curve, effect.observed
+    marks = go.Scatter(
         x=observed["words"],
         y=observed["flipped"] / observed["tries"],
+        name=name,
+        legendgroup=name,
         mode="markers",
-        marker={"color": ORANGE, "size": 9},
+        marker={"color": dots, "size": 9},
         cliponaxis=False,
         customdata=observed[["shortest", "longest", "flipped", "tries"]],
         hovertemplate="%{customdata[0]} to %{customdata[1]} words: %{customdata[2]:,} of "
         "%{customdata[3]:,} tries flipped<extra></extra>",
     )
-    figure.add_vline(effect.limit, line={"color": GREY, "width": 1, "dash": "dot"})
-    styled(figure, "Words in the review", "Tries that flipped it", height=330)
-    figure.update_layout(showlegend=False, margin_t=10)
+    if curve is None:
+        return [marks]
+    band = go.Scatter(
+        x=np.r_[curve["words"], curve["words"][::-1]],
+        y=np.r_[curve["high"], curve["low"][::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=line,
+        opacity=0.2,
+        hoverinfo="skip",
+    )
+    fitted = go.Scatter(
+        x=curve["words"],
+        y=curve["rate"],
+        line={"color": line, "width": 3},
+        customdata=curve[["low", "high"]],
+        hovertemplate="At %{x:.0f} words: %{y:.1%}<br>95% interval %{customdata[0]:.1%} to "
+        "%{customdata[1]:.1%}<extra></extra>",
+    )
+    return [*(each.update(legendgroup=name, showlegend=False) for each in (band, fitted)), marks]
+
+
+def _length_axes(figure: go.Figure, height: int) -> go.Figure:
+    styled(figure, "Words in the review", "Tries that flipped it", height)
     figure.update_xaxes(type="log", tickvals=_WORD_TICKS)
-    return figure.update_yaxes(tickformat=".1~%", rangemode="tozero")
+    # The band flares where reviews are few, and would flatten the rest.
+    top = 1.5 * max(0.02, *(max(trace.y) for trace in figure.data if not trace.fill))
+    return figure.update_yaxes(tickformat=".1~%", range=[0, min(top, 1.02)])
 
 
 def move(example: pd.Series, background: pd.DataFrame, backwards: bool) -> go.Figure:

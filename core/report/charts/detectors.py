@@ -1,19 +1,20 @@
-"""Charts of detectors. They take the tables of `surprise.comparison`."""
+"""Charts of detectors. They take the tables of `surprise.evaluation`."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from sklearn.metrics import roc_curve
 
-from starlint.core.attacks.detection_results import title
+from starlint.core.robustness.detection import HEADLINE_DETECTORS
+from starlint.core.robustness.outcomes import attack_title
 from starlint.core.surprise.catalogue import DETECTORS
-from starlint.core.surprise.comparison import AttackVsClean
+from starlint.core.surprise.evaluation import AttackVsClean
 
 from .style import BLUE, GREY, ORANGE, SERIES_COLOURS, hover_text, plain, styled
 
 _DASHES = ("solid", "dot", "dash", "dashdot")
 _BINS = 40
-# A few texts lie so far out that the others would share test bar. They go into the first.
+# A few texts lie so far out that the others would share one bar. They go into the first.
 _TAIL = 0.02
 
 
@@ -30,10 +31,15 @@ def _lines(names: list[str]) -> dict[str, dict[str, str]]:
     }
 
 
-def roc_curves(test: AttackVsClean, false_positive_rate: float) -> go.Figure:
+def _headline_first(names: list[str]) -> list[str]:
+    return list(dict.fromkeys([*(name for name in HEADLINE_DETECTORS if name in names), *names]))
+
+
+def roc_curves(test: AttackVsClean, false_positive_rate: float, height: int = 460) -> go.Figure:
+    """A curve for each detector. Variants of one that is drawn wait in the legend."""
     is_attacked = np.repeat([False, True], [len(test.clean), len(test.attacked)])
     figure = go.Figure()
-    for name, line in _lines(test.detectors).items():
+    for name, line in _lines(_headline_first(test.detectors)).items():
         false_alarms, recall, _ = roc_curve(
             is_attacked, np.r_[test.clean[name], test.attacked[name]]
         )
@@ -49,14 +55,14 @@ def roc_curves(test: AttackVsClean, false_positive_rate: float) -> go.Figure:
     faint = {"color": GREY, "width": 1, "dash": "dot"}
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=faint)
     figure.add_vline(false_positive_rate, line=faint | {"dash": "dash"})
-    styled(figure, "Clean texts flagged (false-positive rate)", "Attacks caught (recall)", 460)
+    styled(figure, "Clean texts flagged (false-positive rate)", "Attacks caught (recall)", height)
     figure.update_xaxes(tickformat=".0%", range=[-0.01, 1])
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.02])
 
 
 def auc_grid(aucs: pd.DataFrame) -> go.Figure:
-    """Every detector's AUC for every attack, under test protocol."""
-    names = [name for name in DETECTORS if name in set(aucs["detector"])]
+    """Every detector's AUC for every attack, under one protocol."""
+    names = _headline_first([name for name in DETECTORS if name in set(aucs["detector"])])
     rows = [cell for _, cell in aucs.groupby(["attack", "typos"], dropna=False, sort=False)]
     figures = [row.set_index("detector").loc[names, ["auc", "auc_low", "auc_high"]] for row in rows]
     values = np.array(figures, dtype=float)
@@ -87,13 +93,13 @@ def auc_grid(aucs: pd.DataFrame) -> go.Figure:
 
 def _row_name(line: pd.Series) -> str:
     typos = None if pd.isna(line["typos"]) else line["typos"]
-    return f"{plain(title(line['attack'], typos))} ({line['successes']:,})"
+    return f"{plain(attack_title(line['attack'], typos))} ({line['successes']:,})"
 
 
 def caught(figures: pd.DataFrame) -> go.Figure:
-    """Each detector's recall on one attack, with the headline's detector highlighted."""
+    """Each detector's recall on one attack, with the headline's detectors highlighted."""
     lines = figures[figures["detector"].isin(DETECTORS)]
-    lines = lines.assign(colour=np.where(np.arange(len(lines)) == 0, BLUE, GREY))
+    lines = lines.assign(colour=np.where(lines["detector"].isin(HEADLINE_DETECTORS), BLUE, GREY))
     lines = lines[::-1].sort_values("recall", kind="stable")
     kinds = [DETECTORS[name] for name in lines["detector"]]
     bars = go.Bar(
@@ -112,7 +118,7 @@ def caught(figures: pd.DataFrame) -> go.Figure:
 
 
 def log_likelihoods(test: AttackVsClean, detector: str) -> go.Figure:
-    """Clean and attacked texts under the Gaussians of `detector`, test of the two RDEs."""
+    """Clean and attacked texts under the Gaussians of `detector`, one of the two RDEs."""
     clean, attacked = (texts[f"{detector}_likelihood"] for texts in (test.clean, test.attacked))
     least = min(clean.quantile(_TAIL), attacked.quantile(5 * _TAIL))
     edges = np.histogram_bin_edges([least, max(clean.max(), attacked.max())], _BINS)

@@ -1,4 +1,4 @@
-"""Charts of the Model page."""
+"""Charts of the model's tuning, and of the test of a cleaning."""
 
 from typing import Literal
 
@@ -16,11 +16,14 @@ def learning_curve(curves: pd.DataFrame, measure: Literal["loss", "accuracy"]) -
         for rows, name, colour in (("training", "Training", GREY), ("held_out", "Held out", BLUE))
     ]
     figure = styled(go.Figure(lines), "Reviews seen in training", measure.title(), height=300)
-    return figure.update_yaxes(tickformat=".1%" if measure == "accuracy" else ".2f")
+    if measure == "loss":
+        return figure.update_yaxes(rangemode="tozero")
+    lowest = min(0.95, curves.filter(like="accuracy").min(axis=None))
+    return figure.update_yaxes(tickformat=".1~%", range=[lowest - 0.02, 1.005])
 
 
 def cleaning_gains(table: pd.DataFrame) -> go.Figure:
-    """Draws a `Proof`'s table: each gain over the raw data, in points, with its interval."""
+    """Draws a `CleaningEvaluation`'s table: each gain over the raw data, with its interval."""
     points = 100 * table.iloc[:0:-1]
     marks = go.Scatter(
         x=points["gain"],

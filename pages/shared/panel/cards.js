@@ -14,10 +14,18 @@ class Cards extends Panel {
   ratings = element("div", { className: "ratings" });
   measure = button("", "e", () => this.notify("measure", this.current.reviews[0]), "small");
   hint = element("span");
+  estimate = element("div");
+  soFar = element(
+    "details",
+    { className: "so-far", ontoggle: () => this.outbox.send() },
+    element("summary", {}, "The estimate so far"),
+    this.estimate,
+    element("div", { className: "faint" }, "Read to the end: to stop when the figure pleases you makes it biased."),
+  );
 
   build() {
     const { verdicts, causes, source, question } = this.data;
-    this.verdictButtons = verdicts.map(({ name, title, key }) => button(title, key, () => this.judge(name)));
+    this.verdictButtons = verdicts.map(({ name, title, key }) => button(title, key, () => this.give(name)));
     this.causeButtons = causes.map(({ name, title, key }) => {
       const toggle = () => {
         this.cause = this.cause === name ? "" : name;
@@ -47,14 +55,14 @@ class Cards extends Panel {
       this.copiesLabel,
     );
     const more = element("div", { className: "more faint" }, this.hint, this.measure);
-    const review = element("div", {}, this.card, this.end, more);
+    const review = element("div", {}, this.card, this.end, more, source === "sample" && this.soFar);
     this.root.replaceChildren(this.progress, this.alert, element("div", { className: "columns" }, review, keys));
     if (typing) this.note.focus();
     this.drawn = undefined;
     this.draw();
   }
 
-  judge(verdict, rating = this.current?.proposal) {
+  give(verdict, rating = this.current?.proposal) {
     if (!this.current || this.blocked) return;
     const mismatch = verdict === "mismatch";
     if (mismatch && rating === null) {
@@ -86,7 +94,7 @@ class Cards extends Panel {
     this.draw();
   }
 
-  // A review that was judged before comes with the auditor's own cause and note.
+  // A review that has a verdict comes with the auditor's own cause and note.
   show(card, { cause = card?.cause ?? "", note = card?.note ?? "", withCopies = true } = {}) {
     this.current = card ?? null;
     this.cause = cause;
@@ -105,7 +113,12 @@ class Cards extends Panel {
   wants() {
     const behind = (withCopies) =>
       this.steps.filter((step) => step.withCopies === withCopies).map((step) => step.card.reviews[0]);
-    return { ...super.wants(), behind: behind(false), with_copies: behind(true) };
+    return { ...super.wants(), behind: behind(false), with_copies: behind(true), estimate: this.soFar.open };
+  }
+
+  receive(reply, wants) {
+    if (reply.list && wants) this.estimate.textContent = reply.list.estimate ?? "";
+    super.receive(reply, wants);
   }
 
   except(entries, cards) {
@@ -171,7 +184,7 @@ class Cards extends Panel {
     const proposed = choices.find(({ value }) => value === card.proposal);
     const label = this.data.verdicts[0].title + (proposed ? `: should be ${proposed.name}` : "");
     this.verdictButtons[0].firstChild.textContent = label;
-    const choose = (value) => this.judge("mismatch", value);
+    const choose = (value) => this.give("mismatch", value);
     let controls = choices.map(({ value, title, key }) => button(title, key, () => choose(value), "small"));
     if (choices.length > 10) {
       const options = choices.map(({ value, name }) => new Option(name, value));

@@ -62,6 +62,7 @@ class Outbox {
     this.due = true;
     if (this.sending) return;
     this.sending = true;
+    await null; // The panel first finishes its move, so that it asks for what follows.
     while (this.due) {
       this.due = false;
       const panel = this.panel;

@@ -13,7 +13,7 @@ function button(label, key, onclick, className = "") {
     made.append(element("kbd", { ariaHidden: "true" }, key.toUpperCase()));
     made.ariaKeyShortcuts = made.dataset.key = key;
   }
-  // A double click must not judge the next card unseen, nor Space repeat the last click.
+  // A double click must not reach the next card, nor Space repeat the last click.
   made.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), true);
   made.addEventListener("mousedown", (event) => {
     event.preventDefault();
@@ -134,7 +134,7 @@ class Panel {
     const waiting = this.outbox.presses.length;
     const unsaved = waiting ? ` Waiting to be saved: ${waiting}.` : "";
     this.alert.textContent = this.outbox.failure ? this.outbox.failure + unsaved : (this.refusal ?? "");
-    const idle = this.data.writable ? `Judging as ${this.who}.` : "This audit is read-only.";
+    const idle = this.data.writable ? `Auditing as ${this.who}.` : "This audit is read-only.";
     this.status.textContent = waiting ? "Saving…" : this.said || idle;
     this.undoButton.disabled = this.blocked;
     this.root.dataset.waiting = waiting;

@@ -27,7 +27,7 @@ class Table extends Panel {
     const head = element("thead", {}, element("tr", {}, element("th", {}, this.all), ...titles));
     if (this.verdictButtons) return this.scroller.querySelector("thead").replaceWith(head);
 
-    this.verdictButtons = verdicts.map(({ name, title, key }) => button(title, key, () => this.judge(name)));
+    this.verdictButtons = verdicts.map(({ name, title, key }) => button(title, key, () => this.give(name)));
     this.all.onchange = () => this.tick(this.rows, this.all.checked);
     this.body.onclick = (event) => this.onRowClick(event);
     this.scroller.append(element("table", {}, head, this.body), this.end);
@@ -55,7 +55,7 @@ class Table extends Panel {
     this.draw();
   }
 
-  judge(verdict) {
+  give(verdict) {
     const rows = this.rows.filter((row) => this.ticked.has(row.reviews[0]));
     if (!rows.length || this.blocked) return;
     const fields = [this.rating, this.cause, this.note].map((field) => field.value);
@@ -65,6 +65,13 @@ class Table extends Panel {
     const receipt = this.press({ reviews, verdict, rating: verdict === "mismatch" ? rating : null, cause, note });
     this.steps.push({ receipt, rows, fields, who: this.who });
     this.restore([], ["", "", ""]);
+    this.draw();
+  }
+
+  // Only the verdicts given in this table, as only those come back on screen.
+  undo() {
+    if (this.steps.length) return super.undo();
+    this.said = "Nothing to undo in this table. In Cards, Undo shows and takes back earlier verdicts.";
     this.draw();
   }
 
@@ -78,7 +85,7 @@ class Table extends Panel {
     [this.rating.value, this.cause.value, this.note.value] = fields;
   }
 
-  // A ticked row keeps its place even if a colleague has judged it meanwhile.
+  // A ticked row keeps its place even if a colleague has given it a verdict meanwhile.
   take(entries, empty) {
     this.empty = empty;
     const listed = new Set(entries.map((row) => row.reviews[0]));

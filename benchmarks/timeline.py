@@ -1,0 +1,115 @@
+"""False claims in files with shuffled dates and groups, and planted incidents that are found.
+
+It needs a finished audit of apps_english and one of app_reviews, and runs no model.
+"""
+
+import argparse
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import starlint
+from starlint.core.analysis.comparison import Cohort, compare_periods
+from starlint.core.analysis.summary import Analysis
+from starlint.core.analysis.timeline import Timeline, theme_trends
+
+MOVED, DAYS, NEAR = 25, 10, pd.Timedelta(days=7)
+# The levels in core/analysis were set on seeds from this one on. Those below it are reported.
+TUNING_SEEDS = 10_000
+
+
+def shuffled(values: pd.Series, random: np.random.Generator) -> pd.Series:
+    return values.set_axis(random.permutation(values.index)).sort_index()
+
+
+def with_dates(timeline: Timeline, dates: pd.Series, random: np.random.Generator) -> Timeline:
+    """The timeline with these dates, and with shuffled versions."""
+    records, reviews = (table.assign(date=dates) for table in (timeline.records, timeline.reviews))
+    versions = shuffled(timeline.versions.reindex(reviews.index), random).dropna()
+    return replace(timeline, records=records, reviews=reviews, versions=versions)
+
+
+def false_claims(analysis: Analysis, random: np.random.Generator) -> dict[str, bool]:
+    dates = shuffled(analysis.timeline.records["date"], random)
+    timeline, names = with_dates(analysis.timeline, dates, random), analysis.themes["name"].tolist()
+    members = analysis.theme_members
+    whole = Cohort("", analysis.scale, analysis.reviews, timeline.records["rating"], names, members)
+    figures, themes = compare_periods(whole, dates, timeline.strongest_day).claims
+    trends = theme_trends(members, timeline.reviews["date"].dropna(), pd.Index(names))
+    groupings = [analysis.grouped(by, shuffled(v, random)) for by, v in analysis.labels.items()]
+    return {
+        "incident": bool(timeline.incidents),
+        "step": bool(timeline.steps),
+        "trend": bool(set(trends) - {"steady", "unclear"}),
+        "compare": any(claim.stands for claim in figures + themes),
+        "groups": any(len(grouping.notable) for grouping in groupings),
+    }
+
+
+def planted(
+    timeline: Timeline, labels: pd.Series, label: str, random: np.random.Generator, shuffle: bool
+) -> dict[str, bool]:
+    """Moves some of the reviews with one of the `labels` into ten days.
+
+    An incident is named rightly if that is the commonest label among all the reviews with its
+    theme or wording, or if its theme matches the label best, by F1.
+    """
+    labelled = labels.index[labels == label]
+    dates = timeline.records["date"]
+    dates = shuffled(dates, random) if shuffle else dates.copy()
+    first, last = dates.quantile([0.02, 0.98]).dt.normalize()
+    start = first + pd.Timedelta(days=random.integers((last - first).days - DAYS))
+    moved = pd.Index(random.choice(labelled, MOVED, replace=False))
+    dates[moved] = start + pd.to_timedelta(random.integers(DAYS, size=MOVED), "D")
+    end, themes = start + pd.Timedelta(days=DAYS - 1), timeline.themes
+    incidents = with_dates(timeline, dates, random).incidents
+    found = [each for each in incidents if each.members.isin(moved).sum() >= 5]
+    dated = [each for each in found if max(abs(each.start - start), abs(each.end - end)) <= NEAR]
+    groups = themes["review"].isin(labelled).groupby(themes["theme"])
+    best = (groups.sum() / (groups.size() + len(labelled))).idxmax()
+    named = [
+        each
+        for each in dated
+        if each.name == best or label in labels[labels.index.isin(each.raising)].mode().tolist()
+    ]
+    return {"found": bool(found), "and dated": bool(dated), "and named": bool(named)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("apps_english", type=Path, help="its audit's folder")
+    parser.add_argument("app_reviews", type=Path, help="its audit's folder")
+    parser.add_argument("--labels", type=Path, default="../shared/themes/apps_english_labels.csv")
+    parser.add_argument("--files", type=int, default=100, help="shuffled files of each set")
+    parser.add_argument("--planted", type=int, default=60, help="planted files of each kind")
+    parser.add_argument("--tuning", action="store_true", help="use seeds that are not reported")
+    arguments = parser.parse_args()
+    offset = TUNING_SEEDS * arguments.tuning
+    folders = (arguments.apps_english, arguments.app_reviews)
+    analyses = [found for folder in folders if (found := starlint.open_audit(folder).analysis())]
+    for folder, analysis in zip(folders, analyses, strict=True):
+        seeds = range(offset, offset + arguments.files)
+        claims = pd.DataFrame(false_claims(analysis, np.random.default_rng(s)) for s in seeds)
+        print(f"{folder.name}: {claims.any(axis=1).sum()} of {len(claims)} files have a claim")
+        print(claims.sum().to_dict())
+
+    labels = pd.read_csv(arguments.labels).dropna()
+    labels = labels.set_index(labels["row"] - 1)["complaints"].str.split("|").explode()
+    labels = labels[~labels.isin(["vague", "other"])]
+    names = sorted(set(labels))
+    for shuffle in (True, False):
+        counts, missed = Counter[str](), Counter[str]()
+        for seed in range(arguments.planted):
+            name, random = names[seed % len(names)], np.random.default_rng(offset + seed)
+            result = planted(analyses[0].timeline, labels, name, random, shuffle)
+            counts.update(step for step, passed in result.items() if passed)
+            missed[name] += not result["and named"]
+        print(f"Planted among {'shuffled' if shuffle else 'real'} dates, of {arguments.planted}:")
+        print(dict(counts), "missed:", dict(+missed))
+
+
+if __name__ == "__main__":
+    main()

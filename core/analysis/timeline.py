@@ -1,0 +1,324 @@
+"""The reviews over time: what the rating did, what broke, and when many came at once."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from starlint.core.reviews import Scale
+
+from .changes import Calendar, between, change_points
+from .claims import Difference, Outcome, compare_averages, compare_shares, settled
+from .incidents import Incident, Status, find_incidents, telling_subject, theme_incidents
+
+INCIDENT_COLUMNS = [
+    *("start", "end", "name", "reviews", "expected", "rating_change", "version", "status")
+]
+PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
+# As many bars as a chart of half a page holds.
+_MOST_PERIODS = 40
+# A chart across the page holds this many, and it opens on the finest period that gives no more.
+_MOST_POINTS = 100
+# Ten years of days, which a browser still draws at once.
+_MOST_DRAWN = 3700
+# A period with fewer ratings than this, as a rule, gives a line that is all noise.
+_USUAL_PERIOD_SIZE = 15
+# A version is taken as released when this share of its reviews are in, as testers come earlier.
+_RELEASED_SHARE = 0.05
+_LEAST_RELEASE_REVIEWS = 5
+_MOST_RELEASES = 12
+# A busy spell lasts this many days at most, and is held against this many on either side.
+_LONGEST_SPELL = 30
+_DAYS_AROUND = 45
+# Real traffic swings by more than chance does, so a spell must also be this steep and this large.
+_SPELL_SURGE = 3
+_LEAST_SPELL = 20
+_SPELL_LEVEL = 0.01
+_MOST_SPELLS = 5
+_TRENDS = {
+    Outcome.HIGHER: "rising",
+    Outcome.LOWER: "falling",
+    Outcome.SAME: "steady",
+    Outcome.UNKNOWN: "unclear",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """A claim that the average moved on `day`, from one level to the next."""
+
+    day: pd.Timestamp
+    difference: Difference
+
+
+@dataclass(frozen=True, eq=False)
+class BusySpell:
+    """A claim that far more ratings came from `start` to `end` than the `expected` number.
+
+    Attributes:
+        difference: Their average against that of the days around them.
+        about: The theme or wording that sets them apart, or "".
+        raising: How many of them have it.
+    """
+
+    start: pd.Timestamp
+    end: pd.Timestamp
+    records: pd.Index
+    expected: float
+    difference: Difference
+    about: str
+    raising: int
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """An audit's events. People's verdicts on ratings don't change them.
+
+    Attributes:
+        scale: The file's scale.
+        records: The `date` and `rating` of every record that has a rating.
+        reviews: Each review's `date`, `rating`, masked `text` and `product`, whether it is a
+            `complaint`, and a number for its `author`.
+        themes: A line for each `review` and `theme` that it raises, the closest first.
+        versions: The version of each review that has one.
+    """
+
+    scale: Scale
+    records: pd.DataFrame
+    reviews: pd.DataFrame
+    themes: pd.DataFrame
+    versions: pd.Series
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(self.records["date"])
+
+    @property
+    def has_dates(self) -> bool:
+        return len(self.calendar.days) > 1
+
+    @property
+    def undated(self) -> int:
+        return len(self.records) - len(self.calendar.day_of)
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        return find_incidents(self.reviews, self.themes, self.versions)
+
+    @property
+    def incident_table(self) -> pd.DataFrame:
+        """What `incidents.csv` holds."""
+        lines = [
+            (
+                *("" if pd.isna(day) else f"{day:%Y-%m-%d}" for day in (each.start, each.end)),
+                *(each.name, len(each.members), round(each.expected, 1)),
+                *(round(each.rating_change, 3), each.version, each.status.value),
+            )
+            for each in self.incidents
+        ]
+        return pd.DataFrame(lines, columns=INCIDENT_COLUMNS)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The change points of the average, the strongest first."""
+        if not self.has_dates:
+            return []
+        scale, calendar = self.scale, self.calendar
+        values = (self.records["rating"] - scale.low) / (scale.high - scale.low)
+        days, steps = change_points(calendar, values), []
+        cuts = [0, *sorted(days), len(calendar.days)]
+        for day in days:
+            first, _, end = cuts[cuts.index(day) - 1 :][:3]
+            claim = self._compare(calendar.reviews_in(day, end), calendar.reviews_in(first, day))
+            steps.append(Step(calendar.day(day), replace(claim, stands=True)))
+        return steps
+
+    @property
+    def levels(self) -> pd.Series:
+        """The average from the first day and from each step on, and again on the last day."""
+        steps, calendar = sorted(self.steps, key=lambda step: step.day), self.calendar
+        first = steps[0].difference.reference if steps else self.records.dropna()["rating"].mean()
+        levels = [first, *(step.difference.value for step in steps)]
+        days = [calendar.day(0), *(step.day for step in steps), calendar.day(-1)]
+        return pd.Series([*levels, levels[-1]], days)
+
+    @cached_property
+    def usual_span(self) -> tuple[pd.Timestamp, pd.Timestamp]:
+        """The first and the last day, but for strays that lie far from all the others."""
+        dates, (low, high) = self.records["date"], _usual_ends(self.records["date"])
+        reach = high - low + pd.Timedelta(days=_LONGEST_SPELL)
+        near = dates[dates.between(low - reach, high + reach)]
+        return near.min(), near.max()
+
+    @cached_property
+    def halves(self) -> Difference:
+        """The later half against the earlier. Without `steps`, it says how large one could be."""
+        dates = self.records["date"]
+        middle = pd.Timestamp(middle_day(dates))
+        return self._compare(dates.index[dates >= middle], dates.index[dates < middle])
+
+    @cached_property
+    def strongest_day(self) -> date | None:
+        """Where to divide the file: at the step that parts it most, an incident, or the middle."""
+        dates = self.records["date"]
+
+        def parting(day: pd.Timestamp) -> float:
+            claim = self._compare(dates.index[dates >= day], dates.index[dates < day])
+            return abs(claim.value - claim.reference) / (claim.high - claim.low)
+
+        if self.steps:
+            return max((step.day for step in self.steps), key=parting).date()
+        reviewed = self.reviews["date"]
+        starts = (each.start.date() for each in self.incidents if each.start > reviewed.min())
+        return next(starts, middle_day(reviewed))
+
+    @cached_property
+    def spells(self) -> list[BusySpell]:
+        """The surges in volume, the largest first."""
+        if not self.has_dates:
+            return []
+        calendar = self.calendar
+        spells: list[BusySpell] = []
+        (first, end, share), days = calendar.windows, calendar.days.astype(np.int64)
+        since, until = days[first] - _DAYS_AROUND, days[end - 1] + 1 + _DAYS_AROUND
+        since, until = np.maximum(since, days[0]), np.minimum(until, days[-1] + 1)
+        before, after = np.searchsorted(days, [since, until])
+        size, around = between(calendar.sizes, first, end), between(calendar.sizes, before, after)
+        width = days[end - 1] + 1 - days[first]
+        # A file may know months alone, or leave out weekends, so the days that it has count too.
+        part = np.maximum(width / (until - since), (end - first) / (after - before))
+        expected = (around - size) * part / np.maximum(1 - part, 1e-9)
+        steep = (size >= _LEAST_SPELL) & (size >= _SPELL_SURGE * expected)
+        sure = binom.sf(size - 1, around, part) < _SPELL_LEVEL * share
+        found = np.flatnonzero(steep & sure & (width <= _LONGEST_SPELL))
+        strength = size * np.log(size / np.maximum(expected, 1)) - size + expected
+        found = found[np.argsort(-strength[found])]
+        while len(found) and len(spells) < _MOST_SPELLS:
+            at = found[0]
+            inside = calendar.reviews_in(first[at], end[at])
+            others = calendar.reviews_in(before[at], after[at]).difference(inside)
+            about = telling_subject(self.reviews, self.themes, inside, others)
+            ends = calendar.day(first[at]), calendar.day(end[at] - 1)
+            spells.append(
+                BusySpell(*ends, inside, float(expected[at]), self._compare(inside, others), *about)
+            )
+            found = found[(end[found] < first[at]) | (first[found] > end[at])]
+        return spells
+
+    @cached_property
+    def releases(self) -> pd.Series:
+        """The day on which each of the larger versions came, but for those there from the start."""
+        dates = self.reviews["date"].dropna()
+        groups = dates.groupby(self.versions)
+        sizes = groups.size().loc[lambda sizes: sizes >= _LEAST_RELEASE_REVIEWS]
+        if len(sizes) < 2:
+            return dates[:0]
+        days = groups.quantile(_RELEASED_SHARE, interpolation="lower")[sizes.index].sort_values()[
+            1:
+        ]
+        return days[days.index.isin(sizes[days.index].nlargest(_MOST_RELEASES).index)]
+
+    @cached_property
+    def periods(self) -> list[str]:
+        """The codes of the `PERIODS` that can be drawn."""
+        return [code for code in "DWMQ" if 1 < self._period_count(code) <= _MOST_DRAWN] or ["D"]
+
+    @property
+    def usual_period(self) -> str:
+        most = min(_MOST_POINTS, max(len(self.calendar.day_of) / _USUAL_PERIOD_SIZE, 8))
+        return next((c for c in self.periods if self._period_count(c) <= most), self.periods[-1])
+
+    @property
+    def subjects(self) -> list[str]:
+        """What can be followed over time: the incidents' subjects, and then the other themes."""
+        themes = self.themes["theme"].value_counts().index
+        return list(dict.fromkeys([*(incident.name for incident in self.incidents), *themes]))
+
+    def by_period(self, code: str, subject: str | None = None) -> pd.DataFrame:
+        """Each period's `ratings`, their `average`, and the reviews `raising` a subject.
+
+        Args:
+            code: One of `periods`.
+            subject: One of `subjects`. `share` is the part of the reviews that raise it.
+        """
+        dated = self.records.loc[self.calendar.day_of.index]
+        marks = dated.assign(
+            raising=dated.index.isin(self._raising(subject)),
+            reviews=dated.index.isin(self.reviews.index),
+        ).groupby(dated["date"].dt.to_period(code))
+        table = marks["rating"].agg(ratings="size", average="mean")
+        table = table.join(marks[["raising", "reviews"]].sum())
+        return table.assign(share=table["raising"] / table["reviews"].clip(lower=1))
+
+    def in_period(self, period: pd.Period, subject: str | None = None) -> pd.Index:
+        """The reviews of one period or, with a `subject`, those of them that raise it."""
+        inside = self.reviews.index[self.reviews["date"].dt.to_period(period.freq) == period]
+        return inside if subject is None else inside.intersection(self._raising(subject))
+
+    def with_text(self, records: pd.Index) -> pd.Index:
+        """Those of the records that are reviews."""
+        return records.intersection(self.reviews.index)
+
+    def _raising(self, subject: str | None) -> pd.Index:
+        known = (incident.raising for incident in self.incidents if incident.name == subject)
+        return next(known, pd.Index(self.themes.loc[self.themes["theme"] == subject, "review"]))
+
+    def _period_count(self, code: str) -> int:
+        return len(pd.period_range(*self.usual_span, freq=code))
+
+    def _compare(self, records: pd.Index, others: pd.Index) -> Difference:
+        ratings = self.records["rating"]
+        return compare_averages("published_average", ratings[records], ratings[others], self.scale)
+
+
+def theme_trends(members: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np.ndarray | str:
+    """Say of each theme whether it is rising, falling, steady or unclear, or has surged.
+
+    A theme with an incident is rising until that is over. The others' shares of the later half of
+    the reviews are held against those of the earlier half. Without dates, every trend is "".
+
+    Args:
+        members: A line for each `review` and `theme` that it raises.
+        dates: The date of each review that has one.
+        names: The themes.
+    """
+    if (middle := middle_day(dates)) is None:
+        return ""
+    later = dates >= pd.Timestamp(middle)
+    half = members["review"].map(later)
+    new, old = (members.loc[half == each, "theme"].value_counts() for each in (True, False))
+    claims = settled(
+        [
+            compare_shares(name, new.get(name, 0), later.sum(), old.get(name, 0), (~later).sum())
+            for name in names
+        ]
+    )
+    trends = {claim.subject: _TRENDS[claim.outcome] for claim in claims}
+    incidents = theme_incidents(Calendar(dates), pd.Series(np.nan, dates.index), members)
+    for incident in sorted(incidents, key=lambda incident: incident.end):
+        trends[incident.name] = "rising" if incident.status == Status.ONGOING else "surged"
+    return np.array([trends[name] for name in names], str)
+
+
+def periods_of(dates: pd.Series) -> tuple[pd.Series, str]:
+    """Each date's period, and what a period is called: the finest that gives few enough bars."""
+    ends = _usual_ends(dates)
+    fitting = (code for code in PERIODS if len(pd.period_range(*ends, freq=code)) <= _MOST_PERIODS)
+    code = next(fitting, "Y")
+    return dates.dt.to_period(code), PERIODS[code]
+
+
+def middle_day(dates: pd.Series) -> date | None:
+    """The day that halves the dates, or None if they are all of one day."""
+    days, sizes = np.unique(dates.dropna().to_numpy().astype("datetime64[D]"), return_counts=True)
+    if len(days) < 2:
+        return None
+    return days[1 + np.abs(sizes.cumsum()[:-1] - sizes.sum() / 2).argmin()].item()
+
+
+def _usual_ends(dates: pd.Series) -> pd.Series:
+    """A stray date, such as 1970 for "unknown", should not turn a month's reviews into one bar."""
+    return dates.dropna().quantile([0.01, 0.99], interpolation="nearest")

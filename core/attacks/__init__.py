@@ -1,1 +1,0 @@
-"""Ways to change a text so that a model misreads it, and how often they work."""

@@ -1,0 +1,117 @@
+"""The part of `Audit` that lists whom to answer, and keeps people's "done" marks."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from starlint.core.analysis import replies
+from starlint.core.analysis.reviews import review_table
+from starlint.core.analysis.urgency import COMPLAINT, REASONS
+from starlint.core.export.spreadsheet import to_csv, with_columns
+from starlint.core.store.folder import AuditFolder
+from starlint.core.store.results import REPLY_REASONS, SCORES
+from starlint.core.verdicts import log
+from starlint.core.verdicts.themes import load_themes
+from starlint.core.verdicts.worklist import Filters
+
+from .base import AuditBase
+
+
+@dataclass(frozen=True)
+class ReplyQueue:
+    """What the Replies page draws. The texts are as read: whoever answers needs the number."""
+
+    table: pd.DataFrame
+    """As `reply_queue` gives it."""
+    has_reasons: bool
+    """Whether the reviews have been read for their reasons."""
+
+    @property
+    def waiting(self) -> pd.DataFrame:
+        return self.table[~self.table["answered"]]
+
+    @property
+    def reasons(self) -> list[str]:
+        """Those that occur, the gravest first."""
+        given = ", ".join(self.table["why"].unique()).lower()
+        return [reason for reason in (*REASONS, COMPLAINT) if reason.lower() in given]
+
+    @property
+    def themes(self) -> list[str]:
+        return sorted(filter(None, self.table["theme"].unique()))
+
+    def matching(
+        self,
+        answered: bool = False,
+        why: str | None = None,
+        theme: str | None = None,
+        words: str = "",
+        since: datetime.date | None = None,
+        until: datetime.date | None = None,
+    ) -> pd.DataFrame:
+        """The `answered` reviews or the others, as far as they pass every filter that is set."""
+        table = self.table[self.table["answered"] == answered]
+        table = table[Filters(words=words, since=since, until=until).passed(table)]
+        if why:
+            table = table[table["why"].str.contains(why, case=False, regex=False)]
+        return table[table["theme"] == theme] if theme else table
+
+
+class RepliesPart(AuditBase):
+    @property
+    def replies(self) -> pd.DataFrame:
+        """Everyone who needs an answer: the recent and grave first, and the answered last."""
+        return self._reply_table(self._ranked)[replies.REPLY_COLUMNS].reset_index(drop=True)
+
+    def reply_queue(self) -> ReplyQueue | None:
+        """What the Replies page draws, or None until the reviews have scores."""
+        store = self._store
+        if not store.results.has(SCORES):
+            return None
+        return ReplyQueue(self._reply_table(store), store.results.has(REPLY_REASONS))
+
+    def mark_replies(self, reviews: Iterable[int], who: str, done: bool = True) -> None:
+        """Logs that `who` has dealt with these `reviews` or, without `done`, reopened them."""
+        verdict = log.DONE if done else log.OPEN
+        log.record(self._store, reviews, verdict, who, source="replies", kind=log.REPLY)
+
+    def undo_reply_mark(self, who: str) -> int:
+        """Takes back the last `mark_replies` of `who`, and counts its reviews."""
+        return len(log.undo(self._store, who, "replies", log.REPLY))
+
+    def replies_csv(self, listed: pd.DataFrame) -> bytes:
+        """Some lines of the `ReplyQueue`, after their rows in the export."""
+        added = listed[["file", "row", "why", "theme"]]
+        return to_csv(with_columns(self._store.original(), added), for_excel=True)
+
+    def _reply_table(self, store: AuditFolder) -> pd.DataFrame:
+        queue = self._load(AuditFolder.shown_queue)
+        assert queue is not None
+        reviews = review_table(queue, log.current_verdicts(store), store.scale)
+        members = load_themes(store, queue[["rating"]]).members
+        return _queue(store, reviews, members, self._load(_replied))
+
+
+def waiting(store: AuditFolder, reviews: pd.DataFrame, theme_members: pd.DataFrame) -> pd.DataFrame:
+    """The unanswered lines of `reply_queue`, which says what `reviews` and `theme_members` are."""
+    queue = _queue(store, reviews, theme_members, _replied(store))
+    return queue[~queue["answered"]]
+
+
+def _queue(
+    store: AuditFolder, reviews: pd.DataFrame, theme_members: pd.DataFrame, replied: pd.Index
+) -> pd.DataFrame:
+    probabilities = store.results.find(REPLY_REASONS)
+    if probabilities is None:
+        probabilities = pd.DataFrame(index=reviews.index[:0], columns=REASONS, dtype=float)
+    # A review is answered once for the whole team, so the last mark counts, whoever made it.
+    marks = log.standing_verdicts(store, kind=log.REPLY).drop_duplicates("review", keep="last")
+    done = pd.Index(marks.loc[marks["verdict"] == log.DONE, "review"])
+    return replies.reply_queue(reviews, theme_members, probabilities, replied, done)
+
+
+def _replied(store: AuditFolder) -> pd.Index:
+    columns = replies.reply_columns(store.reading)
+    return replies.answered_reviews(store.original(columns)) if columns else pd.Index([], int)

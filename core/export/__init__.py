@@ -1,0 +1,1 @@
+"""The user's file handed back: with scores added, corrected, or cleaned."""

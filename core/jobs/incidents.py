@@ -1,0 +1,43 @@
+"""Reads an audit's timeline, and writes its incidents for people and programs outside starlint."""
+
+import pandas as pd
+
+from starlint.core.analysis.groups import version_column
+from starlint.core.analysis.reviews import is_complaint
+from starlint.core.analysis.timeline import Timeline
+from starlint.core.export.spreadsheet import write_csv
+from starlint.core.store import files
+from starlint.core.store.folder import INCIDENTS_FILE, AuditFolder
+from starlint.core.store.masked import masked_original, with_masks
+from starlint.core.verdicts.themes import load_themes
+
+# A name on more reviews than this stands for many people, as "A Google user" does.
+_MOST_OF_ONE_AUTHOR = 50
+
+
+def load_timeline(audit: AuditFolder) -> Timeline:
+    """The timeline of an audit that has a queue, with personal data masked."""
+    queue, column = audit.shown_queue(), version_column(audit.reading)
+    assert queue is not None
+    reviews = with_masks(audit, queue[["date", "rating", "text", "product"]])
+    # Until the queue is final, which reviews complain may yet change several times.
+    complaint = is_complaint(queue, audit.scale) & (audit.summary() is not None)
+    reviews = reviews.assign(complaint=complaint, author=_people(queue["author"])).sort_index()
+    versions = pd.Series(dtype="str")
+    if column is not None:
+        versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
+    records = audit.records(["date", "rating"]).dropna(subset="rating")
+    return Timeline(audit.scale, records, reviews, load_themes(audit, queue).members, versions)
+
+
+def _people(authors: pd.Series) -> pd.Series:
+    """A number for each review's author. One without a name of its own gets one to itself."""
+    codes = pd.Series(pd.factorize(authors)[0], authors.index)
+    shared = (authors == "") | (codes.map(codes.value_counts()) > _MOST_OF_ONE_AUTHOR)
+    return codes.mask(shared, -1 - codes.index.to_series())
+
+
+def write_incidents(audit: AuditFolder) -> None:
+    """Writes `incidents.csv`."""
+    with files.replacing(audit.path / INCIDENTS_FILE) as draft:
+        write_csv(load_timeline(audit).incident_table, draft)

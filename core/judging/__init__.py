@@ -1,1 +1,0 @@
-"""What people decide: verdicts, agreement, the estimate, and following an earlier audit."""

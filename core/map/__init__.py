@@ -1,0 +1,1 @@
+"""Lays reviews out on a plane with UMAP. Vectors in, points out."""

@@ -1,0 +1,121 @@
+"""Plain praise and plain complaints, by ISO 639 code, to try a judge on. They are model-written."""
+
+# Each language has two texts of praise, and then two complaints. Other languages than English have
+# no final mark: a classifier for English would tell the praise by its exclamation mark.
+KNOWN_SENTENCES = {
+    "en": (
+        "Great!",
+        "A great, lovely product. Excellent quality, very good, I love it.",
+        "Awful junk",
+        "Terrible, awful junk. It broke at once, very bad, the worst. I hate it.",
+    ),
+    "ar": ("ممتاز، أحببته كثيرا", "منتج رائع، أنصح به", "سيء جدا، لا يعمل", "منتج فظيع، أكرهه"),
+    "bg": ("Отлично, много ми харесва", "Чудесен продукт", "Ужасно, не работи", "Много лош"),
+    "cs": ("Výborné, moc se mi líbí", "Skvělý výrobek", "Hrozné, nefunguje", "Velmi špatné"),
+    "da": (
+        "Fantastisk, jeg elsker det",
+        "Rigtig godt",
+        "Elendigt, virker ikke",
+        "Meget dårligt",
+    ),
+    "de": (
+        "Super, ich liebe es",
+        "Ein sehr gutes Produkt",
+        "Schrecklicher Müll",
+        "Sehr schlecht",
+    ),
+    "el": ("Τέλειο, το λατρεύω", "Πολύ καλό προϊόν", "Απαίσιο, δεν λειτουργεί", "Πολύ κακό"),
+    "es": ("Excelente, me encanta", "Muy buen producto", "Horrible, no funciona", "Muy malo"),
+    "fa": ("عالی بود، خیلی دوستش دارم", "محصول خیلی خوبی است", "افتضاح بود", "خیلی بد است"),
+    "fi": (
+        "Loistava, rakastan sitä",
+        "Todella hyvä tuote",
+        "Kamala, ei toimi",
+        "Todella huono",
+    ),
+    "fr": (
+        "Excellent, j'adore",
+        "Très bon produit",
+        "Horrible, ça ne marche pas",
+        "Très mauvais",
+    ),
+    "he": ("מצוין, אני אוהב את זה", "מוצר טוב מאוד", "נורא, לא עובד", "מוצר גרוע מאוד"),
+    "hi": ("शानदार, मुझे बहुत पसंद आया", "बहुत अच्छा है", "बेकार, काम नहीं करता", "बहुत खराब है"),
+    "hu": ("Kiváló, imádom", "Nagyon jó termék", "Borzalmas, nem működik", "Nagyon rossz"),
+    "id": (
+        "Luar biasa, saya suka",
+        "Produknya sangat bagus",
+        "Jelek, tidak berfungsi",
+        "Sangat buruk",
+    ),
+    "it": (
+        "Eccellente, lo adoro",
+        "Ottimo prodotto",
+        "Orribile, non funziona",
+        "Pessimo prodotto",
+    ),
+    "ja": ("最高です、大好き", "とても良い商品です", "最悪、すぐ壊れた", "ひどい商品です"),
+    "ko": (
+        "최고예요, 정말 마음에 들어요",
+        "아주 좋은 제품입니다",
+        "최악이에요",
+        "정말 나쁜 제품입니다",
+    ),
+    "nl": (
+        "Geweldig, ik ben er dol op",
+        "Heel goed product",
+        "Vreselijk, werkt niet",
+        "Heel slecht",
+    ),
+    "no": ("Fantastisk, jeg elsker det", "Veldig bra", "Elendig, virker ikke", "Veldig dårlig"),
+    "pl": (
+        "Świetny, uwielbiam go",
+        "Bardzo dobry produkt",
+        "Okropny, nie działa",
+        "Bardzo zły",
+    ),
+    "pt": (
+        "Excelente, adorei",
+        "Produto muito bom",
+        "Horrível, não funciona",
+        "Péssimo produto",
+    ),
+    "ro": (
+        "Excelent, îl ador",
+        "Un produs foarte bun",
+        "Groaznic, nu funcționează",
+        "Foarte prost",
+    ),
+    "ru": (
+        "Отлично, мне очень нравится",
+        "Прекрасный товар",
+        "Ужасно, не работает",
+        "Очень плохо",
+    ),
+    "sv": (
+        "Fantastiskt, jag älskar den",
+        "Mycket bra",
+        "Uselt, fungerar inte",
+        "Mycket dåligt",
+    ),
+    "th": ("ยอดเยี่ยม ชอบมาก", "สินค้าดีมาก", "แย่มาก ใช้ไม่ได้เลย", "สินค้าห่วยมาก ผิดหวัง"),
+    "tr": ("Harika, çok beğendim", "Çok güzel bir ürün", "Berbat, çalışmıyor", "Çok kötü"),
+    "uk": (
+        "Чудово, мені дуже подобається",
+        "Відмінний товар",
+        "Жахливо, не працює",
+        "Дуже погано",
+    ),
+    "vi": (
+        "Tuyệt vời, tôi rất thích",
+        "Sản phẩm rất tốt",
+        "Quá tệ, không dùng được",
+        "Rất kém",
+    ),
+    "zh": (
+        "太棒了，我非常喜欢",
+        "非常好的产品",
+        "太差了，根本不能用",
+        "垃圾产品，非常失望",
+    ),
+}

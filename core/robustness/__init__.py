@@ -1,0 +1,1 @@
+"""Attacks on a model, how often they work, and whether the detectors notice them."""

@@ -1,0 +1,132 @@
+"""Scores every passage against every theme, by a model that learns from the theme's members.
+
+The first members are the passages that have one of the theme's keywords or, for a theme that a
+person described, those that mean much the same. The model then takes in other wordings.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from .linear import ridge, unit
+from .reading import PassageReader, Passages
+from .theme import GIVEN, LINE_TYPES, Theme
+from .words import passages_of
+
+PASSAGES_PER_PENALTY = 120
+"""A strong penalty, so that the model learns what the members share and not the members."""
+BELONGS = 0.33
+"""Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
+_FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
+_LEAST_SCORE = 0.5  # a review with less is no near miss, and gets no line
+_NAME_WEIGHT = 0.5  # beside the name and description together, which stray into general words
+_FITS_IN_A_LIST = 0.28  # what a passage needs, if it must also fit no other description better
+_FITS_ALONE = 0.4  # and what it needs if not
+_MENTIONED = 0.35  # the encoder's cosine with some passage; a description with less fits none
+_RIVAL = 0.6  # of the best prediction among a list's themes, which each of them must reach
+_WORDING = 1.5  # the weight of a description's own words, beside its meaning
+
+
+class ThemeCounter:
+    """Counts `themes` of one kind, having learnt them from the sample's `passages` of that kind."""
+
+    def __init__(self, reader: PassageReader, passages: Passages, themes: Sequence[Theme]) -> None:
+        self._origin = passages.origin
+        vectors = unit(passages.vectors - self._origin)
+        self._columns = [(theme, part) for theme in themes for part in ("", *theme.parts)]
+        fitting = _fitting(reader, passages, [t for t in themes if not t.keywords], self._origin)
+        seeds = np.zeros((len(vectors), len(self._columns)), np.float32)
+        for at, (theme, part) in enumerate(self._columns):
+            if keywords := theme.parts[part] if part else theme.keywords:
+                columns = np.flatnonzero(np.isin(reader.vocabulary, keywords))
+                seeds[:, at] = passages.terms[:, columns].sum(axis=1) > 0
+            else:
+                seeds[:, at] = fitting[theme.key]
+        self._base = seeds.mean(axis=0)
+        penalty = max(len(vectors) / PASSAGES_PER_PENALTY, 1)
+        self._weights = ridge(passages.terms, vectors, seeds - self._base, penalty)
+        self._centres = unit(seeds.T @ vectors)
+        typical = (self._predict(passages, vectors) * seeds).sum(axis=0) / seeds.sum(axis=0).clip(1)
+        shares = [BELONGS if t.keywords or part else _FITS_BELONGS for t, part in self._columns]
+        self._thresholds = np.where(typical > 0, typical * shares, np.inf)
+
+    def themed(self, passages: Passages) -> dict[str, np.ndarray]:
+        """For each theme's key, which of the `passages` belong to it."""
+        scores = self._scores(passages, unit(passages.vectors - self._origin))
+        return {t.key: scores[:, at] >= 1 for at, (t, part) in enumerate(self._columns) if not part}
+
+    def lines(self, passages: Passages) -> pd.DataFrame:
+        """The lines of the reviews of these `passages`, with the `LINE_TYPES`."""
+        vectors = unit(passages.vectors - self._origin)
+        scores = self._scores(passages, vectors)
+        is_part = np.array([bool(part) for _, part in self._columns], bool)
+        whole = np.flatnonzero(~is_part)[np.cumsum(~is_part) - 1]
+        listed = np.where(
+            is_part, np.minimum(scores, scores[:, whole]) >= 1, scores >= _LEAST_SCORE
+        )
+        rows, columns = np.nonzero(listed)
+        # A passage that is sure of its tone shows a theme better.
+        closeness = (vectors @ self._centres.T)[rows, columns] * expit(
+            abs(passages.tones[rows]) - 1
+        )
+        lines = pd.DataFrame(
+            {
+                "review": passages.texts.index[rows],
+                "theme": pd.array([theme.key for theme, _ in self._columns], "str")[columns],
+                "part": pd.array([part for _, part in self._columns], "str")[columns],
+                "passage": passages.texts.array[rows],
+                "score": scores[rows, columns],
+                "closeness": closeness,
+            }
+        ).astype(LINE_TYPES)
+        best_first = lines.sort_values("score", ascending=False, kind="stable")
+        return best_first.drop_duplicates(["review", "theme", "part"])
+
+    def _scores(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
+        predicted = self._predict(passages, vectors)
+        rivals = np.array([t.origin == GIVEN and not part for t, part in self._columns])
+        best = predicted[:, rivals].max(axis=1, initial=0, keepdims=True)
+        return predicted / np.maximum(self._thresholds, _RIVAL * best * rivals)
+
+    def _predict(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
+        return passages.terms @ self._weights[0] + vectors @ self._weights[1] + self._base
+
+
+def _fitting(
+    reader: PassageReader, passages: Passages, themes: Sequence[Theme], origin: np.ndarray
+) -> dict[str, np.ndarray]:
+    """For each described theme's key, the `passages` that fit it in meaning and in words."""
+    if not themes:
+        return {}
+    vectors, general = unit(passages.vectors - origin), unit(reader.general - origin)
+    meanings, wordings = [], []
+    for theme in themes:
+        described = f"{theme.name}: {theme.description}" if theme.description else theme.name
+        read = unit(reader.embed([described, theme.name, *_telling(reader, theme)]) - origin)
+        meanings.append(unit(read[0] + _NAME_WEIGHT * read[1] + read[2:].sum(axis=0)))
+        wordings.append(described)
+    centres = np.array(meanings)
+    # A file's descriptions are written alike, and together they cover most of the passages.
+    listed = np.array([theme.origin == GIVEN for theme in themes])
+    listed &= listed.sum() >= 3
+    if listed.any():
+        centres[listed] = unit(centres[listed] - centres[listed].mean(axis=0) / 2)
+    fits = vectors @ centres.T + _WORDING * (passages.terms @ reader.terms(wordings).T).toarray()
+    least = np.where(listed, _FITS_IN_A_LIST, _FITS_ALONE)
+    rival = np.where(listed, fits[:, listed].max(axis=1, initial=0, keepdims=True), 0)
+    found = fits >= np.maximum(np.maximum(least, rival), (vectors @ general.T).max(axis=1)[:, None])
+    found &= reader.nearest(wordings) + [bool(theme.examples) for theme in themes] >= _MENTIONED
+    return {theme.key: found[:, at] for at, theme in enumerate(themes)}
+
+
+def _telling(reader: PassageReader, theme: Theme) -> list[str]:
+    """Of each example review, the passage that is most like the name and the other examples."""
+    if (passages := passages_of(pd.Series(theme.examples, dtype="str"))).empty:
+        return []
+    name, *read = reader.embed([theme.name, *passages])
+    vectors, examples = np.array(read), passages.index.to_numpy()
+    others = (examples[:, None] != examples) @ vectors
+    fits = pd.Series(vectors @ name + (vectors * unit(others)).sum(axis=1))
+    return passages.iloc[fits.groupby(examples).idxmax()].tolist()

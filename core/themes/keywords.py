@@ -1,0 +1,189 @@
+"""Finds the words that say what a file's passages are about, and groups those that go together.
+
+A keyword is a word, or a pair of words, from which a passage's vector can be predicted: passages
+with "refund" resemble each other, and those with "really" don't.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from starlint.core.reviews.languages import languages_of
+
+from .linear import unit
+from .reading import PassageReader, Passages
+from .words import WORD, words_of
+
+MOST_KEYWORDS = 120
+"""With more, the themes gain only stray words."""
+LEAST_COHESION = 0.17
+"""The mean cosine among a keyword's passages. Below it lie words such as "use" and "thing"."""
+GENERAL = 0.5
+"""From this cosine with a general remark on, a word or a passage has no subject."""
+LARGE_ALIKE = 0.5
+"""The cosine from which two large groups are one. Below it, "money" would swallow "cashback"."""
+_LEAST_REVIEWS = 4  # that use a keyword
+_BY_CHANCE = 0.7  # over its uses, the further cohesion that a rare keyword must show
+_LEAST_SHARE = 1 / 600  # of the passages, so that a large file has no more candidates
+_LARGE = 0.05  # of the passages; a group this large could be a theme of its own
+_MISSPELT = 0.8  # how alike the spellings of "fraud" and "froud" are
+_PENALTY = 3  # passages' worth of doubt about a keyword's own vector
+_TITLED = 0.2  # of a word's uses within a sentence; the brands of four files have 0.22 to 0.6
+_TITLED_NOUNS = 0.15  # of all words; more means that the language capitalises its nouns
+_IN_CAPITALS = 0.4  # of a word's uses, for it to be an acronym
+_LEAST_ACRONYMS = 50  # uses, to tell whether an acronym is as common in praise as in complaints
+_TELLS_LANGUAGE = 50  # characters
+_LANGUAGE_SAMPLE = 8  # passages
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """The keywords of some passages.
+
+    Attributes:
+        words: The most telling first.
+        uses: Passages × keywords: whether the one has the other.
+        vectors: Each keyword's meaning in this file.
+    """
+
+    words: np.ndarray
+    uses: np.ndarray
+    vectors: np.ndarray
+
+    def __getitem__(self, which: np.ndarray) -> Self:
+        return type(self)(self.words[which], self.uses[:, which], self.vectors[which])
+
+    @property
+    def passages(self) -> np.ndarray:
+        """Whether each passage has any of them."""
+        return np.asarray(self.uses.any(axis=1))
+
+    def grouped(self, always: float, at_need: float | None = None, most: int = 0) -> list[Self]:
+        """Joins the keywords by average linkage, and gives the most used group first.
+
+        Args:
+            always: The cosine from which a rare keyword joins a group. The larger both are, the
+                nearer to `LARGE_ALIKE` they must come.
+            at_need: Stands for `always` while there are too many groups.
+            most: How many groups are not too many.
+        """
+        sizes, groups = self.uses.mean(axis=0), np.arange(len(self.words))
+        alike = self.vectors @ self.vectors.T
+        np.fill_diagonal(alike, -np.inf)
+        while len(groups):
+            least = always if at_need is None or len(set(groups)) <= most else at_need
+            smaller = np.minimum(np.minimum.outer(sizes, sizes) / _LARGE, 1)
+            margins = alike - least - (max(LARGE_ALIKE, always) - least) * smaller
+            if margins.max() <= 0:
+                break
+            kept, joined = pair = sorted(divmod(int(margins.argmax()), len(groups)))
+            alike[kept] = alike[:, kept] = np.average(alike[pair], 0, np.sqrt(sizes[pair]))
+            alike[joined] = alike[:, joined] = -np.inf
+            sizes[kept] += sizes[joined]
+            groups[groups == joined] = kept
+        found = [self[groups == group] for group in np.unique(groups)]
+        return sorted(found, key=lambda group: -group.passages.sum())
+
+
+def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -> Keywords:
+    """The keywords of `passages` of one kind, without moods, `brands` and stray languages."""
+    origin = passages.origin
+    vectors, general = unit(passages.vectors - origin), unit(reader.general - origin)
+    has = (passages.terms > 0).astype(np.float32).tocsc()
+    columns = _candidates(has, reader.vocabulary, passages.texts.index)
+    chosen = columns[_most_telling(has[:, columns], vectors)]
+    words, uses = reader.vocabulary[chosen], has[:, chosen].toarray()
+
+    counts, sums = uses.sum(axis=0), uses.T @ vectors
+    cohesion = ((sums**2).sum(axis=1) - counts) / (counts * (counts - 1))
+    # A subject that fills much of the file has drawn the origin towards itself.
+    cohesion /= (1 - np.minimum(counts / len(vectors), 0.5)) ** 2
+    # By regression, so that "opening" does not take on the meaning of the "app" beside it.
+    own = unit(np.linalg.solve(uses.T @ uses + _PENALTY * np.eye(len(chosen)), sums))
+    is_general = (own @ general.T).max(axis=1) >= GENERAL
+    kept = (cohesion >= LEAST_COHESION + _BY_CHANCE / counts) & ~is_general
+    for at in np.flatnonzero(kept):
+        commoner = words[is_general & (counts > 2 * counts[at])].tolist()
+        is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())
+        kept[at] = not is_misspelt and brands.isdisjoint(words[at].split())
+    found = Keywords(words, uses > 0, unit(own + unit(sums)))[kept]
+    if not is_english(passages.texts, sample=10 * _LANGUAGE_SAMPLE):
+        return found
+    # Texts that an English encoder can't read resemble each other, whatever they are about.
+    return found[np.array([is_english(passages.texts[column]) for column in found.uses.T], bool)]
+
+
+def find_brands(passages: Passages) -> set[str]:
+    """The words that are names, in lower case.
+
+    Those are the words that writers capitalise within a sentence, and the acronyms that are no
+    commoner in complaints than in praise.
+    """
+    uses, titled, capitals, complaining = (Counter[str]() for _ in range(4))
+    for text, tone in zip(passages.texts, passages.tones, strict=True):
+        for before, word in pairwise(WORD.findall(text)):
+            if before.islower():
+                uses[key := word.lower()] += 1
+                titled[key] += word != key and not word.isupper()
+                capitals[key] += word.isupper()
+                complaining[key] += tone > 0
+    if titled.total() >= _TITLED_NOUNS * uses.total():
+        return set()
+    usual = complaining.total() / uses.total()
+    return {
+        word
+        for word, count in uses.items()
+        if titled[word] > max(_TITLED * count, 1)
+        or (
+            count >= _LEAST_ACRONYMS
+            and capitals[word] > _IN_CAPITALS * count
+            and complaining[word] <= 1.1 * usual * count
+        )
+    }
+
+
+def is_english(texts: pd.Series, sample: int = _LANGUAGE_SAMPLE) -> bool:
+    """By a `sample` of the longer `texts`, or by their script if few are long enough to tell."""
+    long = texts[texts.str.len() >= _TELLS_LANGUAGE].head(sample).reset_index(drop=True)
+    if len(long) < 3:
+        return bool(texts.head(sample).map(str.isascii).mean() > 0.5)
+    return bool((languages_of(long) == "en").mean() > 0.4)
+
+
+def _candidates(has: sparse.csc_array, vocabulary: np.ndarray, reviews: pd.Index) -> np.ndarray:
+    """The columns of the terms that could be keywords."""
+
+    def may_be(column: int) -> bool:
+        term, rows = vocabulary[column], has.indices[has.indptr[column] : has.indptr[column + 1]]
+        is_stem, is_letter = term.endswith("-"), len(term) == 1 and term.isascii()
+        return (
+            not (is_stem or is_letter or "'" in term)
+            and ENGLISH_STOP_WORDS.isdisjoint(words_of(term))
+            and len(set(reviews[rows])) >= _LEAST_REVIEWS
+        )
+
+    common = has.sum(axis=0) >= max(_LEAST_REVIEWS, _LEAST_SHARE * has.shape[0])
+    return np.array(list(filter(may_be, np.flatnonzero(common).tolist())), int)
+
+
+def _most_telling(has: sparse.csc_array, vectors: np.ndarray) -> list[int]:
+    """Matching pursuit: each next column explains the most of what the earlier ones left."""
+    counts, sums, together = has.sum(axis=0), has.T @ vectors, (has.T @ has).tocsr()
+    gains = (sums**2).sum(axis=1) / counts
+    chosen: list[int] = []
+    # Unit vectors that have nothing in common gain 1 on average.
+    while len(chosen) < min(MOST_KEYWORDS, len(gains)) and gains.max() > 1:
+        chosen.append(best := int(gains.argmax()))
+        shared = together[[best]]
+        others = shared.indices
+        sums[others] -= np.outer(shared.data, sums[best] / counts[best])
+        gains[others] = (sums[others] ** 2).sum(axis=1) / counts[others]
+        gains[chosen] = 0
+    return chosen

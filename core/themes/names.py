@@ -1,0 +1,206 @@
+"""Names a theme or a part with a phrase that its reviewers wrote.
+
+A theme is named by its subject where it can be ("Customer service"), because its count covers all
+that is said of that subject. A part may state a fault ("Card not delivered").
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+import regex
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from .keywords import Keywords, is_english
+from .linear import unit
+from .reading import PassageReader, Passages
+from .words import WORD
+
+Phrase = tuple[str, ...]
+
+_MOST_WORDS = 5  # twice as many characters, in a script without spaces
+_MOST_PASSAGES = 400  # that a name is taken from
+_MOST_PHRASES = 60  # the commonest are weighed
+_SHARED = 0.2  # of the passages must have a word; twice that, for a theme's long name
+_COVERS = 0.6  # of a theme's passages; a first part with fewer shares the name with the second
+_FEW_FAULTS = 80  # passages; more than these seldom state one and the same fault
+_NOUN = 0.12  # of a word's uses follow "the", "my" or the like, if it is a noun
+_ENDS = 0.04  # of a word's uses end a passage, unless it is a mere particle
+_UNABLE = 0.3  # of a phrase's uses follow "can't", for the name to begin so
+
+_NEGATION = regex.compile(r"not?|never|too|cannot|unable|\w+n't|(?:ca|wo|do|does|did|is)nt")
+_INABILITY = regex.compile(r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t)\b")
+_DETERMINERS = {"the", "a", "an", "my", "our", "your", "their", "no", "its", "his", "her"}
+_PARTICLES = {"in", "up", "out", "off"}
+_FILLERS = ENGLISH_STOP_WORDS | {
+    "tried",
+    "please",
+    "pls",
+    "plz",
+    "im",
+    "just",
+    "really",
+    "quite",
+    "bit",
+}
+_NOT_IN_A_NAME = regex.compile(r"[^\pL\pM '’-]")
+
+
+@dataclass
+class _Uses:
+    """How one phrase is used in a theme's passages."""
+
+    count: int = 0
+    weight: float = 0
+    """A use counts fully if the phrase is a whole clause, and hardly if it cuts a term in two."""
+    unable: int = 0
+    spellings: Counter[str] = field(default_factory=Counter)
+
+
+class Namer:
+    """Names groups of keywords in `passages` of one kind. No name has one of the `brands`."""
+
+    def __init__(self, reader: PassageReader, passages: Passages, brands: set[str]) -> None:
+        self._reader, self._passages, self._brands = reader, passages, brands
+        self._english = is_english(passages.texts, sample=80)
+        self._matches = [list(WORD.finditer(text)) for text in passages.texts]
+        self._words = [[m[0].lower().replace("’", "'") for m in each] for each in self._matches]
+        self._counts = Counter(word for words in self._words for word in words)
+        self._pairs = Counter(pair for words in self._words for pair in pairwise(words))
+        self._last = Counter(words[-1] for words in self._words if words)
+        self._capitals = Counter(
+            match[0].lower()
+            for each in self._matches
+            for match in each
+            if match[0].isupper() and not match.string.isupper()
+        )
+
+    def theme(self, group: Keywords, parts: Sequence[Keywords], taken: set[str]) -> str | None:
+        """A name for the `group` that is not `taken`, from its two largest `parts`."""
+        first = self._best(parts[0], taken, subject=True)
+        sizes = [part.passages.sum() for part in parts[:2]]
+        if not first or sizes[0] >= _COVERS * group.passages.sum() or sizes[1] < _COVERS * sizes[0]:
+            return first
+        second = self._best(parts[1], taken, subject=True) or ""
+        words = f"{first} {second}".lower().split()
+        are_nouns = all(map(self._is_noun, words))
+        is_short_fault = len(words) <= 4 and any(map(_NEGATION.fullmatch, words[1:]))
+        if not second or len(set(words)) < len(words) or not (are_nouns or is_short_fault):
+            return first
+        second = second if second.split()[0].isupper() else second[0].lower() + second[1:]
+        return f"{first} and {second}" if self._english and are_nouns else f"{first}, {second}"
+
+    def part(self, part: Keywords, group: Keywords, taken: set[str]) -> str | None:
+        """A name that is not `taken` for a `part`. Most of the `group` is named by its subject."""
+        is_most = part.passages.sum() >= max(_COVERS * group.passages.sum(), _FEW_FAULTS)
+        return self._best(part, taken, subject=is_most)
+
+    def _best(self, group: Keywords, taken: set[str], subject: bool) -> str | None:
+        rows = np.flatnonzero(group.passages)
+        uses = self._phrases(rows[:_MOST_PASSAGES], group)
+        phrases = sorted(uses, key=lambda phrase: -uses[phrase].weight)[:_MOST_PHRASES]
+        read = self._reader.read_phrases([" ".join(phrase) for phrase in phrases])
+        fits = read.vectors @ unit(self._passages.vectors[rows].mean(axis=0))
+        tones = read.tones * np.sign(self._passages.tones[0])
+        stems = Counter(stem for row in rows for stem in {word[:4] for word in self._words[row]})
+
+        def merit(at: int) -> float:
+            """The weights were chosen by reading the names of six files."""
+            phrase = phrases[at]
+            shared = 2 * _SHARED if subject and len(phrase) > 2 else _SHARED
+            telling = [word for word in phrase if not self._is_filler(word)]
+            unshared = sum(max(1 - stems[word[:4]] / len(rows) / shared, 0) for word in telling)
+            found = fits[at] + 0.06 * np.log(uses[phrase].weight) - 0.1 * (uses[phrase].count < 2)
+            found -= (0.3 if subject else 0.12) * unshared + 0.04 * (len(phrase) - len(telling))
+            found += 0.05 * np.log(uses[phrase].weight / uses[phrase].count)
+            found -= 0.4 * (len(telling) < len(phrase) and tones[at] < 1)  # "Rooms are clean"
+            if len(phrase) > 1:
+                return found + 0.08 * np.clip(tones[at], -4, 0 if subject else 1)
+            return (
+                found
+                - (0.2 if not subject else 0.05 if self._english else 0.12)
+                - (0 if self._is_noun(phrase[0]) else 0.25)
+            )
+
+        best_first = sorted(range(len(phrases)), key=merit, reverse=True)
+        names = (self._written(phrases[at], uses[phrases[at]]) for at in best_first)
+        lowered = {name.lower() for name in taken}
+        return next((name for name in names if name.lower() not in lowered), None)
+
+    def _phrases(self, rows: np.ndarray, group: Keywords) -> dict[Phrase, _Uses]:
+        keywords = {word for keyword in group.words for word in keyword.split()}
+        found: dict[Phrase, _Uses] = defaultdict(_Uses)
+        for row in rows:
+            words = self._words[row]
+            for start, end, spelling in self._runs(row, keywords):
+                uses = found[tuple(words[start:end])]
+                uses.count += 1
+                uses.weight += self._edge(words, start) * self._edge(words, end)
+                uses.unable += bool(_INABILITY.search(" ".join(words[max(start - 4, 0) : start])))
+                uses.spellings[spelling] += 1
+        return found
+
+    def _runs(self, row: int, keywords: set[str]) -> Iterator[tuple[int, int, str]]:
+        """The runs of words in one passage that have a keyword, and could stand alone."""
+        words, matches = self._words[row], self._matches[row]
+        longest = _MOST_WORDS if " " in matches[0].string else 2 * _MOST_WORDS
+        for start in (at for at, word in enumerate(words) if not self._is_filler(word)):
+            for end in range(start + 1, min(start + longest, len(words)) + 1):
+                last = words[end - 1]
+                spelling = matches[0].string[matches[start].start() : matches[end - 1].end()]
+                if last in self._brands or _NOT_IN_A_NAME.search(spelling):
+                    break
+                ends = last in keywords or self._may_end(words[end - 2] if end > 1 else "", last)
+                if ends and not keywords.isdisjoint(words[start:end]):
+                    yield start, end, spelling
+
+    def _edge(self, words: list[str], at: int) -> float:
+        """How likely a phrase is to begin or end just before the word `at` this place."""
+        if at == len(words) or all(map(self._is_filler, words[:at])):
+            return 1
+        if self._is_term(*words[at - 1 : at + 1]):
+            return 0.02
+        return 0.45 if any(map(self._is_filler, words[at - 1 : at + 1])) else 0.18
+
+    def _is_term(self, first: str, second: str) -> bool:
+        """Whether the two words mostly come together, as in "customer service" and "log in"."""
+        if second in _PARTICLES:
+            return self._pairs[first, second] > 0.4 * self._counts[first]
+        together = self._pairs[first, second]
+        is_usual = together > max(2, 0.5 * min(self._counts[first], self._counts[second]))
+        return is_usual and not (self._is_filler(first) or self._is_filler(second))
+
+    def _may_end(self, before: str, word: str) -> bool:
+        if not self._english:
+            return self._last[word] >= _ENDS * self._counts[word]
+        if word in _PARTICLES:
+            return self._is_term(before, word)
+        return not (self._is_filler(word) or _NEGATION.fullmatch(word))
+
+    def _is_filler(self, word: str) -> bool:
+        is_plain = word in _FILLERS or "'" in word
+        return self._english and is_plain and not _NEGATION.fullmatch(word)
+
+    def _is_noun(self, word: str) -> bool:
+        """In another language than English, any word may be."""
+        determined = sum(self._pairs[determiner, word] for determiner in _DETERMINERS)
+        return (
+            not self._english or determined >= _NOUN * self._counts[word] or self._is_acronym(word)
+        )
+
+    def _is_acronym(self, word: str) -> bool:
+        return self._capitals[word] > 0.25 * self._counts[word]
+
+    def _written(self, phrase: Phrase, uses: _Uses) -> str:
+        def cased(match: regex.Match) -> str:
+            word = match[0].lower()
+            return match[0].upper() if self._is_acronym(word) else word
+
+        name = WORD.sub(cased, uses.spellings.most_common(1)[0][0])
+        is_verb = not (self._is_noun(phrase[0]) or regex.search(r"(?:ed|ing|s)$", phrase[0]))
+        is_negated = any(map(_NEGATION.fullmatch, phrase))
+        if is_verb and not is_negated and uses.unable >= _UNABLE * uses.count:
+            return f"Can't {name}"
+        return name[:1].upper() + name[1:]

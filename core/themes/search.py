@@ -1,0 +1,165 @@
+"""Finds a file's themes and counts them: reviews and an encoder in, a list and its lines out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from starlint.core.progress import Progress, no_progress
+
+from .counting import ThemeCounter
+from .keywords import GENERAL, Keywords, find_brands, find_keywords
+from .linear import unit
+from .names import Namer
+from .reading import PassageReader, Passages
+from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, Embed, Theme, no_lines
+
+MOST_THEMES = 16
+MOST_PARTS = 5
+JOINS = 0.15
+"""The cosine from which a rare keyword joins a theme, while there are over `MOST_GROUPS`."""
+SAME_THEME = 0.33
+"""The cosine from which it joins one in any case."""
+MOST_GROUPS = 18
+"""Rare keywords join others until this many groups are left, of which the weakest are dropped."""
+_MANY = 1000  # passages; with fewer, a cosine as low as `JOINS` is chance
+_SAME_PART = 0.5  # the cosine of keywords such as "order" and "ordered"
+_LEAST_REVIEWS = 6  # for a theme
+_LEAST_SHARE = 0.01  # of the reviews with a passage of its kind, for a theme
+_ROOM_FOR_NEW = 3  # themes may be proposed even beside a full list
+_COVERED = 0.5  # of a keyword's passages; with more in a known theme, it proposes no new one
+_REPEATED = 0.75  # of a group's passages; with more in stronger themes, it is no theme of its own
+_LEARNT_CHARACTERS = 800_000  # about 20,000 passages, unless the encoder may read more
+_CHARACTERS_PER_TOKEN = 4
+_REVIEWS_AT_ONCE = 10_000
+_MOST_SUBJECTS = 50_000  # reviews; a map shows no more
+
+
+@dataclass(frozen=True)
+class Search:
+    """What a search found.
+
+    Attributes:
+        themes: The known ones, and then those that it proposes.
+        lines: With the `LINE_TYPES`.
+        subjects: For the first reviews and the suspects, a unit vector of what each is about.
+    """
+
+    themes: list[Theme]
+    lines: pd.DataFrame
+    subjects: pd.DataFrame
+
+
+def search_themes(
+    reviews: pd.DataFrame,
+    embed: Embed,
+    budget: int,
+    known: Sequence[Theme] = (),
+    propose: bool = True,
+    progress: Progress = no_progress,
+) -> Search:
+    """Learns the themes from the first `reviews`, and counts them in all.
+
+    Args:
+        reviews: In random order, with each `text`, its `lean` from -1 for a complaint to 1 for
+            praise, and whether it is a `complaint` and a `suspect`.
+        embed: The sentence encoder.
+        budget: How many tokens the encoder may read.
+        known: Themes to keep.
+        propose: Whether to add themes for what the `known` ones leave over.
+        progress: Is told the share of the reviews that are counted.
+    """
+    characters = max(_LEARNT_CHARACTERS, _CHARACTERS_PER_TOKEN * budget)
+    learnt = int((reviews["text"].str.len().cumsum() <= characters).sum()) + 1
+    reader = PassageReader(reviews.iloc[:learnt], embed, budget)
+    brands, themes, counters = find_brands(reader.sample), [], {}
+    for kind in KINDS:
+        passages, listed = reader.sample.of_kind(kind), [t for t in known if t.kind == kind]
+        if len(passages.texts):
+            listed = _completed(reader, passages, brands, kind, listed) if propose else listed
+            if listed:
+                counters[kind] = ThemeCounter(reader, passages, listed)
+        themes += listed
+
+    lines, subjects = [no_lines()], []
+    for start in (0, *range(learnt, len(reviews), _REVIEWS_AT_ONCE)):
+        some = reviews.iloc[start : start + _REVIEWS_AT_ONCE if start else learnt]
+        passages = reader.read(some) if start else reader.sample
+        generality = (passages.vectors @ reader.general.T).max(axis=1)
+        lines += [counter.lines(passages.of_kind(kind)) for kind, counter in counters.items()]
+        lines.append(_complaints(some, passages, generality))
+        about = _subjects(passages, generality)
+        subjects.append(about[(start < _MOST_SUBJECTS) | some["suspect"][about.index]])
+        progress((start + len(some)) / len(reviews))
+    found = pd.concat(lines, ignore_index=True)
+    return Search(themes, found, pd.concat(subjects))
+
+
+def _completed(
+    reader: PassageReader, passages: Passages, brands: set[str], kind: str, known: list[Theme]
+) -> list[Theme]:
+    """The `known` themes, with parts for those that have none, and themes for what is left."""
+    keywords, namer = find_keywords(reader, passages, brands), Namer(reader, passages, brands)
+    held = ThemeCounter(reader, passages, known).themed(passages) if known else {}
+
+    def within(members: np.ndarray) -> np.ndarray:
+        return keywords.uses[members].sum(axis=0) > _COVERED * keywords.uses.sum(axis=0)
+
+    themes = [
+        theme
+        if theme.keywords or theme.parts
+        else replace(theme, parts=_parts(keywords[within(held[theme.key])], namer))
+        for theme in known
+    ]
+    left = keywords[~within(np.any(list(held.values()), axis=0))] if known else keywords
+    vectors, reviews = unit(passages.vectors - passages.origin), passages.texts.index
+    # The length of a sum grows with the number of passages, and with how alike they are.
+    groups = sorted(
+        left.grouped(SAME_THEME, JOINS if len(reviews) >= _MANY else None, MOST_GROUPS),
+        key=lambda group: -np.linalg.norm(vectors[group.passages].sum(axis=0)),
+    )
+    least = max(_LEAST_REVIEWS, _LEAST_SHARE * reviews.nunique())
+    taken = np.zeros(len(reviews), bool)
+    for group in groups:
+        if len(themes) >= max(MOST_THEMES, len(known) + _ROOM_FOR_NEW):
+            break
+        if reviews[group.passages].nunique() < least or taken[group.passages].mean() > _REPEATED:
+            continue
+        if name := namer.theme(group, _split(group), {theme.name for theme in themes}):
+            taken |= group.passages
+            meaning = {"keywords": group.words.tolist(), "parts": _parts(group, namer)}
+            themes.append(Theme.new(kind, name, NEW if known else FOUND, **meaning))
+    return themes
+
+
+def _split(group: Keywords) -> list[Keywords]:
+    return group.grouped(_SAME_PART)
+
+
+def _parts(group: Keywords, namer: Namer) -> dict[str, list[str]]:
+    """The keywords of the largest parts, by name. A theme that is all of a piece has none."""
+    parts: dict[str, list[str]] = {}
+    for part in _split(group)[:MOST_PARTS]:
+        if name := namer.part(part, group, set(parts)):
+            parts[name] = part.words.tolist()
+    return parts if len(parts) > 1 else {}
+
+
+def _complaints(reviews: pd.DataFrame, passages: Passages, generality: np.ndarray) -> pd.DataFrame:
+    """A `SPECIFIC` or a `VAGUE` line for each complaint."""
+    naming = passages.texts.index[(passages.tones > 0) & (generality < GENERAL)]
+    complaints = reviews.index[reviews["complaint"]]
+    theme = np.where(complaints.isin(naming), SPECIFIC, VAGUE)
+    lines = {"review": complaints, "theme": theme, "part": "", "passage": ""}
+    return pd.DataFrame(lines).assign(score=1, closeness=0).astype(LINE_TYPES)
+
+
+def _subjects(passages: Passages, generality: np.ndarray) -> pd.DataFrame:
+    """Each review's mean vector, in which general remarks count for little."""
+    places, reviews = pd.factorize(passages.texts.index)
+    weights = np.clip(1 - generality, 0.01, 1) ** 2
+    shape = len(reviews), len(places)
+    summing = sparse.csr_array((weights, (places, np.arange(len(places)))), shape)
+    return pd.DataFrame(unit(summing @ passages.vectors).astype(np.float16), reviews)

@@ -1,0 +1,1 @@
+"""What people decide: verdicts, agreement, the sample, and following an earlier audit."""

@@ -1,0 +1,194 @@
+"""Incidents, steps and claims, on files whose history is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import starlint
+from starlint.core.analysis.claims import Outcome, compare_averages, compare_shares, settled
+from starlint.core.analysis.comparison import Cohort, compare_audits, compare_periods
+from starlint.core.analysis.incidents import wordings
+from starlint.core.analysis.significance import log_likelihood_ratio
+from starlint.core.analysis.timeline import Timeline, theme_trends
+from starlint.core.cli.auditing import _parse_gate, _tripped
+from starlint.core.report.claims import say, timeline_headline
+from starlint.core.reviews import Scale
+
+SCALE, START = Scale(1, 5), pd.Timestamp("2025-01-01")
+
+
+def year(seed=0):
+    """Five reviews a day. One in five complains, and a quarter of those of "Login"."""
+    random, days = np.random.default_rng(seed), np.repeat(np.arange(365), 5)
+    complaint = random.random(len(days)) < 0.2
+    words = random.choice([a + b for a in "abcdefgh" for b in "aeiou"], (len(days), 4))
+    return pd.DataFrame(
+        {
+            "day": days,
+            "rating": np.where(complaint, 1.0, 5.0),
+            "text": list(map(" ".join, words)),
+            "product": "",
+            "author": np.arange(len(days)),
+            "complaint": complaint,
+            "theme": np.where(complaint & (random.random(len(days)) < 0.25), "Login", ""),
+            "version": "",
+        }
+    )
+
+
+def broken(reviews, first, last, theme="Login", words=""):
+    """Three of each day's five reviews complain of one thing."""
+    hit = reviews["day"].between(first, last) & (reviews.index % 5 < 3)
+    reviews.loc[hit, ["rating", "complaint", "theme"]] = 1.0, True, theme
+    reviews.loc[hit, "text"] += words
+    return reviews
+
+
+def timeline(reviews):
+    reviews = reviews.assign(date=START + pd.to_timedelta(reviews["day"], "D"))
+    themes = reviews.query("theme != ''")["theme"].rename_axis("review").reset_index()
+    versions = reviews.query("version != ''")["version"]
+    return Timeline(SCALE, reviews[["date", "rating"]], reviews, themes, versions)
+
+
+def test_the_likelihood_ratio_by_hand():
+    assert log_likelihood_ratio(2, 2, 0, 2) == pytest.approx(4 * np.log(2))
+    assert log_likelihood_ratio(1, 4, 2, 8) == pytest.approx(0, abs=1e-9)
+
+
+def test_a_fault_of_three_weeks_is_dated_priced_and_over():
+    found = timeline(broken(year(), 100, 120))
+    (line,) = found.incident_table.itertuples()
+    assert (line.name, line.start, line.end) == ("Login", "2025-04-11", "2025-05-01")
+    assert 63 <= line.reviews <= 68 and 4 < line.expected < 8 and line.status == "over"
+    # 57 reviews too many among 105, each some 3.4 stars below the others.
+    assert line.rating_change == pytest.approx(-1.85, abs=0.3)
+    assert "from 11 Apr to 1 May 2025, and is over" in timeline_headline(found)
+
+
+def test_two_waves_are_two_incidents_and_the_one_that_goes_on_is_first():
+    found = timeline(broken(broken(year(), 40, 54), 355, 364))
+    assert found.incident_table["status"].tolist() == ["ongoing", "over"]
+    dates, names = found.reviews["date"], pd.Index(["Login"])
+    assert theme_trends(found.themes, dates, names).tolist() == ["rising"]
+    earlier = dates[:1500]
+    assert theme_trends(found.themes, earlier, names).tolist() == ["surged"]
+
+
+def test_a_wording_that_is_no_theme_is_one_incident_and_copies_or_one_author_s_are_none():
+    reviews = broken(year(), 200, 203, theme="", words=" white screen")
+    assert timeline(reviews).incident_table["name"].tolist() == ["white screen"]
+    assert not timeline(reviews.assign(author=reviews["day"] // 100)).incidents
+    reviews.loc[reviews["text"].str.contains("white"), "text"] = "white screen"
+    assert not timeline(reviews).incidents
+
+
+def test_wordings_keep_each_script_s_words_whole_and_skip_masks():
+    texts = pd.Series(["Won’t open [phone number]", "पैसे नहीं", "闪退"], [3, 5, 8])
+    found = wordings(texts).groupby("review")["subject"].agg(set)
+    assert found[3] == {"won't", "open", "won't open"}
+    assert "पैसे नहीं" in found[5] and "闪 退" in found[8]
+
+
+def test_a_version_s_fault_is_found_without_dates():
+    reviews = broken(year(), 100, 120)
+    reviews["version"] = np.where(reviews["day"].between(100, 120), "2.1", "2.0")
+    assert timeline(reviews).incident_table["version"].tolist() == ["2.1"]
+    (line,) = timeline(reviews.assign(day=np.nan)).incident_table.itertuples()
+    assert (line.name, line.version, line.start, line.status) == ("Login", "2.1", "", "unknown")
+
+
+def test_a_step_after_the_first_month_is_where_a_comparison_starts():
+    found = timeline(broken(year(), 0, 30, theme=""))
+    (step,) = found.steps
+    assert abs((step.day - pd.Timestamp("2025-02-01")).days) <= 2
+    assert found.strongest_day == step.day.date() and "the average rose from" in say(step)
+
+
+def test_a_surge_in_volume_is_one_event_that_says_what_it_was_about():
+    reviews = year()
+    extra = reviews[:90].assign(
+        day=150 + np.arange(90) // 30, rating=5.0, complaint=False, theme=""
+    )
+    found = timeline(pd.concat([reviews, extra.assign(text="giveaway")], ignore_index=True))
+    (spell,) = found.spells
+    assert (len(spell.records), spell.expected) == (105, pytest.approx(15))
+    assert "90 of them speak of “giveaway”" in say(spell) and not found.incidents
+    assert not timeline(reviews.assign(day=reviews["day"] // 30 * 30)).spells
+
+
+def test_files_without_a_history_get_no_event():
+    events = [timeline(year(seed)) for seed in range(12)]
+    assert not any(each.incidents or each.steps or each.spells for each in events)
+    assert "can't rule out" in timeline_headline(events[0])
+
+
+def test_no_change_takes_a_narrow_interval_and_a_change_takes_more_than_two_reviews():
+    ratings = pd.Series([1.0, 4, 5, 5, 4] * 2000)
+
+    def outcome(later):
+        return settled([compare_averages("", later, ratings, SCALE)])[0].outcome
+
+    assert outcome(ratings) == Outcome.SAME
+    assert outcome(ratings[:50]) == outcome(pd.Series([5.0, 5.0])) == Outcome.UNKNOWN
+    assert outcome(pd.Series([5.0] * 40)) == Outcome.HIGHER
+    assert compare_shares("", 0, 30, 0, 30).outcome == Outcome.UNKNOWN
+    assert compare_shares("", 3000, 10_000, 3000, 10_000).outcome == Outcome.SAME
+
+
+def test_a_change_in_the_average_is_split_among_the_themes_by_hand():
+    ratings = pd.Series([5.0, 5, 5, 1, 5, 1, 1, 3])
+    reviews = pd.DataFrame({"rating": ratings, "complaint": ratings < 5})
+    members = pd.DataFrame({"review": [3, 5, 6, 6], "theme": ["Fees", "Fees", "Fees", "Login"]})
+    whole = Cohort("", SCALE, reviews, ratings, ["Fees", "Login"], members)
+    dates = pd.Series([START] * 4 + [START.replace(month=6)] * 4)
+    parts = compare_periods(whole, dates, dates[4].date()).parts
+    # Fees cost 4/4 before, and (4 + 2)/4 after. The average went from 4 to 2.5.
+    assert parts[["Fees", "Login", "Other complaints"]].tolist() == [-0.5, -0.5, -0.5]
+    assert parts.sum() == -1.5
+
+
+def test_an_audit_offers_its_incidents_and_says_whom_its_groups_leave_out(make_audit, draw):
+    reviews = broken(year()[-400:].reset_index(drop=True), 360, 364, words=" white screen")
+    lines = reviews.assign(lean=(reviews["rating"] - 3) / 2)[["rating", "text", "lean"]]
+    dates = (START + pd.to_timedelta(reviews["day"], "D")).astype(str)
+    store = make_audit(lines.to_numpy().tolist(), date=dates, version=["", "1", "2", "1"] * 100)
+    audit = starlint.open_audit(store.path)
+    assert audit.incidents[["name", "reviews"]].to_numpy().tolist() == [["white screen", 15]]
+    assert _tripped([_parse_gate("incident")], audit) == [audit.claims[1].sentence]
+    assert pd.read_csv(audit.folder / "incidents.csv")["status"].tolist() == ["ongoing"]
+    assert "white screen" in audit.brief["next_steps"][0]
+    assert "The wording “white screen”" in audit.report_html()
+    assert "white screen" in draw("timeline", store).subheader[0].value
+    assert "100 of 400 reviews" in draw("groups", store).main.caption[0].value
+    grouping = audit.grouping(audit.analysis(), "version")
+    assert len(grouping.members(["1"], complaints=True)) == grouping.table["complaints"][0]
+
+
+def test_an_audit_without_dates_has_no_gate_and_a_running_one_shows_no_count(make_audit, draw):
+    store = make_audit([(5, f"Awful {n}", -1) for n in range(7)] + [(5, "Lovely", 1)])
+    with pytest.raises(starlint.StarlintError, match="need dates"):
+        starlint.open_audit(store.path).open_incidents()
+    for name in ("timeline", "groups", "compare"):
+        assert not draw(name, store).error
+    (store.results.path / "summary.json").unlink()
+    page = draw("summary", store)
+    shown = [each.value for each in (*page.subheader, *page.main.markdown, *page.metric)]
+    assert "still reading" in shown[0] and not any("7" in text for text in shown)
+
+
+def test_two_audits_themes_are_counted_alike_whatever_each_calls_them():
+    def cohort(seed, names, fault=0):
+        reviews = year(seed)
+        reviews.loc[reviews.query("complaint and theme == ''").index[:fault], "theme"] = "Fees"
+        reviews["text"] += reviews["theme"].map(
+            {"Login": " locked out", "Fees": " so dear", "": ""}
+        )
+        reviews = reviews.assign(probability=0, correction=0, flagged=False, polarity=1)
+        members = reviews["theme"].map(names).dropna().rename_axis("review").reset_index()
+        return Cohort("", SCALE, reviews, reviews["rating"], list(names.values()), members)
+
+    old, new = cohort(0, {"Login": "Login", "Fees": "Fees"}, 60), cohort(1, {"Login": "Access"})
+    themes = compare_audits(old, new, np.array([])).themes.set_index("name")
+    assert themes["outcome"].to_dict() == {"Fees": "lower", "Access": "unknown"}
+    assert themes.at["Access", "old"] == pytest.approx(0.05, abs=0.015)
