@@ -1,4 +1,4 @@
-"""Reviews attacked in a minute: as starlint does it, and asking one candidate at a time in fp32.
+"""Reviews attacked in a minute: as starlint does it, and asking one candidate at a time.
 
 python -m benchmarks.attack_speed AUDIT [--reviews N] [--attacks NAME...]
 """
@@ -14,7 +14,7 @@ import pandas as pd
 
 from starlint.core.jobs import runner
 from starlint.core.jobs.target import find_target
-from starlint.core.models.precision import rough_victim
+from starlint.core.models.audited import AuditedModel
 from starlint.core.models.protocols import Predictions, Victim
 from starlint.core.robustness.outcomes import success_rates
 from starlint.core.robustness.search import build_recipe, search
@@ -30,13 +30,13 @@ class OneAtATime:
         return Predictions(*map(np.concatenate, zip(*each, strict=True)))
 
 
-def compare(victim: Victim, targets: pd.DataFrame, attack: str) -> pd.DataFrame:
+def compare(model: AuditedModel, targets: pd.DataFrame, attack: str) -> pd.DataFrame:
     """Each way gets a new recipe, so that neither finds the other's word vectors in memory."""
-    lines = {}
+    victim, rough, lines = model.victim, model.rough, {}
     for way in ("batched", "one at a time"):
         recipe, started = build_recipe(attack), time.monotonic()
         if way == "batched":
-            outcomes = search(victim, targets, recipe, rough=rough_victim(victim))
+            outcomes = search(victim, targets, recipe, rough=rough)
         else:
             alone = (targets.loc[[review]] for review in targets.index)
             outcomes = pd.concat(search(OneAtATime(victim), one, recipe) for one in alone)
@@ -54,9 +54,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with runner.runtime_for(audit := AuditFolder(arguments.audit)) as runtime:
         target = find_target(runtime, audit)
-    victim, targets = target.model.victim, target.sample(arguments.reviews)
     for attack in arguments.attacks:
-        table = compare(victim, targets, attack)
+        table = compare(target.model, target.sample(arguments.reviews), attack)
         batched, plain = table["reviews a minute"]
         print(f"\n{attack}: {batched / plain:.1f} times\n{table.round(2).to_string()}", flush=True)
 

@@ -11,8 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from starlint.core.models.checkpoint import find_checkpoint
-from starlint.core.models.precision import rough_victim
-from starlint.core.models.pretrained import PretrainedModel
+from starlint.core.models.pretrained import PretrainedModel, RoughClassifier
 from starlint.core.models.protocols import Victim
 from starlint.core.robustness.search import build_recipe, search
 from starlint.core.settings import STAR_MODEL_STAND_IN
@@ -34,6 +33,7 @@ class Study:
     reference: pd.DataFrame
     clean: pd.DataFrame
     targets: pd.DataFrame
+    rough: Victim | None = None
 
 
 def short(data: Path) -> Iterator[Study]:
@@ -44,7 +44,8 @@ def short(data: Path) -> Iterator[Study]:
     table["side"] = table["crowd_majority"] > "3"
     lot = pd.factorize(table["original_id"])[0] % 10
     parts = balanced(table[lot < 4], 1000), balanced(table[lot == 4], 300), table[lot > 4]
-    yield Study(STAR_MODEL_STAND_IN, PretrainedModel(find_checkpoint(STAR_MODEL_STAND_IN)), *parts)
+    checkpoint = find_checkpoint(STAR_MODEL_STAND_IN)
+    yield Study(checkpoint.name, PretrainedModel(checkpoint), *parts, RoughClassifier(checkpoint))
 
 
 def full(data: Path) -> Iterator[Study]:
@@ -67,7 +68,7 @@ def rightly_read(victim: Victim, reviews: pd.DataFrame) -> pd.DataFrame:
 
 def attacked(study: Study, attack: str) -> pd.DataFrame:
     """The outcomes of one of our attacks, which goes on until it has enough successes."""
-    recipe, rough, rounds = build_recipe(attack, SEED), rough_victim(study.victim), []
+    recipe, rough, rounds = build_recipe(attack, SEED), study.rough, []
     for start in range(0, len(study.targets), _PER_ROUND):
         targets = rightly_read(study.victim, study.targets[start : start + _PER_ROUND])
         targets = targets.rename(columns={"text": "model_text"})

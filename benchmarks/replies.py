@@ -17,7 +17,7 @@ import pandas as pd
 
 from starlint.core.analysis.urgency import REASONS, URGENT, reason_probabilities, reasons_found
 from starlint.core.models.checkpoint import find_checkpoint
-from starlint.core.models.sentences import sentence_vectors
+from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import no_progress
 from starlint.core.reviews import read_export
 from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import huggingface_hub.constants
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,6 +63,9 @@ def home(homes, worker_id):
         # UMAP takes two minutes to compile, so only the slow tests that ask for it run it.
         patch.setenv("STARLINT_MAPS", "on-request")
         patch.setenv("NUMBA_CACHE_DIR", os.environ.get("NUMBA_CACHE_DIR", str(homes / "numba")))
+        # Where converted models go.
+        patch.setenv("HF_ASSETS_CACHE", str(homes / "assets"))
+        patch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", str(homes / "assets"))
         yield folder
 
 

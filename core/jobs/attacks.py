@@ -161,8 +161,10 @@ def _perturbing(
     perturbations = [
         each for name in attacks for each in build_perturbations(name, target.seed, options)
     ]
-    exact, rough = (CachedModel(runtime.cache, target.model, low) for low in (False, True))
-    return lambda piece, _: pd.concat([perturb(exact, piece, one, rough) for one in perturbations])
+    model = CachedModel(runtime.cache, target.model)
+    return lambda piece, _: pd.concat(
+        [perturb(model, piece, each, model.rough) for each in perturbations]
+    )
 
 
 @dataclass(frozen=True)

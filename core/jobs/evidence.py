@@ -41,7 +41,7 @@ def gather_evidence(job: Job, progress: Progress, reviews: list[int] | None = No
 
 
 def _evidence(model: AuditedModel, texts: list[str], seed: int) -> pd.DataFrame:
-    return measure(model.bulk, texts, seed)
+    return measure(model.rough or model.victim, texts, seed)
 
 
 def _top_of_queue(audit: AuditFolder) -> list[int]:

@@ -90,9 +90,8 @@ def _attack(
     runtime: Runtime, model: AuditedModel, targets: pd.DataFrame, seed: int, progress: Progress
 ) -> pd.DataFrame:
     """A text's typos depend on it and the `seed` alone, so they are those of the first attack."""
-    exact, rough = (CachedModel(runtime.cache, model, low) for low in (False, True))
     tables, perturbations = [], build_perturbations("typos", seed)
     for perturbation in perturbations:
-        tables.append(perturb(exact, targets, perturbation, rough))
+        tables.append(perturb(CachedModel(runtime.cache, model), targets, perturbation))
         progress(len(tables) / len(perturbations))
     return pd.concat(tables)

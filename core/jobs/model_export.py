@@ -72,7 +72,7 @@ def export_model(audit: AuditFolder, model: AuditedModel, out: Path) -> None:
     fitted, tested = table[~table["held_out"]], table[table["held_out"] & (table["side"] != 0)]
     fitted, tested = _first(fitted, _FITTED_TOKENS), _first(tested, _TESTED_TOKENS)
     texts, direction = [*fitted["model_text"], *tested["model_text"]], audit.scale.direction
-    praise = direction * logit(model.bulk.read(texts).high.astype(float).clip(1e-6, 1 - 1e-6))
+    praise = direction * logit(model.victim.read(texts).high.astype(float).clip(1e-6, 1 - 1e-6))
 
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".draft-") as draft:

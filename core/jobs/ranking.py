@@ -246,7 +246,7 @@ def read_before_tuning(job: RankingJob, progress: Progress) -> None:
 
 def _tuning_seconds(work: Workload, settings: Settings) -> float:
     top, budget = _token_seconds(settings)[1], settings.budget.training_tokens
-    return 4 + top * (min(work.tokens, budget) + min(3 * work.tokens, budget) * _TRAINING_COST)
+    return 4 + top * min(3 * work.tokens, budget) * _TRAINING_COST
 
 
 @stage("fine_tuning", "Fine-tuning the model", _tuning_seconds, when=_tunes)

@@ -7,11 +7,11 @@ import pandas as pd
 
 from starlint.core.models import linear
 from starlint.core.models.audited import CachedModel
-from starlint.core.models.inference import embeddings
 from starlint.core.models.languages import sampled_languages
 from starlint.core.models.protocols import Arrays
 from starlint.core.models.runtime import Runtime
 from starlint.core.models.sampling import learning_rows, reader_folds
+from starlint.core.models.vectors import embeddings
 from starlint.core.progress import Progress, no_progress
 from starlint.core.ranking.cascade import frozen_leans
 from starlint.core.ranking.judges import find_judges

@@ -15,7 +15,7 @@ from starlint.core.analysis.themes import describe_themes, theme_reviews
 from starlint.core.errors import StarlintError
 from starlint.core.export.spreadsheet import write_csv
 from starlint.core.models.languages import is_foreign, sampled_languages
-from starlint.core.models.sentences import sentence_vectors
+from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import Progress, no_progress, part
 from starlint.core.reviews.masking import masked
 from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER, THEME_ENCODERS, Settings

@@ -46,7 +46,7 @@ class SharedEncoder:
     settings: Settings
     texts: list[str]
     frozen: Arrays = field(default_factory=dict)
-    """The activations from before tuning, with a line for each of the `texts`."""
+    """The last layer's activations from before tuning, with a line for each of the `texts`."""
     _encoder: "Encoder | None" = None
 
     def load(self, progress: Progress = no_progress) -> "Encoder":
@@ -59,7 +59,7 @@ class SharedEncoder:
         return self._encoder
 
     def read_frozen(self, runtime: Runtime, progress: Progress) -> np.ndarray:
-        """Fills `frozen`, and gives its last layer."""
+        """Fills `frozen`, and gives its activations."""
         layers = self.settings.budget.tuned_layers
         share = 0.75 if layers else 0
         encoder = partial(self.load, part(progress, 0, share))
@@ -135,9 +135,13 @@ def _tuned_weights(
 
     encoder, tokens = shared.load(), budget.training_tokens
     taught, tested = (Examples(encoder.tokenize(own[0]), own[1]) for own in (training, held_out))
+    lessons = dict(zip(*training, strict=True))
+    lines = {text: line for line, text in enumerate(shared.texts) if text in lessons}
+    points = shared.frozen[last_frozen(shared.frozen)][[*lines.values()]].astype(np.float32)
+    frozen = (points, np.array([lessons[text] for text in lines])) if len(lines) > 1 else None
     with encoder.in_bulk():
         inputs = taught.within(tokens), tested, tokens, seed
-        model, curves = fine_tune(encoder, *inputs, progress, start)
+        model, curves = fine_tune(encoder, *inputs, progress, start, frozen)
     return model.weights() | {"curves": pd.DataFrame(curves).to_records(index=False)}
 
 
@@ -224,11 +228,6 @@ def _baseline(frozen: np.ndarray, given: np.ndarray, training: np.ndarray) -> Ar
     return {"leans": head.predict(frozen)}
 
 
-def _quarter_layers(depth: int) -> list[int]:
-    """The layers whose activations before fine-tuning are kept."""
-    return sorted({math.ceil(depth * quarter / 4) for quarter in (1, 2, 3, 4)})
-
-
 def _load_encoder(
     checkpoint: Checkpoint,
     tuned_layers: int | None,
@@ -256,13 +255,13 @@ def _frozen_outputs(
     load_encoder: Callable[[], "Encoder"] | None = None,
 ) -> TextFunction:
     encoder = load_encoder() if load_encoder else _load_encoder(checkpoint, tuned_layers, None)
-    quarters = _quarter_layers(encoder.depth)
+    last = [encoder.depth]
 
     def read(texts: list[str], progress: Progress) -> Arrays:
         with encoder.in_bulk():
             tokens = encoder.tokenize(texts)
-            (found,) = encoder.activations(tokens, [encoder.frozen_top], quarters, progress)
-        return _by_layer("frozen", quarters, found)
+            (found,) = encoder.activations(tokens, [encoder.frozen_top], last, progress)
+        return _by_layer("frozen", last, found)
 
     return read
 
@@ -278,7 +277,7 @@ def _tuned_outputs(
 
     encoder = shared.load() if shared else _load_encoder(checkpoint, tuned_layers, layer, weights)
     model, depth = RatingModel(encoder).with_weights(weights), encoder.depth
-    quarters, shown = _quarter_layers(depth), layer or depth
+    shown = layer or depth
     below = list(range(depth - min(len(model.top), _STORED_LAYERS) + 1, shown))
     known = {text: line for line, text in enumerate(shared.texts if shared else ())}
 
@@ -286,13 +285,13 @@ def _tuned_outputs(
         is_known = shared and all(text in known for text in texts)
         tops = [model.top] if is_known else [model.top, encoder.frozen_top]
         with encoder.in_bulk():
-            layers = [*below, shown, *quarters]
+            layers = [*below, shown, depth]
             found = encoder.activations(encoder.tokenize(texts), tops, layers, progress)
         if shared and is_known:
             lines = [known[text] for text in texts]
             arrays = {name: frozen[lines] for name, frozen in shared.frozen.items()}
         else:
-            arrays = _by_layer("frozen", quarters, found[1, :, -len(quarters) :])
+            arrays = _by_layer("frozen", [depth], found[1, :, -1:])
         arrays["lean"], arrays["high"] = model.predict(found[0, :, -1])
         arrays["tuned"] = found[0, :, len(below)].astype(np.float16)
         return arrays | _by_layer("tuned", below, found[0])
@@ -309,7 +308,8 @@ def _classifier_outputs(checkpoint: Checkpoint, layer: int | None) -> TextFuncti
 
     model = PretrainedModel(checkpoint.here())
     _check_layer(checkpoint, layer, model.depth)
-    layers = {f"frozen-{number}": number for number in _quarter_layers(model.depth)}
+    quarters = sorted({math.ceil(model.depth * quarter / 4) for quarter in (1, 2, 3, 4)})
+    layers = {f"frozen-{number}": number for number in quarters}
 
     def read(texts: list[str], progress: Progress) -> Arrays:
         outputs = model.read_layers(texts, progress)

@@ -1,7 +1,7 @@
 """The models that an audit has tuned, or takes as they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -51,17 +51,10 @@ class AuditedModel:
 
     @cached_property
     def rough(self) -> Victim | None:
-        """The victim in low precision, where that is quicker."""
-        from .precision import rough_victim
+        """A classifier in low precision. A tuned model has none, as its trunk is so already."""
+        from .pretrained import RoughClassifier
 
-        return rough_victim(self.victim)
-
-    @cached_property
-    def bulk(self) -> Victim:
-        """The victim in bf16 where that is quicker, which is close enough to show."""
-        from .precision import rough_victim
-
-        return rough_victim(self.victim, int8=False) or self.victim
+        return RoughClassifier(self.checkpoint, self.backwards) if self.weights is None else None
 
 
 @dataclass(frozen=True)
@@ -70,8 +63,12 @@ class CachedModel:
 
     cache: ResultCache
     model: AuditedModel
-    rough: bool = False
-    """Whether `read` may use low precision."""
+    is_rough: bool = False
+
+    @property
+    def rough(self) -> "CachedModel | None":
+        """The same for `AuditedModel.rough`."""
+        return replace(self, is_rough=True) if self.model.weights is None else None
 
     def read(self, texts: Sequence[str]) -> Predictions:
         return self._read(texts, every_layer=False)
@@ -80,7 +77,7 @@ class CachedModel:
         return self._read(texts, every_layer=True)
 
     def _read(self, texts: Sequence[str], every_layer: bool) -> Predictions:
-        load = partial(_predictions, self.model, every_layer, self.rough)
+        load = partial(_predictions, self.model, every_layer, self.is_rough)
         outputs = self.cache.by_text(load, load(), pd.Series(texts), _TEXTS_PER_CHUNK, no_progress)
         return Predictions(**outputs)
 

@@ -1,6 +1,7 @@
 """A transformer cut in two: a frozen trunk, and top layers that exist in several versions.
 
-The trunk is most of the cost, so it reads a text once for every epoch and version.
+The trunk is most of the cost, so it reads a text once for every epoch and version, and on a
+processor it runs in int8.
 """
 
 import copy
@@ -10,18 +11,22 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModel
 
-from starlint.core.progress import Progress, no_progress
+from starlint.core.progress import Progress, no_progress, part
 
 from .checkpoint import Checkpoint, ModelUnavailable
-from .loading import load, pooling
+from .int8 import Int8Encoder, on_processor
+from .loading import layer_stack, load_model, load_tokenizer, pooling
 from .precision import half_precision
 from .protocols import Arrays
 from .tokens import MAX_TOKENS, Tokens, in_batches, padded, tokenize
+
+# The trunk reads this many texts before the tops do, so that each has all the cores in turn.
+_TEXTS_PER_ROUND = 256
 
 
 class Encoder:
@@ -32,11 +37,11 @@ class Encoder:
     ) -> None:
         """`tuned_layers` is how many layers the top has; None puts them all there.
 
-        A tuned model's `weights` have it prepare texts as they were prepared for the tuning.
+        A tuned model's `weights` have it prepare and round texts as it did for the tuning.
         """
         self.prefix = checkpoint.facts.prefix if weights is None or "prefixed" in weights else ""
         self._most_tokens = int((weights or {}).get("most_tokens", MAX_TOKENS))
-        self._model, self._tokenizer = load(checkpoint, AutoModel)
+        self._model = load_model(checkpoint, transformers.AutoModel)
         config = self._model.config
         if config.is_encoder_decoder or self._model.main_input_name != "input_ids":
             raise ModelUnavailable(
@@ -49,8 +54,12 @@ class Encoder:
         self._stack_name, stack = layer_stack(self._model)
         split = 0 if tuned_layers is None else max(0, len(stack) - tuned_layers)
         self._trunk, self.frozen_top = stack[:split], stack[split:]
+        wants_int8 = on_processor() if weights is None else "int8" in weights
+        self.int8 = Int8Encoder.of(checkpoint, split) if split and wants_int8 else None
+        """The trunk, if it runs in int8."""
+        self._tokenizer = self.int8.tokenizer if self.int8 else load_tokenizer(checkpoint)
         self._pool = pooling(self._model)
-        self._kept: dict[Tokens, tuple[Tensor, Tensor]] = {}
+        self._kept: dict[Tokens, Tensor] = {}
         self._in_bulk = False
 
     @contextmanager
@@ -71,23 +80,14 @@ class Encoder:
 
     def keep(self, tokens: Sequence[Tokens], progress: Progress = no_progress) -> None:
         """Hold the trunk's output for these texts in memory, because they will be read again."""
-        new = [ids for ids in dict.fromkeys(tokens) if ids not in self._kept]
-        for _, batch in in_batches(new, self.device, progress):
-            self._kept.update(zip(batch, self._through_trunk(batch), strict=True))
+        self._kept.update(self._through_trunk(tokens, progress))
 
     def forget(self) -> None:
         self._kept.clear()
 
     def forward(self, batch: Sequence[Tokens], tops: Sequence[nn.ModuleList]) -> list[Tensor]:
-        """For each top, the activations of every layer: texts × layers × width."""
-        if not self._trunk:
-            return [self._run(top, batch)[1] for top in tops]
-        new = [ids for ids in batch if ids not in self._kept]
-        fresh = dict(zip(new, self._through_trunk(new), strict=True))
-        states, lower = zip(*(fresh.get(ids) or self._kept[ids] for ids in batch), strict=True)
-        start = pad_sequence(list(states), batch_first=True).to(self.device).float()
-        below = torch.stack(lower).to(self.device)
-        return [torch.cat([below, self._run(top, batch, start)[1]], dim=1) for top in tops]
+        """For each top, the activations of its layers: texts × layers × width."""
+        return self._through_tops(batch, tops, self._through_trunk(batch))
 
     @torch.no_grad()
     def activations(
@@ -99,21 +99,44 @@ class Encoder:
     ) -> np.ndarray:
         """An array of tops × texts × `layers` × width. Layer 0 stands for the last."""
         found = np.empty((len(tops), len(tokens), len(layers), self.width), dtype=np.float32)
-        for positions, batch in in_batches(tokens, self.device, progress):
-            pooled = torch.stack(self.forward(batch, tops))
-            found[:, positions] = pooled[:, :, [layer - 1 for layer in layers]].cpu().numpy()
+        from_top = [(layer or self.depth) - self.depth - 1 for layer in layers]
+        is_deep = any(0 < layer <= len(self._trunk) for layer in layers)
+        order = np.argsort([len(ids) for ids in tokens], kind="stable")
+        for start in range(0, len(order), _TEXTS_PER_ROUND):
+            rows = order[start : start + _TEXTS_PER_ROUND]
+            fresh = self._through_trunk(some := [tokens[row] for row in rows])
+            share = part(progress, start / len(order), (start + len(rows)) / len(order))
+            for positions, batch in in_batches(some, self.device, share):
+                pooled = self._through_tops(batch, tops, fresh)
+                if is_deep:  # Only torch shows the layers within the trunk.
+                    below = self._run(self._trunk, batch)[1]
+                    pooled = [torch.cat([below, top], dim=1) for top in pooled]
+                found[:, rows[positions]] = torch.stack(pooled)[:, :, from_top].cpu().numpy()
         return found
 
     @torch.no_grad()
-    def _through_trunk(self, batch: Sequence[Tokens]) -> list[tuple[Tensor, Tensor]]:
-        """Each text's token states (halved in size, as they are held) and layer activations."""
-        if not batch or not self._trunk:
-            return [(torch.empty(0), torch.empty(0))] * len(batch)
-        states, pooled = self._run(self._trunk, batch)
-        return [
-            (states[row, : len(ids)].half().cpu(), pooled[row].cpu())
-            for row, ids in enumerate(batch)
-        ]
+    def _through_trunk(
+        self, tokens: Sequence[Tokens], progress: Progress = no_progress
+    ) -> dict[Tokens, Tensor]:
+        """The token states of the texts that are not kept, halved in size as they may be held."""
+        new = [ids for ids in dict.fromkeys(tokens) if self._trunk and ids not in self._kept]
+        if self.int8:
+            read = self.int8.read(new, progress, keep=lambda states: states.astype(np.float16))
+            return dict(zip(new, map(torch.from_numpy, read), strict=True))
+        return {
+            ids: states[: len(ids)].half().cpu()
+            for _, batch in in_batches(new, self.device, progress)
+            for ids, states in zip(batch, self._run(self._trunk, batch)[0], strict=True)
+        }
+
+    def _through_tops(
+        self, batch: Sequence[Tokens], tops: Sequence[nn.ModuleList], fresh: dict[Tokens, Tensor]
+    ) -> list[Tensor]:
+        start = None
+        if self._trunk:
+            states = [fresh[ids] if ids in fresh else self._kept[ids] for ids in batch]
+            start = pad_sequence(states, batch_first=True).to(self.device).float()
+        return [self._run(top, batch, start)[1] for top in tops]
 
     def _run(
         self, layers: nn.ModuleList, batch: Sequence[Tokens], start: Tensor | None = None
@@ -145,9 +168,3 @@ class Encoder:
         states = outputs if layers is self._trunk else [*outputs[:-1], final]
         pooled = [self._pool(layer.float(), inputs["attention_mask"]) for layer in states]
         return outputs[-1], torch.stack(pooled, dim=1)
-
-
-def layer_stack(model: nn.Module) -> tuple[str, Any]:
-    """The model's list of transformer layers: its list of modules with the most weights."""
-    lists = [pair for pair in model.named_modules() if isinstance(pair[1], nn.ModuleList)]
-    return max(lists, key=lambda pair: sum(weight.numel() for weight in pair[1].parameters()))

@@ -3,13 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from starlint.core.progress import Progress
-
 from .checkpoint import Checkpoint
 from .prompt import WORD, newest_part
-from .protocols import Arrays, TextFunction
+from .protocols import TextFunction
 from .windows import Read, read_edges, read_whole
 
 if TYPE_CHECKING:
@@ -32,7 +28,7 @@ def infers(checkpoint: Checkpoint) -> bool:
 def local_leans(checkpoint: Checkpoint) -> TextFunction:
     """`leans`, by an instruction model, an inference model or a sentiment classifier."""
     from .judge import EntailmentJudge, InstructionJudge, loaded
-    from .pretrained import PretrainedModel
+    from .pretrained import RoughClassifier
 
     checkpoint = checkpoint.here()
     read: Read
@@ -41,7 +37,7 @@ def local_leans(checkpoint: Checkpoint) -> TextFunction:
     elif infers(checkpoint):
         read = loaded(EntailmentJudge, checkpoint).read
     else:
-        read = PretrainedModel(checkpoint).skim
+        read = RoughClassifier(checkpoint).leans
     return lambda texts, progress: {"leans": read_whole(read, texts, progress)}
 
 
@@ -64,19 +60,3 @@ def second_leans(checkpoint: Checkpoint) -> TextFunction:
 def server_leans(judge: "EndpointJudge") -> TextFunction:
     """`leans`, by a model on a server."""
     return lambda texts, progress: {"leans": read_whole(judge.read, texts, progress)}
-
-
-def embeddings(checkpoint: Checkpoint) -> TextFunction:
-    """`activations` of an encoder's last layer, as it comes."""
-    from .encoder import Encoder
-
-    encoder = Encoder(checkpoint.here(), tuned_layers=None)
-
-    def read(texts: list[str], progress: Progress) -> Arrays:
-        with encoder.in_bulk():
-            last = encoder.activations(
-                encoder.tokenize(texts), [encoder.frozen_top], (0,), progress
-            )
-        return {"activations": last[0, :, 0].astype(np.float16)}
-
-    return read

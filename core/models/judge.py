@@ -1,25 +1,21 @@
 """Models on this machine that say what a text thinks, without having seen the file's ratings."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
+import transformers
 from scipy.special import logsumexp, softmax
-from transformers import (
-    AutoModelForCausalLM,
-    AutoModelForSeq2SeqLM,
-    AutoModelForSequenceClassification,
-)
 
 from starlint.core.progress import Progress, no_progress
 
 from .checkpoint import Checkpoint, ModelUnavailable
 from .devices import current_choice
-from .loading import load
-from .precision import LowPrecision, has_bf16
+from .int8 import Int8T5, on_processor
+from .loading import load_model, load_tokenizer
+from .precision import has_bf16
 from .prompt import STARS, Question, quotable
 from .tokens import Tokens, in_batches, padded
 
@@ -37,8 +33,11 @@ class InstructionJudge:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._continues = not checkpoint.config.get("is_encoder_decoder")
-        kind = AutoModelForCausalLM if self._continues else AutoModelForSeq2SeqLM
-        self._model, self._tokenizer, self._fast = _load_for_bulk(checkpoint, kind)
+        self._int8 = Int8T5.of(checkpoint) if on_processor() else None
+        if not self._int8:
+            kind = "AutoModelForCausalLM" if self._continues else "AutoModelForSeq2SeqLM"
+            self._model = _load_for_bulk(checkpoint, getattr(transformers, kind))
+        self._tokenizer = self._int8.tokenizer if self._int8 else load_tokenizer(checkpoint)
         self._full_lean = checkpoint.facts.full_lean
         if not all(map(self._tokens_of, STARS.answers)):
             raise ModelUnavailable(
@@ -55,8 +54,10 @@ class InstructionJudge:
             return np.full(len(texts), np.nan)
         tokens = [self._tokenize(question, text) for text in texts]
         logits = np.empty((len(texts), len(answers)))
-        for positions, batch in in_batches(tokens, self._model.device, progress):
-            with self._fast:
+        for positions, batch in in_batches(tokens, current_choice().device, progress):
+            if self._int8:
+                first = np.array(self._int8.read(batch))
+            else:
                 first = self._first_token_logits(batch).float().cpu().numpy()
             for answer, ids in enumerate(answers):
                 logits[positions, answer] = logsumexp(first[:, ids], axis=1)
@@ -96,9 +97,8 @@ class EntailmentJudge:
     """A natural language inference model, asked whether the text implies that it is positive."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._model, self._tokenizer, self._fast = _load_for_bulk(
-            checkpoint, AutoModelForSequenceClassification
-        )
+        self._model = _load_for_bulk(checkpoint, transformers.AutoModelForSequenceClassification)
+        self._tokenizer = load_tokenizer(checkpoint)
         self._for = [at for at, name in enumerate(checkpoint.labels) if name.startswith("entail")]
         self._against = [
             at
@@ -112,8 +112,7 @@ class EntailmentJudge:
         tokens, device = [tuple(pair["input_ids"]) for pair in pairs], self._model.device
         leans = np.empty(len(texts))
         for positions, batch in in_batches(tokens, device, progress):
-            with self._fast:
-                logits = self._model(**padded(batch, self._tokenizer.pad_token_id, device)).logits
+            logits = self._model(**padded(batch, self._tokenizer.pad_token_id, device)).logits
             leans[positions] = (logits[:, self._for[0]] - logits[:, self._against[0]]).tolist()
         return np.clip(leans / _FULL_ENTAILMENT, -1, 1)
 
@@ -129,11 +128,9 @@ def loaded(kind: type[Judge], checkpoint: Checkpoint) -> Judge:
     return judge
 
 
-def _load_for_bulk(checkpoint: Checkpoint, kind: Any) -> tuple[Any, Any, AbstractContextManager]:
-    """The model, its tokenizer, and the context to read in: bf16 if the device has it, or int8."""
+def _load_for_bulk(checkpoint: Checkpoint, kind: Any) -> Any:
+    """The model in bf16, if the device has that."""
     dtype = torch.bfloat16 if has_bf16(current_choice().device) else torch.float32
-    model, tokenizer = load(checkpoint, kind, dtype)
+    model = load_model(checkpoint, kind, dtype)
     # A model that the GPU could not take is on the processor now.
-    if has_bf16(model.device):
-        return model.to(torch.bfloat16), tokenizer, nullcontext()
-    return model.float(), tokenizer, LowPrecision()
+    return model.to(torch.bfloat16 if has_bf16(model.device) else torch.float32)

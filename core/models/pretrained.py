@@ -5,15 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from scipy.special import softmax
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.hooks import RemovableHandle
 from transformers import AutoModelForSequenceClassification
 
 from starlint.core.progress import Progress, no_progress
 
 from .checkpoint import Checkpoint, ModelUnavailable
-from .loading import load, pooling
-from .precision import LowPrecision
+from .int8 import Int8Encoder, on_processor
+from .loading import layer_stack, load_model, load_tokenizer, pooling
+from .precision import half_precision
 from .protocols import Predictions
-from .tokens import in_batches, padded, tokenize
+from .tokens import Tokens, in_batches, padded, tokenize
 
 _TONES = {
     r"neutral|mixed|^neu$": 0,
@@ -49,17 +53,15 @@ def _number(label: str) -> float | None:
     return float(number[0]) if number else None
 
 
-class PretrainedModel:
+class _Classifier:
     """Its classes are ordered by their names, or else taken to run from worst to best.
 
-    `backwards` turns that order round. Its activations are those of `layer`, or of the last.
+    `backwards` turns that order round.
     """
 
-    def __init__(
-        self, checkpoint: Checkpoint, layer: int | None = None, backwards: bool = False
-    ) -> None:
-        self._model, self._tokenizer = load(checkpoint, AutoModelForSequenceClassification)
-        config = self._model.config
+    def __init__(self, checkpoint: Checkpoint, backwards: bool) -> None:
+        self._model = load_model(checkpoint, AutoModelForSequenceClassification)
+        self._tokenizer, config = load_tokenizer(checkpoint), self._model.config
         if not checkpoint.classifies or config.num_labels < 2:
             raise ModelUnavailable(
                 f"The model {checkpoint.name} is not a sentiment classifier. Choose one with two "
@@ -67,36 +69,72 @@ class PretrainedModel:
             )
         # A GPT finds each text's last token by the padding after it.
         config.pad_token_id = self._tokenizer.pad_token_id or config.pad_token_id or 0
-        self.depth: int = config.num_hidden_layers
-        self._layer, self._pool = layer, pooling(self._model)
-        self._low_precision = LowPrecision()
+        self._pool = pooling(self._model)
         self._class_leans = class_leans(checkpoint.labels) * (-1 if backwards else 1)
+
+    def _predictions(self, logits: np.ndarray, activations: np.ndarray) -> Predictions:
+        """The lean is the expected rating. A middle class counts half for each side."""
+        shares = softmax(logits, axis=1)
+        high = shares @ np.heaviside(self._class_leans, 0.5)
+        return Predictions(shares @ self._class_leans, high, activations)
+
+
+class PretrainedModel(_Classifier):
+    """A classifier in full precision. Its activations are those of `layer`, or of the last."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, layer: int | None = None, backwards: bool = False
+    ) -> None:
+        super().__init__(checkpoint, backwards)
+        self.depth: int = self._model.config.num_hidden_layers
+        self._layer = layer
 
     def read(self, texts: Sequence[str]) -> Predictions:
         return self.read_layers(texts).at_layer(self._layer)
 
-    def skim(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
-        """Each text's lean, by the quickest arithmetic that the device has."""
-        with self._low_precision:
-            return self.read_layers(texts, progress).lean
-
     @torch.inference_mode()
     def read_layers(self, texts: Sequence[str], progress: Progress = no_progress) -> Predictions:
-        """The lean is the expected rating. A middle class counts half for each side."""
-        tokens, config, device = (
-            tokenize(self._tokenizer, texts),
-            self._model.config,
-            self._model.device,
-        )
-        shares = np.empty((len(tokens), config.num_labels))
+        tokens, config = tokenize(self._tokenizer, texts), self._model.config
+        logits = np.empty((len(tokens), config.num_labels))
         activations = np.empty((len(tokens), self.depth, config.hidden_size), dtype=np.float32)
-        for positions, batch in in_batches(tokens, device, progress):
-            inputs = padded(batch, config.pad_token_id, device)
+        for positions, batch in in_batches(tokens, self._model.device, progress):
+            inputs = padded(batch, config.pad_token_id, self._model.device)
             output = self._model(**inputs, output_hidden_states=True)
             pooled = [
                 self._pool(layer, inputs["attention_mask"]) for layer in output.hidden_states[1:]
             ]
             activations[positions] = torch.stack(pooled, dim=1).float().cpu().numpy()
-            shares[positions] = output.logits.float().softmax(dim=1).cpu().numpy()
-        high = shares @ np.heaviside(self._class_leans, 0.5)
-        return Predictions(shares @ self._class_leans, high, activations)
+            logits[positions] = output.logits.float().cpu().numpy()
+        return self._predictions(logits, activations)
+
+
+class RoughClassifier(_Classifier):
+    """A classifier in the quickest arithmetic that the device has. It gives no activations.
+
+    Its log-odds are a little off, so it never decides an attack's success.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, backwards: bool = False) -> None:
+        super().__init__(checkpoint, backwards)
+        self._int8 = Int8Encoder.of(checkpoint) if on_processor() else None
+        if self._int8:  # Without its layers, the model passes its embeddings on to its head.
+            self._model.set_submodule(layer_stack(self._model)[0], torch.nn.ModuleList())
+
+    def leans(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
+        return self.read(texts, progress).lean
+
+    @torch.inference_mode()
+    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> Predictions:
+        tokens, device = tokenize(self._tokenizer, texts), self._model.device
+        logits = np.empty((len(tokens), len(self._class_leans)))
+        for positions, batch in in_batches(tokens, device, progress):
+            with self._after_int8(batch) if self._int8 else half_precision(device):
+                output = self._model(**padded(batch, self._model.config.pad_token_id, device))
+            logits[positions] = output.logits.float().cpu().numpy()
+        return self._predictions(logits, np.empty((len(tokens), 0)))
+
+    def _after_int8(self, batch: list[Tokens]) -> RemovableHandle:
+        """Within this context, the `batch`'s last states stand in for its embeddings."""
+        assert self._int8
+        states = pad_sequence([*map(torch.from_numpy, self._int8.read(batch))], batch_first=True)
+        return self._model.base_model.embeddings.register_forward_hook(lambda *_: states)

@@ -10,9 +10,8 @@ from torch import nn
 from transformers import AutoModelForSequenceClassification
 
 from .audited import AuditedModel
-from .encoder import layer_stack
 from .linear import ridge
-from .loading import load
+from .loading import layer_stack, load_model, load_tokenizer
 from .tokens import MAX_TOKENS, in_batches, padded, tokenize
 
 LABELS = ("negative", "positive")
@@ -40,8 +39,8 @@ def save_classifier(
         The classifier's log-odds for the other `texts`.
     """
     assert model.weights is not None
-    classifier, tokenizer = load(model.checkpoint, AutoModelForSequenceClassification)
-    stack = layer_stack(classifier)[1]
+    classifier = load_model(model.checkpoint, AutoModelForSequenceClassification)
+    tokenizer, stack = load_tokenizer(model.checkpoint), layer_stack(classifier)[1]
     top = {
         name.removeprefix("top."): torch.as_tensor(values)
         for name, values in model.weights.items()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
-from starlint.core.progress import Progress, no_progress, part
+from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.scale import Scale
 
 from .encoder import Encoder
@@ -111,7 +111,7 @@ class RatingModel(nn.Module):
         super().__init__()
         self.top = encoder.new_top()
         self.head = Head(encoder.width).to(encoder.device)
-        self._prefix = encoder.prefix
+        self._traits = {"prefixed": encoder.prefix, "int8": encoder.int8}
 
     @torch.no_grad()
     def predict(self, activations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -120,8 +120,9 @@ class RatingModel(nn.Module):
         return lean.cpu().numpy(), logit.sigmoid().cpu().numpy()
 
     def weights(self) -> dict[str, np.ndarray]:
+        """With a mark for each way in which the `Encoder` must read texts for them."""
         weights = {name: value.cpu().numpy() for name, value in self.state_dict().items()}
-        return weights | {"prefixed": np.array(True)} if self._prefix else weights
+        return weights | {name: np.array(True) for name, held in self._traits.items() if held}
 
     def with_weights(self, weights: dict[str, np.ndarray]) -> "RatingModel":
         self.load_state_dict({name: torch.as_tensor(weights[name]) for name in self.state_dict()})
@@ -136,19 +137,24 @@ def fine_tune(
     seed: int,
     progress: Progress = no_progress,
     start: dict[str, np.ndarray] | None = None,
+    frozen: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> tuple[RatingModel, list[dict[str, float]]]:
     """Trains on at most `budget` tokens, and returns the model with its learning curves.
 
     `held_out` is only measured: nothing is chosen by it. `start` are weights to go on from.
+    `frozen` spares a reading: the untuned activations of some training texts, and their leans.
     """
     # Without dropout: a run this short hardly overfits, and the same seed gives the same model.
     model = RatingModel(encoder).with_weights(start) if start else RatingModel(encoder).eval()
     encoder.keep([*training.tokens, *held_out.tokens])
     distinct = training[sorted({ids: at for at, ids in enumerate(training.tokens)}.values())]
-    first = encoder.activations(distinct.tokens, [model.top], progress=part(progress, 0, 0.15))
+    if start or not frozen:
+        first = encoder.activations(distinct.tokens, [model.top])[0, :, 0], distinct.leans
+    else:
+        first = frozen
     if not start:
-        model.head.start_from_ridge(first[0, :, 0], distinct.leans)
-    centres = Centres(first[0, :, 0], distinct.leans, encoder.device)
+        model.head.start_from_ridge(*first)
+    centres = Centres(*first, encoder.device)
 
     random = np.random.default_rng(seed)
     batches = list(_batches(training, budget, random))
@@ -176,7 +182,7 @@ def fine_tune(
         schedule.step()
         if held_out.tokens and step in checkpoints:
             curves.append(measure(step))
-        progress(0.15 + 0.85 * step / len(batches))
+        progress(step / len(batches))
     return model, curves
 
 
@@ -221,9 +227,12 @@ class TunedModel:
         self._layer = layer
 
     def read(self, texts: Sequence[str]) -> Predictions:
-        return self.read_layers(texts).at_layer(self._layer)
+        return self._read(texts, [self._layer or 0, 0]).at_layer(1)
 
     def read_layers(self, texts: Sequence[str]) -> Predictions:
-        tokens, layers = self._encoder.tokenize(texts), range(1, self._encoder.depth + 1)
+        return self._read(texts, range(1, self._encoder.depth + 1))
+
+    def _read(self, texts: Sequence[str], layers: Sequence[int]) -> Predictions:
+        tokens = self._encoder.tokenize(texts)
         (found,) = self._encoder.activations(tokens, [self._model.top], layers)
         return Predictions(*self._model.predict(found[:, -1]), found)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from starlint.core.models import linear
 from starlint.core.models.checkpoint import Checkpoint
-from starlint.core.models.inference import embeddings
 from starlint.core.models.languages import likely_languages, reads
 from starlint.core.models.runtime import Runtime
 from starlint.core.models.sampling import MIN_TEXTS
+from starlint.core.models.vectors import embeddings
 from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.languages import UNKNOWN, language_name
 from starlint.core.reviews.records import Reviews

@@ -11,8 +11,8 @@ from transformers import AutoModelForMaskedLM
 
 from starlint.core.errors import StarlintError
 from starlint.core.models.checkpoint import Checkpoint
-from starlint.core.models.loading import load
-from starlint.core.models.precision import LowPrecision
+from starlint.core.models.loading import load_model, load_tokenizer
+from starlint.core.models.precision import half_precision
 from starlint.core.models.tokens import batch_budget, by_length, padded
 
 from .words import Word
@@ -25,8 +25,8 @@ class MaskedModel:
     """The words that a masked language model expects in a word's place."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._model, self._tokenizer = load(checkpoint, AutoModelForMaskedLM)
-        self._low_precision = LowPrecision()
+        self._model = load_model(checkpoint, AutoModelForMaskedLM)
+        self._tokenizer = load_tokenizer(checkpoint)
 
     def guesses(self, words: Sequence[Word], count: int) -> list[list[str]]:
         """The likeliest tokens for each word's place."""
@@ -58,7 +58,8 @@ class MaskedModel:
         def keep_masked(module: Any, arguments: Any, output: Any) -> None:
             output.last_hidden_state = output.last_hidden_state[range(len(batch)), places]
 
-        with self._model.base_model.register_forward_hook(keep_masked), self._low_precision:
+        hook = self._model.base_model.register_forward_hook(keep_masked)
+        with hook, half_precision(self._model.device):
             return self._model(**inputs).logits
 
 

@@ -85,6 +85,8 @@ class Hardener:
             tuning.WHOLE_MODEL_LEARNING_RATE if is_whole else tuning.LEARNING_RATE
         )
         optimiser = torch.optim.AdamW(model.parameters(), fused=True)
+        with encoder.in_bulk():
+            encoder.keep(tokens)
         for step, at in enumerate(np.random.default_rng(number).permutation(len(batches))):
             left = 1 - (number + step / len(batches)) / self.rounds
             optimiser.param_groups[0]["lr"] = rate * left * min(1, (step + 1) / _WARM_STEPS)
@@ -97,4 +99,5 @@ class Hardener:
             optimiser.step()
             optimiser.zero_grad()
             progress((step + 1) / len(batches))
+        encoder.forget()
         return weights | model.weights()

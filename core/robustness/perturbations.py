@@ -103,9 +103,14 @@ def perturb(
 def _screened(
     victim: Victim, rough: Victim | None, texts: list[str], sides: np.ndarray
 ) -> Predictions:
-    read = (rough or victim).read(texts)
+    """Only the texts that the victim read itself have activations. All that fool it are such."""
+    if not rough:
+        return victim.read(texts)
+    read = rough.read(texts)
     close = np.flatnonzero(np.where(sides, read.high, 1 - read.high) < _SURE)
-    if rough and len(close):
-        for name, exact in vars(victim.read([texts[at] for at in close])).items():
-            getattr(read, name)[close] = exact
-    return read
+    if not len(close):
+        return read
+    exact = victim.read([texts[at] for at in close])
+    activations = np.zeros((len(texts), exact.activations.shape[1]), exact.activations.dtype)
+    read.lean[close], read.high[close], activations[close] = vars(exact).values()
+    return replace(read, activations=activations)

@@ -11,7 +11,7 @@ from starlint.core.jobs import replies as reply_stage
 from starlint.core.jobs import runner
 from starlint.core.jobs import themes as theme_stage
 from starlint.core.models.checkpoint import find_checkpoint
-from starlint.core.models.sentences import sentence_vectors
+from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import no_progress
 from starlint.core.report.lists import log_in_words
 from starlint.core.report.replies import unread_sentence, waiting_sentence
