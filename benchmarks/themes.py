@@ -28,7 +28,7 @@ from starlint.core.models.linear import word_leans
 from starlint.core.settings import EFFORTS
 from starlint.core.store.folder import AuditFolder
 from starlint.core.themes import checks, counting, keywords, search
-from starlint.core.themes.edits import ShownThemes, apply_edits
+from starlint.core.themes.edits import NO_CHECKS, ShownThemes, apply_edits
 from starlint.core.themes.linear import unit
 from starlint.core.themes.theme import COMPLAINT, GIVEN, PRAISE, Embed, Theme
 from starlint.core.themes.words import passages_of
@@ -41,7 +41,6 @@ GRID = {
 }
 """The settings among which each set's are chosen, by the other sets."""
 CHECKS = 150
-_NO_CHECKS = pd.DataFrame(columns=["scope", *checks.CHECK_TYPES])
 
 
 @dataclass
@@ -64,7 +63,7 @@ class LabelledSet:
         return self.score(found, self.labels[kind])
 
 
-def shown(found: search.Search, made: pd.DataFrame = _NO_CHECKS) -> ShownThemes:
+def shown(found: search.Search, made: pd.DataFrame = NO_CHECKS) -> ShownThemes:
     return apply_edits(found.themes, found.lines, [], made)
 
 
@@ -121,7 +120,7 @@ def simulate_checks(
     made: list[tuple] = []
     themes = {theme.name: theme for theme in found.themes}
     for name in itertools.islice(itertools.cycle(truths), CHECKS if seed >= 0 else 0):
-        so_far = pd.DataFrame(made, columns=_NO_CHECKS.columns)
+        so_far = pd.DataFrame(made, columns=NO_CHECKS.columns)
         theme = apply_edits([themes[name]], found.lines, [], so_far).themes[0]
         if random:
             strata = checks.strata_of(theme.found["score"], reviews)
@@ -129,7 +128,7 @@ def simulate_checks(
         else:
             review = checks.next_doubtful(theme.lines["score"], theme.checks)
         made.append((theme.scope, review, review in truths[name], random))
-    after = shown(found, pd.DataFrame(made, columns=_NO_CHECKS.columns))
+    after = shown(found, pd.DataFrame(made, columns=NO_CHECKS.columns))
     counts = {t.name: t.count(reviews) for t in after.of_kind(COMPLAINT) if t.name in truths}
     held = [count.low <= len(truths[name]) <= count.high for name, count in counts.items()]
     width = np.median([count.high / max(count.low, 1) for count in counts.values()])

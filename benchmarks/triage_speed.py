@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, Page
 
-from starlint.core.jobs import runner
+from starlint.core.jobs import background
 from starlint.core.jobs.preparation import prepare_audit
 from starlint.core.models.linear import word_leans
 from starlint.core.ranking.reasons import score_reviews
@@ -98,7 +98,7 @@ def type_while_auditing(browser: Browser, address: str, out: Path) -> None:
     folder = out / "audits" / "running"
     shutil.rmtree(folder, ignore_errors=True)
     audit = prepare_audit(folder, read_export([out / f"{SIZES[0]}.csv"]), Settings())
-    runner.start(audit)
+    background.start(audit)
     tab = open_triage(browser, address, folder.name)
     keys = np.random.default_rng(0).choice(
         [*"mkubz"], _FAST_KEYS - 1, p=[0.3, 0.3, 0.1, 0.15, 0.15]

@@ -14,7 +14,7 @@ import pytest
 
 import starlint
 from starlint.core.cli import main
-from starlint.core.jobs import runner
+from starlint.core.jobs import background, runner
 from starlint.core.jobs.preparation import prepare_audit
 from starlint.core.models import linear
 from starlint.core.reviews import read_export
@@ -80,7 +80,7 @@ def test_a_damaged_cache_entry_is_mended_and_said(
 def test_audits_started_together_take_turns(make_audit):
     audit = make_audit([(5, "Lovely.", 1), (1, "Junk.", -1)])
     with take_turn(lambda: None, quick=True):
-        runner.start(audit)
+        background.start(audit)
         while "Waiting for another audit" not in (status := audit.status()).message:
             assert status.active
             time.sleep(0.05)

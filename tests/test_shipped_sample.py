@@ -10,7 +10,7 @@ from sample_data.make_audit import make_audit
 from starlint.app import SECTIONS
 from starlint.core.audit.shipped import open_sample
 from starlint.core.home import audits_folder
-from starlint.core.jobs import runner
+from starlint.core.jobs import background, runner
 from starlint.core.store import shipped
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import (
@@ -88,7 +88,7 @@ def test_a_packed_audit_has_no_weights_or_paths_and_opens_once_for_each_owner(
 def test_running_it_afresh_brings_the_weights_and_keeps_the_verdicts(
     packed, opened, draw, monkeypatch
 ):
-    monkeypatch.setattr(runner, "start", runner.run)
+    monkeypatch.setattr(background, "start", runner.run)
     store = opened()
     audit = starlint.open_audit(store.path)
     audit.judge(audit.queue["row"].iloc[0], "unclear")

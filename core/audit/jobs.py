@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from starlint.core.jobs import runner
+from starlint.core.jobs import background
 from starlint.core.jobs.preparation import change_settings
 from starlint.core.settings import Settings
 from starlint.core.store.status import AUDIT, RERUN, Status
@@ -57,12 +57,12 @@ class JobsPart(AuditBase):
             task: One of `pipeline.TASKS`.
             options: The task's own keywords. They must fit into JSON.
         """
-        runner.start(self._store, task, **options)
+        background.start(self._store, task, **options)
 
     def start_with(self, **settings: Any) -> None:
         """Runs the audit again in the background, with these fields of `Settings` changed."""
         if not self._store.busy:  # A double click finds the job at work.
-            runner.start(change_settings(self._store, replace(self.settings, **settings)))
+            background.start(change_settings(self._store, replace(self.settings, **settings)))
 
     def cancel(self) -> None:
         """Asks the job that is at work to stop. What it has finished is kept."""

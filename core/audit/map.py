@@ -14,7 +14,7 @@ from starlint.core.analysis.map_views import (
 )
 from starlint.core.analysis.reviews import is_complaint
 from starlint.core.errors import StarlintError
-from starlint.core.jobs import runner
+from starlint.core.jobs import background
 from starlint.core.jobs.map import is_automatic, is_compiled
 from starlint.core.store.attacks import attack_outcomes
 from starlint.core.store.folder import AuditFolder
@@ -89,8 +89,8 @@ class MapPart(AuditBase):
             return False
         stopped = any(task.state != "done" and not task.active for task in self._store.tasks.all())
         if not (asked or (is_automatic() and not stopped)):
-            return runner.awaits_maps(self._store)
-        runner.start_maps(self._store)
+            return background.awaits_maps(self._store)
+        background.start_maps(self._store)
         return True
 
 

@@ -161,6 +161,9 @@ def _shards(arguments: argparse.Namespace) -> int:
         lambda done, total: print(f"{done:,} of {total:,} shards audited", file=sys.stderr),
     )
     _print_counts(totals, totals["findings"])
+    complaints = [theme for theme in totals["themes"] if theme["kind"] == "complaint"]
+    for theme in complaints[:_PRINTED_THEMES]:
+        print("Theme: {name} ({reviews:,}, between {low:,} and {high:,})".format_map(theme))
     notes = Counter(note for shard in totals["shards"] for note in shard["notes"])
     for note, count in notes.most_common(_PRINTED_NOTES):
         print(f"Note on {count:,} of {len(totals['shards']):,} shards: {note}")

@@ -9,6 +9,8 @@ from starlint.core.store.activations import audited_predictions
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import CURVES, WEIGHTS
 
+from . import warm
+
 MODEL_WEIGHTS = WEIGHTS.of(0)
 
 
@@ -53,9 +55,11 @@ def audited_model(runtime: Runtime, audit: AuditFolder) -> AuditedModel:
         )
     if tuning := stored_tuning(audit):
         layers = settings.budget.tuned_layers
-        return AuditedModel(checkpoint, settings.layer, tuning.weights, layers)
-    backwards = audit.results.read(MODEL_WEIGHTS)["backwards"]
-    return AuditedModel(checkpoint, settings.layer, backwards=bool(backwards))
+        model = AuditedModel(checkpoint, settings.layer, tuning.weights, layers)
+    else:
+        backwards = audit.results.read(MODEL_WEIGHTS)["backwards"]
+        model = AuditedModel(checkpoint, settings.layer, backwards=bool(backwards))
+    return warm.kept("audited", model, lambda: model)
 
 
 def recorded_revision(audit: AuditFolder) -> str | None:

@@ -22,7 +22,7 @@ from .evidence import gather_evidence
 from .findings import find_all
 from .hardening import run_hardening
 from .map import begin_compiling, draw_maps
-from .outputs import publish, summarise
+from .outputs import publish, publish_summary, summarise
 from .replies import find_reasons
 from .stage import Stage, has_model, run_stages
 from .suspects import attack_suspects
@@ -44,7 +44,6 @@ def _themes_if_possible(job: ranking.AuditJob, progress: Progress) -> None:
         find_themes.run(job, progress)
     except ModelUnavailable as error:
         job.runtime.notes.append(f"The complaints were not sorted into themes. {error}")
-        publish_results.run(job, progress)
 
 
 def _reasons_if_possible(job: ranking.AuditJob, progress: Progress) -> None:
@@ -96,6 +95,9 @@ def run_audit(runtime: Runtime, audit: AuditFolder, stages: Sequence[Stage] = PI
     """Runs the `stages` on the `audit`. What an earlier run finished comes from the cache."""
     job = ranking.AuditJob(runtime, audit)
     run_stages(stages, job, job.ranking.workload, audit.settings)
+    # Again, with the later stages' notes and times.
+    summarise(runtime, audit, job.ranking.backwards, job.ranking.left_out)
+    publish_summary(audit)
 
 
 def rank_reviews(

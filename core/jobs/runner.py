@@ -1,18 +1,10 @@
-"""Runs a task on an audit, here or in a background process that ends with the dashboard."""
+"""Runs a task on an audit, in this process."""
 
-import os
-import subprocess
-import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
-
-import psutil
 
 from starlint.core.errors import StarlintError, explain
 from starlint.core.home import cache_folder
@@ -21,16 +13,12 @@ from starlint.core.models.runtime import Runtime
 from starlint.core.progress import Report, Tracker, machine_pace
 from starlint.core.store.cache import Cache
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.results import MAPS
 from starlint.core.store.status import AUDIT, LOG_FILE, RERUN, Status, take_turn
 from starlint.core.store.upkeep import trim_cache
 
 from .cluster import Cluster
-from .map import compile_apart, is_automatic
 
 Watcher = Callable[[Status], None]
-_BACKGROUND = f"import sys; from {__name__} import _background; _background(*sys.argv[1:])"
-_awaiting_maps: set[Path] = set()
 
 
 class Cancelled(StarlintError):
@@ -61,60 +49,9 @@ def run(
     audit.require_writable()
     with audit.tasks.claim():
         audit = AuditFolder(audit.path)
-        job = Status("running", _planned(audit, task), options, "Starting")
+        job = Status("running", planned(audit, task), options, "Starting")
         audit.tasks.begin(job)
-        _perform(audit, job, watcher, own_reader, takes_turn)
-
-
-def start(audit: AuditFolder, task: str = AUDIT, **options: Any) -> None:
-    """Starts one of `pipeline.TASKS` in the background. Its options must fit into JSON.
-
-    Asking again for the task that is running, as a double click does, changes nothing.
-    """
-    audit.require_writable()
-    audit = AuditFolder(audit.path)
-    job = Status("starting", _planned(audit, task), options, "Starting")
-    if not (active := audit.tasks.active()):
-        with audit.tasks.claim():
-            if not (active := audit.tasks.just_started()):
-                audit.tasks.begin(job)
-    if active and (active.task, active.options) != (job.task, job.options):
-        raise StarlintError("This audit is busy. Wait for its job, or cancel it.")
-    if active:
-        return
-    with (audit.path / LOG_FILE).open("wb") as log:
-        arguments = [str(audit.path), job.task, str(os.getpid())]
-        command = [sys.executable, "-P", "-c", _BACKGROUND, *arguments]
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-    threading.Thread(target=_follow, args=(process, audit, job.task), daemon=True).start()
-
-
-def start_maps(audit: AuditFolder) -> None:
-    """Starts the task "map" once UMAP is compiled. Until then the `audit` is free for others."""
-
-    def compile_and_start() -> None:
-        with suppress(StarlintError, OSError):  # The audit may be busy by now, or deleted.
-            compile_apart()
-            start(audit, "map")
-        _awaiting_maps.discard(audit.path)
-
-    if not awaits_maps(audit):
-        _awaiting_maps.add(audit.path)
-        threading.Thread(target=compile_and_start, daemon=True).start()
-
-
-def awaits_maps(audit: AuditFolder) -> bool:
-    """Whether `start_maps` has yet to start the `audit`'s task."""
-    return audit.path in _awaiting_maps
-
-
-def _follow(process: subprocess.Popen, audit: AuditFolder, task: str) -> None:
-    """Collects a job's process, and sees to the maps of an audit that had to leave them out."""
-    if process.wait() == 0 and task in (AUDIT, RERUN) and is_automatic():
-        with suppress(StarlintError, OSError):
-            audit = AuditFolder(audit.path)
-            if audit.status().state == "done" and not audit.results.has(MAPS):
-                start_maps(audit)
+        perform(audit, job, watcher, own_reader, takes_turn)
 
 
 @contextmanager
@@ -138,17 +75,20 @@ def runtime_for(
         yield Runtime(cache, Tracker(report, machine_pace()), cluster, choice.notes)
 
 
-def _planned(audit: AuditFolder, task: str) -> str:
+def planned(audit: AuditFolder, task: str) -> str:
+    """The `task` as it is stored: an `audit` with a rerun planned runs that."""
     return RERUN if task == AUDIT and audit.manifest.rerun else task
 
 
-def _perform(
+def perform(
     audit: AuditFolder,
     job: Status,
     watcher: Watcher | None = None,
     own_reader: object = None,
     takes_turn: bool = True,
 ) -> None:
+    """Runs the `job` on an `audit` that is claimed for it. The rest is as for `run`."""
+
     def report(message: str, share: float, seconds_left: float | None) -> None:
         if audit.tasks.cancel_asked:
             raise Cancelled
@@ -187,27 +127,3 @@ def _perform(
         AuditFolder(audit.path).tasks.dismiss(RERUN)
     else:
         audit.tasks.write(replace(job, state="done", share=1))
-
-
-def _exit_when_unwanted(audit: AuditFolder, job: Status, dashboard: int) -> None:
-    """MCD, for one, can't be asked to stop. Every file is written whole, so leaving is safe."""
-    with suppress(psutil.NoSuchProcess):
-        starter = psutil.Process(dashboard)
-        while starter.is_running() and starter.status() != psutil.STATUS_ZOMBIE:
-            if audit.tasks.cancel_asked:
-                audit.tasks.write(replace(job, state="cancelled"))
-                break
-            time.sleep(0.2)
-    os._exit(0)
-
-
-def _background(folder: str, task: str, dashboard: str) -> None:
-    audit = AuditFolder(Path(folder))
-    with audit.tasks.claim():
-        job = replace(audit.tasks.read(task), state="running")
-        audit.tasks.write(job)
-        watch = threading.Thread(
-            target=_exit_when_unwanted, args=(audit, job, int(dashboard)), daemon=True
-        )
-        watch.start()
-        _perform(audit, job)

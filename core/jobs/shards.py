@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from math import ceil
@@ -21,14 +21,17 @@ from starlint.core.errors import StarlintError, explain
 from starlint.core.export.spreadsheet import QUEUE_COLUMNS, write_csv
 from starlint.core.findings.kinds import kind_counts
 from starlint.core.models.devices import device_name
-from starlint.core.reviews import Choices, read_export
+from starlint.core.reviews import Choices, Export, read_export
 from starlint.core.reviews.unpacking import damaged
 from starlint.core.settings import Settings
 from starlint.core.store import files
 from starlint.core.store.findings import load_findings
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.manifest import MANIFEST
+from starlint.core.themes.theme import Theme
+from starlint.core.verdicts.themes import counted_themes, keep_list
 
-from . import runner
+from . import runner, shard_themes
 from .cluster import Cluster
 from .outputs import current_summary
 from .preparation import prepare_audit
@@ -129,6 +132,7 @@ def _slice(parquet: pq.ParquetFile, rows: range) -> pa.Table:
 
 
 AUDITS, SUSPECTS_FILE, TOTALS_FILE = "audits", "suspects.csv", "shards.json"
+_SAMPLE_AUDIT = "sample-for-themes"
 MOST_LISTED = 100_000
 _BYTES_FOR_A_SHARD = 4_000_000_000
 _READ_ALIKE = {"text_columns": "--text", "rating_column": "--rating", "scale": "--scale"}
@@ -141,6 +145,7 @@ class Finished:
     shard: Shard
     summary: dict[str, Any]
     findings: dict[str, int]
+    themes: pd.DataFrame
 
 
 def audit_shards(
@@ -168,7 +173,8 @@ def audit_shards(
     watch(0, len(shards))
     finished: dict[Shard, Finished] = {}
     suspects = pd.DataFrame()
-    audit = partial(_audit_shard, out, choices, settings)
+    themes = _common_themes(out, choices, settings, shards, device_name(device))
+    audit = partial(_audit_shard, out, choices, settings, themes)
     with closing(_run_each(audit, shards, ray, device)) as outcomes:
         for each, own in outcomes:
             _check_read_alike(each, next(iter(finished.values()), each))
@@ -203,25 +209,69 @@ def _run_each(
         yield from (audit(shard, device_name(device)) for shard in shards)
 
 
-def _audit_shard(
-    out: Path, choices: Choices, settings: Settings, shard: Shard, device: str
-) -> tuple[Finished, pd.DataFrame]:
-    """What the shard's audit found, and its suspects with their rows in the whole file."""
+@contextmanager
+def _blaming(shard: Shard) -> Iterator[None]:
     try:
-        with shard.as_file() as path:
-            audit = prepare_audit(out / AUDITS / shard.name, read_export([path], choices), settings)
-        if audit.manifest.rerun or audit.status().state != "done":
-            runner.run(audit, device=device, takes_turn=False)
+        yield
     except Exception as error:
         if (message := explain(error)) is None:
             raise
         raise StarlintError(f"{shard}: {message}") from error
-    audit = AuditFolder(audit.path)
+
+
+def _read(shard: Shard, choices: Choices) -> Export:
+    with _blaming(shard), shard.as_file() as path:
+        return read_export([path], choices)
+
+
+def _finish(audit: AuditFolder, device: str) -> AuditFolder:
+    if audit.manifest.rerun or audit.status().state != "done":
+        runner.run(audit, device=device, takes_turn=False)
+    return AuditFolder(audit.path)
+
+
+def _common_themes(
+    out: Path, choices: Choices, settings: Settings, shards: list[Shard], device: str
+) -> list[Theme] | None:
+    """Those of a sample of the `shards`, which stay when files are added. One shard needs none."""
+    folder = out / AUDITS / _SAMPLE_AUDIT
+    if not (folder / MANIFEST).exists():
+        if len(shards) == 1:
+            return None
+        places = shard_themes.sampled_places(len(shards))
+        sample = shard_themes.sample_of(
+            (_read(shards[at], choices) for at in places), settings.seed
+        )
+        prepare_audit(
+            folder, sample, replace(settings, effort="quick", split=None, predictions=None)
+        )
+    return counted_themes(_finish(AuditFolder(folder), device))
+
+
+def _audit_shard(
+    out: Path,
+    choices: Choices,
+    settings: Settings,
+    themes: list[Theme] | None,
+    shard: Shard,
+    device: str,
+) -> tuple[Finished, pd.DataFrame]:
+    """What the shard's audit found, and its suspects with their rows in the whole file."""
+    export = _read(shard, choices)
+    with _blaming(shard):
+        audit = prepare_audit(out / AUDITS / shard.name, export, settings)
+        del export
+        if themes and shard_themes.lacks_any(audit, themes):
+            keep_list(audit, themes)
+        audit = _finish(audit, device)
+        if themes and shard_themes.lacks_any(audit, themes):  # It was finished without the list.
+            runner.run(audit, "themes", device=device)
+    by_theme = shard_themes.shard_counts(audit, counted_themes(audit) if themes is None else themes)
     queue, counts = audit.shown_queue(), kind_counts(load_findings(audit))["reviews"].dropna()
     assert queue is not None
     suspects = queue[queue["suspect"]].head(MOST_LISTED)[QUEUE_COLUMNS]
     suspects = suspects.assign(file=shard.file, row=suspects["row"] + shard.start)
-    return Finished(shard, current_summary(audit), counts.astype(int).to_dict()), suspects
+    return Finished(shard, current_summary(audit), counts.astype(int).to_dict(), by_theme), suspects
 
 
 def _check_read_alike(one: Finished, other: Finished) -> None:
@@ -252,10 +302,13 @@ def _totals(finished: list[Finished]) -> dict[str, Any]:
     def sizes(each: Finished) -> dict[str, int]:
         return {name: each.summary[name] for name in ("rows", "usable_rows", "suspects")}
 
-    return added(map(sizes, finished)) | {
+    totals = added(map(sizes, finished))
+    by_theme = (each.themes for each in finished)
+    return totals | {
         "expected": added(each.summary["expected"] for each in finished),
         "skipped": added(each.summary["skipped"] for each in finished),
         "findings": added(each.findings for each in finished),
+        "themes": shard_themes.theme_totals(by_theme, totals["usable_rows"]),
         "shards": [
             {
                 "file": each.shard.file,

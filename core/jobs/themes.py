@@ -28,6 +28,7 @@ from starlint.core.themes.theme import ADDED, COMPLAINT, GIVEN, KINDS, PRAISE, E
 from starlint.core.verdicts import themes as stored
 from starlint.core.verdicts.log import login_name
 
+from . import warm
 from .incidents import write_incidents
 from .stage import Job, Workload, stage
 
@@ -138,7 +139,8 @@ def sentence_reader(job: Job, progress: Progress = no_progress) -> Embed:
     """The sentence encoder for the job's reviews. It is loaded only for what the cache lacks."""
     name = _encoder_name(job.audit.settings, job.reviews.texts)
     load = partial(sentence_vectors, job.runtime.find(name))
-    model, reports = cache(load), iter([progress])  # The first texts are nearly all.
+    model = cache(lambda: warm.kept("sentences", load.args, load))
+    reports = iter([progress])  # The first texts are nearly all.
 
     def embed(texts: Sequence[str]) -> np.ndarray:
         if new := [text for text in texts if text not in job.sentences]:

@@ -26,6 +26,8 @@ from .tokens import Tokens, by_length
 
 # Each core takes batches of its own, small enough to stay in its cache.
 _BATCH_TOKENS = 512
+# Each batch costs a pass over all the weights, and its padding costs next to nothing.
+_T5_BATCH_TOKENS = 8192
 _TRIAL_TEXT = "It broke on the second day, and nobody answered."
 # A variant that the converter misreads falls far below this, and rounding alone stays above 0.98.
 _LEAST_CORRELATION = 0.95
@@ -159,6 +161,8 @@ class Int8T5(_Converted):
         """For each text, the logits of the answer's first token."""
         answers = self._model.translate_batch(
             [self.tokenizer.convert_ids_to_tokens(list(ids)) for ids in tokens],
+            max_batch_size=_T5_BATCH_TOKENS,
+            batch_type="tokens",
             beam_size=1,
             max_input_length=0,
             min_decoding_length=0,

@@ -1,6 +1,6 @@
 """Models on this machine that say what a text thinks, without having seen the file's ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -23,6 +23,8 @@ _HYPOTHESIS = "This review is positive."
 # The log-odds of entailment against contradiction that make a lean of 1. The probabilities are
 # near 0 or 1 long before, for a mixed text as for a plain one.
 _FULL_ENTAILMENT = 7
+# Each comes back with a logit for every token of the vocabulary.
+_INT8_TEXTS = 64
 
 
 class InstructionJudge:
@@ -54,16 +56,25 @@ class InstructionJudge:
             return np.full(len(texts), np.nan)
         tokens = [self._tokenize(question, text) for text in texts]
         logits = np.empty((len(texts), len(answers)))
-        for positions, batch in in_batches(tokens, current_choice().device, progress):
-            if self._int8:
-                first = np.array(self._int8.read(batch))
-            else:
-                first = self._first_token_logits(batch).float().cpu().numpy()
+        for positions, first in self._first_tokens(tokens, progress):
             for answer, ids in enumerate(answers):
                 logits[positions, answer] = logsumexp(first[:, ids], axis=1)
         # A chat model that is sure of three stars may still prefer four to two by any odds.
         sided = np.minimum(1, 2 * (1 - softmax(logits, axis=1)[:, 1]))
         return sided * np.clip((logits[:, 2] - logits[:, 0]) / self._full_lean, -1, 1)
+
+    def _first_tokens(
+        self, tokens: list[Tokens], progress: Progress
+    ) -> Iterator[tuple[list[int], np.ndarray]]:
+        """Batch by batch: positions in `tokens`, and the logits of the answers' first token."""
+        if not self._int8:
+            for positions, batch in in_batches(tokens, self._model.device, progress):
+                yield positions, self._first_token_logits(batch).float().cpu().numpy()
+            return
+        for start in range(0, len(tokens), _INT8_TEXTS):
+            end = min(start + _INT8_TEXTS, len(tokens))
+            yield [*range(start, end)], np.array(self._int8.read(tokens[start:end]))
+            progress(end / len(tokens))
 
     def _first_token_logits(self, batch: list[Tokens]) -> torch.Tensor:
         pad, device = self._tokenizer.pad_token_id or 0, self._model.device

@@ -17,6 +17,8 @@ PROMPT_TOKENS = 20
 _FIND = 0.25
 # …or if the reader alone leans this far.
 _SURE_FIND = 0.75
+# After a round with fewer finds, the next would hardly move the count.
+_LEAST_FINDS = 2
 # This share of the time is spent whatever the reader finds.
 _LEAST_SHARE = 0.05
 # This share of the time is kept for the sample.
@@ -75,8 +77,8 @@ class BudgetedReader:
     def read_head(self, contradiction: np.ndarray, seconds: float) -> None:
         """Reads down each side of the scale in order of `contradiction`, then samples the rest.
 
-        A side is done after a round without a find, as the next would not move the count. The
-        sample shows how many mismatches lie beyond the head. It is densest just past it.
+        A side is done after a round with too few finds. The sample shows how many mismatches lie
+        beyond the head. It is densest just past it.
         """
         order, sides = np.argsort(-contradiction, kind="stable"), self._reviews.sides
         order, start = order[~np.isnan(contradiction[order])], self.spent
@@ -92,7 +94,7 @@ class BudgetedReader:
                 self.read(batch)
                 against = -side * self.sign * self._leans[self._codes[batch]]
                 mean = (against + contradiction[batch]) / 2
-                finding[side] = bool(((mean > _FIND) | (against > _SURE_FIND)).any())
+                finding[side] = ((mean > _FIND) | (against > _SURE_FIND)).sum() >= _LEAST_FINDS
         for side, rest in waiting.items():
             if len(rest):
                 count = 4 * ROUND if finding[side] else ROUND // 2

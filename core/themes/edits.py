@@ -16,6 +16,7 @@ from .checks import CHECK_TYPES, Count, estimate_count, learnt_scores, strata_of
 from .theme import ADDED, COMPLAINT, SPECIFIC, VAGUE, Theme, no_lines
 
 ADD, RENAME, MERGE, SPLIT, DELETE = "add", "rename", "merge", "split", "delete"
+NO_CHECKS = pd.DataFrame(columns=["scope", *CHECK_TYPES])
 _NEAR_MISS = 0.7  # the score of a review on the other side of a split
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from starlint.core.reviews import Scale
 from starlint.core.reviews.masking import masked
 from starlint.core.store import files
 from starlint.core.store.database import appending, now, select
@@ -119,12 +120,17 @@ def load_themes(
         kind: "complaint" or "praise".
     """
     shown = shown_themes(audit)
-    members = shown.members(kind)
-    raising = reviews.filter(["text", "rating", "date"])[reviews.index.isin(members["review"])]
-    members = members.join(with_masks(audit, raising), on="review")
-    polarity = audit.scale.side(members["rating"].to_numpy()) * audit.scale.direction
+    members = pd.Index([], int).append([theme.members.index for theme in shown.of_kind(kind)])
+    raising = reviews.filter(["text", "rating", "date"])[reviews.index.isin(members)]
+    return with_members(shown, kind, with_masks(audit, raising), audit.scale)
+
+
+def with_members(shown: ShownThemes, kind: str, reviews: pd.DataFrame, scale: Scale) -> Themes:
+    """The `shown` themes of one `kind`, whose members get the columns of the `reviews`."""
+    members = shown.members(kind).join(reviews, on="review")
+    polarity = scale.side(members["rating"].to_numpy()) * scale.direction
     hidden = polarity > 0 if kind == COMPLAINT else polarity < 0
-    return Themes(kind, shown, members.assign(hidden=hidden), audit.scale)
+    return Themes(kind, shown, members.assign(hidden=hidden), scale)
 
 
 def theme_lines(audit: AuditFolder) -> pd.DataFrame:

@@ -67,7 +67,7 @@ def test_the_totals_and_suspects_are_the_shards_own(run, table, tmp_path, monkey
     assert suspects["mismatch"].is_monotonic_decreasing
     assert suspects["row"].max() > totals["shards"][1]["first_row"]
     assert suspects["text"].tolist() == table["text"][suspects["row"] - 1].tolist()
-    assert " ".join(totals) == "rows usable_rows suspects expected skipped findings shards"
+    assert " ".join(totals) == "rows usable_rows suspects expected skipped findings themes shards"
     assert " ".join(totals["shards"][0]) == "file first_row audit rows usable_rows suspects notes"
 
     # Run again, it audits nothing.
@@ -75,6 +75,28 @@ def test_the_totals_and_suspects_are_the_shards_own(run, table, tmp_path, monkey
     monkeypatch.setattr(auditing, "MOST_LISTED", 2)
     assert run(path) == 0
     assert pd.read_csv(out / "suspects.csv")["row"].tolist() == suspects["row"][:2].tolist()
+
+
+def test_all_shards_count_one_list_of_themes_also_when_a_file_is_added(run, tmp_path, by_words):
+    def write(name, lids, zips):
+        faults = ["the lid leaks"] * lids + ["my zip jams"] * zips
+        lines = [(f"Bad, {fault}, item {n}", 1) for n, fault in enumerate(faults)]
+        lines += [(f"Lovely colour, item {n}", 5) for n in range(30)]
+        pd.DataFrame(lines, columns=["text", "rating"]).to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    def counts():
+        themes = json.loads((tmp_path / "out" / "shards.json").read_text())["themes"]
+        named = [each for each in themes if each["kind"] == "complaint"]
+        return [next(t["reviews"] for t in named if w in t["name"].lower()) for w in ("lid", "zip")]
+
+    # Neither shard has enough of the other's fault to find it alone.
+    first, second = write("a.csv", 30, 4), write("b.csv", 3, 25)
+    assert run(first) == 0
+    assert run(first, second) == 0
+    assert counts() == [33, 29]
+    assert run(first, second, write("c.csv", 10, 10)) == 0
+    assert counts() == [43, 39]
 
 
 def test_shards_on_different_scales_are_refused(run, table, tmp_path, capsys):

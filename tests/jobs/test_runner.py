@@ -9,7 +9,7 @@ import pytest
 import starlint
 from starlint.core.cli import main
 from starlint.core.errors import StarlintError
-from starlint.core.jobs import runner
+from starlint.core.jobs import background, runner, warm
 from starlint.core.jobs.preparation import change_settings, prepare_audit
 from starlint.core.reviews import read_export
 from starlint.core.settings import Settings
@@ -35,30 +35,69 @@ def small(tmp_path, tiny_settings, monkeypatch):
 
 @pytest.mark.slow
 def test_a_background_job_can_be_cancelled_and_resumed(small):
-    runner.start(small)
+    background.start(small)
     with pytest.raises(StarlintError, match="busy"):
-        runner.start(small, "themes")
+        background.start(small, "themes")
     wait_until(small, lambda status: status.state == "running")
     small.tasks.ask_to_cancel()
     assert wait_until(small, lambda status: not status.active).state == "cancelled"
     assert small.summary() is None
 
-    runner.start(small)
+    background.start(small)
     assert wait_until(small, lambda status: not status.active).state == "done"
     assert small.queue()["row"].tolist() == [2, 1]
 
 
 def test_a_double_click_starts_one_job(small, monkeypatch):
-    started, popen = [], runner.subprocess.Popen
+    started, popen = [], background.subprocess.Popen
 
     def count(command, **streams):
         started.append(command)
-        return popen([command[0], "-c", ""])
+        return popen([command[0], "-c", ""], **streams)
 
-    monkeypatch.setattr(runner.subprocess, "Popen", count)
+    monkeypatch.setattr(background.subprocess, "Popen", count)
     with ThreadPoolExecutor(4) as clicks:
-        list(clicks.map(runner.start, [small] * 4))
+        list(clicks.map(background.start, [small] * 4))
     assert len(started) == 1
+
+
+@pytest.mark.slow
+def test_one_process_serves_one_probe_after_another_until_a_task_fails(audit, monkeypatch):
+    started, popen = [], background.subprocess.Popen
+
+    def record(*arguments, **streams):
+        started.append(popen(*arguments, **streams))
+        return started[-1]
+
+    def probe(text):
+        background.start(audit, "probe", text=text, attack="typos")
+        while (status := audit.tasks.read("probe")).active or not (
+            background._Worker._idle or started[-1].poll() is not None
+        ):
+            time.sleep(0.05)
+        return status.state
+
+    monkeypatch.setattr(background.subprocess, "Popen", record)
+    for text in ("Lovely and sturdy.", "It broke at once."):
+        assert probe(text) == "done"
+        assert audit.results.read(results.PROBE)["text"].iloc[0] == text
+    assert len(started) == 1
+    assert probe(" ") == "failed" and started[0].poll()
+    assert "StarlintError" in (audit.path / "job.log").read_text()
+
+
+def test_a_waiting_process_keeps_the_last_model_of_each_role(monkeypatch):
+    assert warm.kept("audited", "a", object) is not warm.kept("audited", "a", object)
+    monkeypatch.setattr(warm, "_kept", {})
+    first = warm.kept("audited", "a", object)
+    assert warm.kept("sentences", "a", object) is not first
+    assert warm.kept("audited", "a", object) is first
+    assert warm.kept("audited", "b", object) is not first
+
+
+def test_the_summary_has_the_time_of_the_last_stage_at_quick_effort(small):
+    runner.run(change_settings(small, replace(small.settings, effort="quick")))
+    assert "themes" in json.loads((small.path / "summary.json").read_text())["seconds"]
 
 
 def test_a_failure_leaves_its_message_for_the_dashboard(small, tmp_path):

@@ -8,8 +8,8 @@ import pytest
 
 import starlint
 from starlint.core.analysis.map_views import as_values, main_themes
+from starlint.core.jobs import background
 from starlint.core.jobs import map as map_stage
-from starlint.core.jobs import runner
 from starlint.core.report.charts.map import COLOURINGS, review_map
 from starlint.core.store import results
 from starlint.core.store.status import Status
@@ -89,8 +89,8 @@ def test_nothing_waits_for_umap_to_compile(quick, draw, monkeypatch, tmp_path):
     monkeypatch.delenv("STARLINT_MAPS")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     compiled, started = threading.Event(), threading.Event()
-    monkeypatch.setattr(runner, "compile_apart", compiled.wait)
-    monkeypatch.setattr(runner, "start", lambda audit, task: task == "map" and started.set())
+    monkeypatch.setattr(background, "compile_apart", compiled.wait)
+    monkeypatch.setattr(background, "start", lambda audit, task: task == "map" and started.set())
     assert not map_stage.draw_maps.when(None, quick.settings)
     assert "being compiled" in draw("map", quick).info[0].value
     assert not quick.busy and not started.is_set()

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from starlint.core.home import audits_folder, choices_folder, models_folder
-from starlint.core.jobs import runner
+from starlint.core.jobs import background
 from starlint.core.reviews import forget
 from starlint.core.store.folder import list_audits
 from starlint.core.verdicts.log import record, standing_verdicts
@@ -54,7 +54,7 @@ def new_audits(home):
 @pytest.fixture
 def upload(draw, monkeypatch, new_audits):
     """Drops a file on Upload. Its audit is set up, and its job is not run."""
-    monkeypatch.setattr(runner, "start", lambda audit: None)
+    monkeypatch.setattr(background, "start", lambda audit: None)
     monkeypatch.setattr("streamlit.switch_page", lambda *arguments, **options: None)
     return lambda content: draw("upload").file_uploader[0].upload("a.csv", content.encode()).run()
 
