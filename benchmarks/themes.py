@@ -35,8 +35,8 @@ from starlint.core.themes.words import passages_of
 
 SETS = ["apps_english", "restaurants", "hotels", "phones_vietnamese"]
 GRID = {
-    (search, "JOINS"): [0.1, 0.15, 0.2],
-    (keywords, "LARGE_ALIKE"): [0.33, 0.5],
+    (search, "SAME_THEME"): [0.3, 0.4, 0.5],
+    (keywords, "CONTEXT_WEIGHT"): [0, 0.4],
     (counting, "BELONGS"): [0.33, 0.42],
 }
 """The settings among which each set's are chosen, by the other sets."""

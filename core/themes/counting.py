@@ -19,6 +19,7 @@ PASSAGES_PER_PENALTY = 120
 """A strong penalty, so that the model learns what the members share and not the members."""
 BELONGS = 0.33
 """Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
+_MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
 _FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
 _LEAST_SCORE = 0.5  # a review with less is no near miss, and gets no line
 _NAME_WEIGHT = 0.5  # beside the name and description together, which stray into general words
@@ -48,9 +49,12 @@ class ThemeCounter:
         penalty = max(len(vectors) / PASSAGES_PER_PENALTY, 1)
         self._weights = ridge(passages.terms, vectors, seeds - self._base, penalty)
         self._centres = unit(seeds.T @ vectors)
-        typical = (self._predict(passages, vectors) * seeds).sum(axis=0) / seeds.sum(axis=0).clip(1)
+        predicted = self._predict(passages, vectors)
+        typical = (predicted * seeds).sum(axis=0) / seeds.sum(axis=0).clip(1)
         shares = [BELONGS if t.keywords or part else _FITS_BELONGS for t, part in self._columns]
-        self._thresholds = np.where(typical > 0, typical * shares, np.inf)
+        most = (_MOST_GROWTH * seeds.sum(axis=0)).astype(int).clip(max=len(seeds) - 1)
+        least = -np.sort(-predicted, axis=0)[most, np.arange(len(most))]
+        self._thresholds = np.where(typical > 0, np.maximum(typical * shares, least), np.inf)
 
     def themed(self, passages: Passages) -> dict[str, np.ndarray]:
         """For each theme's key, which of the `passages` belong to it."""

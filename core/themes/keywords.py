@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from wordfreq import zipf_frequency
 
 from starlint.core.reviews.languages import languages_of
 
@@ -27,8 +28,11 @@ LEAST_COHESION = 0.17
 """The mean cosine among a keyword's passages. Below it lie words such as "use" and "thing"."""
 GENERAL = 0.5
 """From this cosine with a general remark on, a word or a passage has no subject."""
-LARGE_ALIKE = 0.5
-"""The cosine from which two large groups are one. Below it, "money" would swallow "cashback"."""
+CONTEXT_WEIGHT = 0.4
+"""What the rest of a keyword's reviews adds to its meaning. It brings "withdraw" near to "ATM"."""
+_ALONE_WEIGHT = 0.5  # of the keyword as the encoder reads it alone, beside 2 for its passages
+_IN_A_TERM = 0.6  # of a word's uses are in one pair, for the pair to stand for it
+_UNKNOWN_WORD = 1.0  # on Zipf's scale: once in a hundred million English words
 _LEAST_REVIEWS = 4  # that use a keyword
 _BY_CHANCE = 0.7  # over its uses, the further cohesion that a rare keyword must show
 _LEAST_SHARE = 1 / 600  # of the passages, so that a large file has no more candidates
@@ -69,9 +73,9 @@ class Keywords:
         """Joins the keywords by average linkage, and gives the most used group first.
 
         Args:
-            always: The cosine from which a rare keyword joins a group. The larger both are, the
-                nearer to `LARGE_ALIKE` they must come.
-            at_need: Stands for `always` while there are too many groups.
+            always: The cosine from which two groups are joined.
+            at_need: The same for a rare keyword, while there are too many groups. The larger both
+                are, the nearer to `always` they must come.
             most: How many groups are not too many.
         """
         sizes, groups = self.uses.mean(axis=0), np.arange(len(self.words))
@@ -80,7 +84,7 @@ class Keywords:
         while len(groups):
             least = always if at_need is None or len(set(groups)) <= most else at_need
             smaller = np.minimum(np.minimum.outer(sizes, sizes) / _LARGE, 1)
-            margins = alike - least - (max(LARGE_ALIKE, always) - least) * smaller
+            margins = alike - least - (always - least) * smaller
             if margins.max() <= 0:
                 break
             kept, joined = pair = sorted(divmod(int(margins.argmax()), len(groups)))
@@ -98,6 +102,7 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
     vectors, general = unit(passages.vectors - origin), unit(reader.general - origin)
     has = (passages.terms > 0).astype(np.float32).tocsc()
     columns = _candidates(has, reader.vocabulary, passages.texts.index)
+    columns = columns[_are_whole(reader.vocabulary[columns], has[:, columns].sum(axis=0))]
     chosen = columns[_most_telling(has[:, columns], vectors)]
     words, uses = reader.vocabulary[chosen], has[:, chosen].toarray()
 
@@ -113,11 +118,18 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
         commoner = words[is_general & (counts > 2 * counts[at])].tolist()
         is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())
         kept[at] = not is_misspelt and brands.isdisjoint(words[at].split())
-    found = Keywords(words, uses > 0, unit(own + unit(sums)))[kept]
+    alone = reader.embed(words.tolist()) if len(words) else sums
+    alone = unit(alone - alone.sum(axis=0) / (len(words) + _PENALTY))
+    meanings = unit(own + unit(sums) + _ALONE_WEIGHT * alone)
+    context = unit(uses.T @ _other_passages(vectors, passages.texts.index))
+    found = Keywords(words, uses > 0, unit(meanings + CONTEXT_WEIGHT * context))[kept]
     if not is_english(passages.texts, sample=10 * _LANGUAGE_SAMPLE):
         return found
     # Texts that an English encoder can't read resemble each other, whatever they are about.
-    return found[np.array([is_english(passages.texts[column]) for column in found.uses.T], bool)]
+    readable = [is_english(passages.texts[column]) for column in found.uses.T]
+    # A word that English lacks is a name or a slip.
+    known = [zipf_frequency(word, "en") >= _UNKNOWN_WORD for word in found.words]
+    return found[np.array(readable, bool) & np.array(known, bool)]
 
 
 def find_brands(passages: Passages) -> set[str]:
@@ -171,6 +183,23 @@ def _candidates(has: sparse.csc_array, vocabulary: np.ndarray, reviews: pd.Index
 
     common = has.sum(axis=0) >= max(_LEAST_REVIEWS, _LEAST_SHARE * has.shape[0])
     return np.array(list(filter(may_be, np.flatnonzero(common).tolist())), int)
+
+
+def _are_whole(terms: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Whether each of the `terms` is more than half of another, as "màn" is of "màn hình"."""
+    count_of = dict(zip(terms, counts, strict=True))
+    halves = {
+        word
+        for term, count in count_of.items()
+        for word in term.split()
+        if word != term and count >= _IN_A_TERM * count_of.get(word, np.inf)
+    }
+    return np.array([term not in halves for term in terms], bool)
+
+
+def _other_passages(vectors: np.ndarray, reviews: pd.Index) -> np.ndarray:
+    """For each passage, the sum of the `vectors` of the others in its review."""
+    return pd.DataFrame(vectors).groupby(reviews.to_numpy()).transform("sum").to_numpy() - vectors
 
 
 def _most_telling(has: sparse.csc_array, vectors: np.ndarray) -> list[int]:
