@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from .linear import ridge, unit
 from .reading import PassageReader, Passages
-from .theme import GIVEN, LINE_TYPES, Theme
+from .theme import COMPLAINT, GIVEN, LINE_TYPES, Theme
 from .words import passages_of
 
 PASSAGES_PER_PENALTY = 120
@@ -20,6 +20,9 @@ PASSAGES_PER_PENALTY = 120
 BELONGS = 0.33
 """Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
 _MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
+DOUBT = 0.5
+"""By how much a passage's tone, in log-odds, may lie on the other side for it still to count."""
+_TONE_WEIGHTS = ((-DOUBT, 2.5), (0.6, 1))  # a passage of doubtful tone must show its subject well
 _FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
 _LEAST_SCORE = 0.5  # a review with less is no near miss, and gets no line
 _NAME_WEIGHT = 0.5  # beside the name and description together, which stray into general words
@@ -61,10 +64,11 @@ class ThemeCounter:
         scores = self._scores(passages, unit(passages.vectors - self._origin))
         return {t.key: scores[:, at] >= 1 for at, (t, part) in enumerate(self._columns) if not part}
 
-    def lines(self, passages: Passages) -> pd.DataFrame:
-        """The lines of the reviews of these `passages`, with the `LINE_TYPES`."""
+    def lines(self, passages: Passages, kind: str) -> pd.DataFrame:
+        """The lines of the reviews of these `passages` of one `kind`, with the `LINE_TYPES`."""
         vectors = unit(passages.vectors - self._origin)
-        scores = self._scores(passages, vectors)
+        tones = passages.tones if kind == COMPLAINT else -passages.tones
+        scores = self._scores(passages, vectors) * np.interp(tones, *_TONE_WEIGHTS)[:, None]
         is_part = np.array([bool(part) for _, part in self._columns], bool)
         whole = np.flatnonzero(~is_part)[np.cumsum(~is_part) - 1]
         listed = np.where(
@@ -72,9 +76,7 @@ class ThemeCounter:
         )
         rows, columns = np.nonzero(listed)
         # A passage that is sure of its tone shows a theme better.
-        closeness = (vectors @ self._centres.T)[rows, columns] * expit(
-            abs(passages.tones[rows]) - 1
-        )
+        closeness = (vectors @ self._centres.T)[rows, columns] * expit(tones[rows] - 1)
         lines = pd.DataFrame(
             {
                 "review": passages.texts.index[rows],

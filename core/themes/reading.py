@@ -57,9 +57,9 @@ class Passages:
         """What all have in common. A few passages' mean would be their commonest subject."""
         return self.vectors.sum(axis=0) / (len(self.vectors) + _FEW)
 
-    def of_kind(self, kind: str) -> Self:
-        """Those that complain, or those that don't."""
-        rows = np.flatnonzero((self.tones > 0) == (kind == COMPLAINT))
+    def of_kind(self, kind: str, doubt: float = 0) -> Self:
+        """Those that complain, or those that don't, and those that miss it by up to `doubt`."""
+        rows = np.flatnonzero((self.tones if kind == COMPLAINT else -self.tones) > -doubt)
         return type(self)(
             self.texts.iloc[rows], self.terms[rows], self.vectors[rows], self.tones[rows]
         )

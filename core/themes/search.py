@@ -9,7 +9,7 @@ from scipy import sparse
 
 from starlint.core.progress import Progress, no_progress
 
-from .counting import ThemeCounter
+from .counting import DOUBT, ThemeCounter
 from .keywords import GENERAL, Keywords, find_brands, find_keywords
 from .linear import unit
 from .names import Namer
@@ -87,7 +87,9 @@ def search_themes(
         some = reviews.iloc[start : start + _REVIEWS_AT_ONCE if start else learnt]
         passages = reader.read(some) if start else reader.sample
         generality = (passages.vectors @ reader.general.T).max(axis=1)
-        lines += [counter.lines(passages.of_kind(kind)) for kind, counter in counters.items()]
+        lines += [
+            counter.lines(passages.of_kind(kind, DOUBT), kind) for kind, counter in counters.items()
+        ]
         lines.append(_complaints(some, passages, generality))
         about = _subjects(passages, generality)
         subjects.append(about[(start < _MOST_SUBJECTS) | some["suspect"][about.index]])
