@@ -80,6 +80,8 @@ class Keywords:
         """
         sizes, groups = self.uses.mean(axis=0), np.arange(len(self.words))
         alike = self.vectors @ self.vectors.T
+        singulars = np.array([word.removesuffix("s") for word in self.words])
+        alike[singulars[:, None] == singulars] = 1  # Or "room" and "rooms" could be two themes.
         np.fill_diagonal(alike, -np.inf)
         while len(groups):
             least = always if at_need is None or len(set(groups)) <= most else at_need
