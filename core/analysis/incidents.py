@@ -16,6 +16,7 @@ from .significance import log_likelihood_ratio, p_of_more
 # Bonferroni levels for a whole file. Overlapping windows and whole counts make that correction
 # several times too strict, so these were set on shuffled files (benchmarks/timeline.py --tuning).
 _THEME_LEVEL = 0.05
+_PART_LEVEL = 0.03
 _WORDING_LEVEL = 0.03
 _VERSION_LEVEL = 0.01
 # For a further test of what has already stood out in the whole search.
@@ -37,10 +38,14 @@ _RECENT = pd.Timedelta(days=14)
 # A window within another stands for itself at this level, if the rest is this many times larger.
 _SHARP_LEVEL = 0.0001
 _SHARPER = 2
+# "Add money" names an incident in place of "Money" if it has this share of that one's surplus…
+_MOST_OF_SURPLUS = 0.6
+# …and is this many times as steep.
+_STEEPER = 1.5
 # In days. An incident must stand out within so long a window, which a slow drift does not.
 _LONGEST = 150
 # In log-likelihood for each e-fold of length, so that a stray review doesn't stretch a window.
-_LENGTH_PENALTY = 1.0
+_LENGTH_PENALTY = 2.0
 # Of one subject. More are a level that swings.
 _MOST_WAVES = 4
 # Wordings are sought in this many of the latest complaints, which takes a few seconds.
@@ -118,9 +123,13 @@ def find_incidents(
     """
     calendar, subjects, ratings = Calendar(reviews["date"]), _subjects(themes), reviews["rating"]
     found: list[Incident] = []
-    for incident in sorted(theme_incidents(calendar, ratings, themes), key=_strength):
+    of_parts = _window_incidents(calendar, ratings, _parts(themes), _PART_LEVEL, True)
+    for incident in sorted([*theme_incidents(calendar, ratings, themes), *of_parts], key=_strength):
         others = [each for each in found if each.name != incident.name]
-        found += [] if _is_known(incident, others) else [incident]
+        if not _is_known(incident, others):
+            found.append(incident)
+        elif broader := next((each for each in others if _is_sharper(incident, each)), None):
+            found[found.index(broader)] = incident
     for incident in sorted(_wording_incidents(reviews), key=_strength):
         if not _is_known(incident, found):
             incident = _as_theme(incident, calendar, ratings, subjects) or incident
@@ -184,6 +193,12 @@ def _subjects(themes: pd.DataFrame) -> pd.DataFrame:
     return themes[["review", "theme"]].rename(columns={"theme": "subject"}).drop_duplicates()
 
 
+def _parts(themes: pd.DataFrame) -> pd.DataFrame:
+    """As `_subjects`, for the parts that don't bear a theme's name."""
+    parts = themes.get("part", pd.Series("", themes.index))
+    return _subjects(themes.assign(theme=parts)[~parts.isin(["", *themes["theme"].unique()])])
+
+
 def _strength(incident: Incident) -> tuple[float, int]:
     """Of two wordings that the same reviews have, the longer says more."""
     return incident.p_value, -len(incident.name)
@@ -196,6 +211,13 @@ def _is_known(incident: Incident, known: list[Incident]) -> bool:
         >= min(len(incident.members), len(other.members))
         for other in known
     )
+
+
+def _is_sharper(incident: Incident, other: Incident) -> bool:
+    """Whether it holds most of the `other`'s surplus, and stands far higher above the usual."""
+    shared = len(incident.members.intersection(other.members))
+    steepness = len(incident.members) * other.expected / len(other.members)
+    return shared >= _MOST_OF_SURPLUS * other.excess and steepness >= _STEEPER * incident.expected
 
 
 def _window_incidents(

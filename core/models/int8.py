@@ -174,4 +174,4 @@ class Int8T5(_Converted):
 
 def on_processor() -> bool:
     """Whether models run on the processor. On a GPU, torch is the quicker."""
-    return current_choice().device.type == CPU
+    return str(current_choice().device) == CPU

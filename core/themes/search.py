@@ -30,6 +30,7 @@ _LEAST_REVIEWS = 6  # for a theme
 _LEAST_SHARE = 0.01  # of the reviews with a passage of its kind, for a theme
 _ROOM_FOR_NEW = 3  # themes may be proposed even beside a full list
 _COVERED = 0.5  # of a keyword's passages; with more in a known theme, it proposes no new one
+_REPEATED = 0.9  # of a group's passages; with more in stronger themes, it is no theme of its own
 _LEARNT_CHARACTERS = 800_000  # about 20,000 passages, unless the encoder may read more
 _CHARACTERS_PER_TOKEN = 4
 _REVIEWS_AT_ONCE = 10_000
@@ -122,12 +123,14 @@ def _completed(
         key=lambda group: -np.linalg.norm(vectors[group.passages].sum(axis=0)),
     )
     least = max(_LEAST_REVIEWS, _LEAST_SHARE * reviews.nunique())
+    taken = np.zeros(len(reviews), bool)
     for group in groups:
         if len(themes) >= max(MOST_THEMES, len(known) + _ROOM_FOR_NEW):
             break
-        if reviews[group.passages].nunique() < least:
+        if reviews[group.passages].nunique() < least or taken[group.passages].mean() > _REPEATED:
             continue
         if name := namer.theme(group, _split(group), {theme.name for theme in themes}):
+            taken |= group.passages
             meaning = {"keywords": group.words.tolist(), "parts": _parts(group, namer)}
             themes.append(Theme.new(kind, name, NEW if known else FOUND, **meaning))
     return themes

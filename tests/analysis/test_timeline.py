@@ -1,5 +1,7 @@
 """Incidents, steps and claims, on files whose history is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,14 @@ def test_a_fault_of_three_weeks_is_dated_priced_and_over():
     # 57 reviews too many among 105, each some 3.4 stars below the others.
     assert line.rating_change == pytest.approx(-1.85, abs=0.3)
     assert "from 11 Apr to 1 May 2025, and is over" in timeline_headline(found)
+
+
+def test_a_part_that_holds_its_theme_s_surge_names_the_incident():
+    found = timeline(reviews := broken(year(), 100, 120))
+    surge = found.themes["review"].map(reviews["day"]).between(100, 120)
+    parts = np.where(surge & (found.themes.index % 4 > 0), "Code never arrives", "Login")
+    found = replace(found, themes=found.themes.assign(part=parts))
+    assert found.incident_table["name"].tolist() == ["Code never arrives"]
 
 
 def test_two_waves_are_two_incidents_and_the_one_that_goes_on_is_first():

@@ -137,7 +137,9 @@ def test_a_quick_audit_of_a_frame_ranks_without_tuning(reviews, tiny_options):
     audit = starlint.audit(reviews[["rating", "title", "text"]], effort="quick", **tiny_options)
     assert reviews["is_mismatch"][audit.queue["row"][:10] - 1].any()
     assert audit.queue[["dsa", "rde"]].isna().all(axis=None)
-    assert set(audit.summary["seconds"]) == {"words", "activations", "second_opinion", "findings"}
+    assert set(audit.summary["seconds"]) == {
+        *("words", "activations", "second_opinion", "findings", "neighbours", "themes", "replies")
+    }
     assert audit.attacks.empty
 
 

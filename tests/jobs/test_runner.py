@@ -95,11 +95,6 @@ def test_a_waiting_process_keeps_the_last_model_of_each_role(monkeypatch):
     assert warm.kept("audited", "b", object) is not first
 
 
-def test_the_summary_has_the_time_of_the_last_stage_at_quick_effort(small):
-    runner.run(change_settings(small, replace(small.settings, effort="quick")))
-    assert "themes" in json.loads((small.path / "summary.json").read_text())["seconds"]
-
-
 def test_a_failure_leaves_its_message_for_the_dashboard(small, tmp_path):
     with pytest.raises(StarlintError):
         runner.run(change_settings(small, replace(small.settings, star_model=str(tmp_path))))

@@ -108,7 +108,7 @@ def test_a_clusters_worker_goes_on_too(full_card, tiny_models, monkeypatch):
     read = cluster._reader(partial(local_leans, find_checkpoint(str(tiny_models.judge))))
     praise, complaint = read(REVIEWS["text"].tolist(), no_progress)["leans"]
     assert praise > 0 > complaint
-    assert (full_card[0], full_card[-1]) == (CARD, torch.device("cpu"))
+    assert full_card[:3] == [CARD] * 3
 
 
 @pytest.mark.parametrize(

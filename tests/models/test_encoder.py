@@ -40,7 +40,7 @@ def test_the_cut_model_gives_each_layer_what_the_whole_one_does(folder, tuned_la
             output = whole(torch.tensor([ids]), output_hidden_states=True)
         states = torch.cat([*output.hidden_states[1:-1], output.last_hidden_state])
         expected = states[:, -1] if whole.config.model_type == "gpt2" else states.mean(dim=1)
-        np.testing.assert_allclose(activations, expected, atol=5e-3)
+        np.testing.assert_allclose(activations, expected, atol=0.05 if encoder.int8 else 5e-3)
 
 
 def test_tuning_learns_in_its_own_top_and_leaves_the_frozen_encoder_alone(folder):

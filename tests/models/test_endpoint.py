@@ -12,7 +12,7 @@ from starlint.core.cli import main
 from starlint.core.errors import StarlintError
 from starlint.core.models import endpoint
 from starlint.core.models.endpoint import EndpointJudge
-from starlint.core.settings import Settings
+from starlint.core.settings import SENTENCE_ENCODER, Settings
 from tests.stand_ins import Handler, serving
 
 TEXTS = ["Junk, really.", "Lovely thing."]
@@ -123,7 +123,7 @@ def test_the_command_audits_with_a_server_and_one_refusal_costs_one_review(
     assert "not judged" in audit.queue.set_index("row").loc[3, "reason"]
     assert {request["model"] for request in server.requests} == {"large"}
     assert [times_asked(server, text) for text in texts] == [1] * 4
-    assert not audit.summary["models"]
+    assert set(audit.summary["models"]) <= {SENTENCE_ENCODER}
 
 
 def test_an_address_that_holds_a_key_is_refused():

@@ -1,5 +1,4 @@
 import math
-from contextlib import nullcontext
 
 import pytest
 
@@ -93,7 +92,6 @@ def test_a_chat_model_reads_a_text_alike_alone_and_beside_a_longer_one(tiny_mode
     from starlint.core.models import judge
 
     monkeypatch.setattr(judge, "has_bf16", lambda device: False)
-    monkeypatch.setattr(judge, "LowPrecision", nullcontext)
     (alone,), (padded, other) = (
         leans(str(tiny_models.chat), ["Junk.", *more]) for more in ([], [COMPLAINT * 4])
     )
