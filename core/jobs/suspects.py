@@ -28,9 +28,9 @@ from .audited import audited_model
 from .stage import Job, has_model, stage
 
 # A random sample of the suspects is tested, as the judges are slow.
-_MOST_SUSPECTS = 100
+_MOST_SUSPECTS = 50
 # The judges' time grows with the texts' length.
-_MOST_TOKENS = 4000
+_MOST_TOKENS = 3000
 # This many texts are also read without typos, to tell which way a judge's answers run.
 _DIRECTION_TEXTS = 8
 

@@ -25,9 +25,9 @@ from .loading import layer_stack, load_model, load_tokenizer
 from .tokens import Tokens, by_length
 
 # Each core takes batches of its own, small enough to stay in its cache.
-_BATCH_TOKENS = 512
-# Each batch costs a pass over all the weights, and its padding costs next to nothing.
-_T5_BATCH_TOKENS = 8192
+_BATCH_TOKENS = 400
+# A judge is given a few batches at a time, so more copies of it would stand idle.
+_MOST_JUDGE_COPIES = 2
 _TRIAL_TEXT = "It broke on the second day, and nobody answered."
 # A variant that the converter misreads falls far below this, and rounding alone stays above 0.98.
 _LEAST_CORRELATION = 0.95
@@ -107,9 +107,7 @@ class Int8Encoder(_Converted):
     def __init__(self, folder: Path, tokenizer: Any) -> None:
         super().__init__(folder, tokenizer)
         self._cores = torch.get_num_threads()
-        self._model = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=self._cores, intra_threads=1
-        )
+        self._model = _started(ctranslate2.Encoder, folder, copies=self._cores)
 
     @staticmethod
     def _in_torch(model: Any, ids: torch.Tensor) -> torch.Tensor:
@@ -148,9 +146,7 @@ class Int8T5(_Converted):
 
     def __init__(self, folder: Path, tokenizer: Any) -> None:
         super().__init__(folder, tokenizer)
-        self._model = ctranslate2.Translator(
-            str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
-        )
+        self._model = _started(ctranslate2.Translator, folder, _MOST_JUDGE_COPIES)
 
     @staticmethod
     def _in_torch(model: Any, ids: torch.Tensor) -> torch.Tensor:
@@ -161,7 +157,7 @@ class Int8T5(_Converted):
         """For each text, the logits of the answer's first token."""
         answers = self._model.translate_batch(
             [self.tokenizer.convert_ids_to_tokens(list(ids)) for ids in tokens],
-            max_batch_size=_T5_BATCH_TOKENS,
+            max_batch_size=_BATCH_TOKENS,
             batch_type="tokens",
             beam_size=1,
             max_input_length=0,
@@ -170,6 +166,18 @@ class Int8T5(_Converted):
             return_logits_vocab=True,
         )
         return [np.array(answer.logits[0][0]).ravel() for answer in answers]
+
+
+def _started(kind: Any, folder: Path, copies: int) -> Any:
+    """The model in `folder`, as up to so many `copies` that share its weights and the cores."""
+    cores = torch.get_num_threads()
+    copies = min(copies, cores)
+    try:
+        return kind(
+            str(folder), compute_type="int8", inter_threads=copies, intra_threads=cores // copies
+        )
+    finally:
+        torch.set_num_threads(cores)  # CTranslate2 sets OpenMP's number, which is torch's too.
 
 
 def on_processor() -> bool:

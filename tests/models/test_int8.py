@@ -39,6 +39,16 @@ def test_the_real_judge_leans_nearly_as_in_torch(monkeypatch):
     assert 0 < errors.max() < 0.2
 
 
+def test_torch_keeps_its_threads(tiny_models):
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        assert Int8Encoder.of(find_checkpoint(str(tiny_models.encoder)))
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_a_classifier_keeps_its_own_head(tiny_models):
     checkpoint = find_checkpoint(str(tiny_models.classifier))
     errors = RoughClassifier(checkpoint).leans(TEXTS) - PretrainedModel(checkpoint).read(TEXTS).lean
