@@ -24,7 +24,7 @@ from starlint.core.store.folder import QUEUE_FILE
 from . import cleanlab_recipe
 from .command import Timing, timed_audit
 
-_NEW_SHARE = 0.05
+_NEW_SHARE = 0.1
 
 
 def announced(timing: Timing, pace: float) -> float:
@@ -77,7 +77,7 @@ def main() -> None:
     out, pace, base = arguments.out, machine_pace(), None
     out.mkdir(parents=True)
     table = pd.read_csv(arguments.data / f"{arguments.set}.csv.gz", dtype=str, na_filter=False)
-    table = table.drop(columns="model_label", errors="ignore")
+    table = table.drop(columns=["model_label", "model_stars"], errors="ignore")
     table = table.sample(arguments.rows, random_state=0) if arguments.rows else table
     table.to_csv(export := out / f"{arguments.set}.csv", index=False)
 
