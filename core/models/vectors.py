@@ -1,7 +1,6 @@
 """Reads texts with an encoder as it comes, and gives a vector for each."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -44,7 +43,7 @@ def _pooled(
         def in_int8(texts: list[str], progress: Progress) -> np.ndarray:
             prefixed = [checkpoint.facts.prefix + text for text in texts]
             tokens = tokenize(int8.tokenizer, prefixed, most)
-            return np.array(int8.read(tokens, progress, keep=partial(np.mean, axis=0)))
+            return np.array(int8.read(tokens, progress, keep=lambda states: states.mean(axis=0)))
 
         return in_int8
     encoder = Encoder(checkpoint, tuned_layers=None)
