@@ -82,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("apps_english", type=Path, help="its audit's folder")
     parser.add_argument("app_reviews", type=Path, help="its audit's folder")
-    parser.add_argument("--labels", type=Path, default="../shared/themes/apps_english_labels.csv")
+    parser.add_argument("labels", type=Path, help="the labelled themes of apps_english")
     parser.add_argument("--files", type=int, default=100, help="shuffled files of each set")
     parser.add_argument("--planted", type=int, default=60, help="planted files of each kind")
     parser.add_argument("--tuning", action="store_true", help="use seeds that are not reported")

@@ -13,6 +13,7 @@ from scipy.stats import binom
 from starlint.core.errors import StarlintError
 from starlint.core.store.database import STANDING, appending, now, select
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.migrations.sample import complete_strata
 from starlint.core.store.results import SCORES
 
 ROUND = 25
@@ -167,18 +168,9 @@ def sample_design(audit: AuditFolder) -> pd.DataFrame:
     order = order.astype(int).set_index("review")
     stored = select(audit, f"SELECT review, stratum FROM strata WHERE {_CURRENT}")
     strata = stored.astype(int).set_index("review")["stratum"]
-    if len(order) and strata.empty:
-        strata = _strata_of_format_1(order, _scores(audit))
+    strata = complete_strata(strata, order, audit.results)
     planned = strata.index.isin(planned_sample(audit).index)
     return strata.to_frame("stratum").assign(place=order["place"], planned=planned)
-
-
-def _strata_of_format_1(order: pd.DataFrame, scores: pd.Series) -> pd.Series:
-    """That format kept the strata of the drawn reviews only. The others fill them by score."""
-    groups = order.groupby("stratum")["stratum_size"]
-    missing = groups.first() - groups.size()
-    others = scores.sort_values(ascending=False, kind="stable").index.drop(order.index)
-    return pd.concat([order["stratum"], pd.Series(missing.index.repeat(missing), others)])
 
 
 def _scores(audit: AuditFolder) -> pd.Series:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from starlint.core.report.sentences import attack_names
 from starlint.core.wording import shortened
 
-from .style import BLUE, GREY, ORANGE, plain, styled
+from .style import BLUE, GREY, ORANGE, fixed, named_rows, plain, row_label
 
 # Translucent, so that they suit a light page and a dark one.
 _OPEN = "rgba(224,123,57,0.45)"
@@ -17,6 +17,7 @@ _CHARTED_THEMES = 12
 CHARTED_PRODUCTS = 10
 _CHARTED_PARTS = 9
 CHARTED_GROUPS = 36
+_ARROWS = {"higher": " ↑", "lower": " ↓"}
 
 MEANINGS = {
     "groups": "A complaint is a review whose text reads as critical, or whose poor rating "
@@ -53,7 +54,7 @@ def product_shifts(products: pd.DataFrame) -> go.Figure:
             ("with_confirmed", "With confirmed corrections", _CONFIRMED, 0.35),
         )
     ]
-    figure = _fixed(go.Figure(bars), "Change in the average rating", "", 110 + 26 * len(places))
+    figure = fixed(go.Figure(bars), "Change in the average rating", "", 110 + 26 * len(places))
     names = [plain(shortened(name, 32)) for name in products.index]
     figure.update_yaxes(
         tickvals=places, ticktext=names, autorange="reversed", showgrid=False, zeroline=False
@@ -76,10 +77,9 @@ def theme_changes(themes: pd.DataFrame) -> go.Figure:
         )
         for cohort, name, colour in (("old", "Earlier", GREY), ("new", "Later", BLUE))
     ]
-    arrows = np.where(
-        themes["beyond_chance"], np.where(themes["outcome"] == "higher", " ↑", " ↓"), ""
-    )
-    figure = _rows(go.Figure(bars), "Share of reviews", themes["name"], arrows.tolist())
+    lines = themes[["name", "beyond_chance", "outcome"]].to_numpy()
+    labels = [row_label(name) + (_ARROWS[way] if moved else "") for name, moved, way in lines]
+    figure = named_rows(bars, "Share of reviews", labels)
     return figure.update_xaxes(tickformat=".1~%", tickangle=0)
 
 
@@ -95,8 +95,7 @@ def parts_of_change(parts: pd.Series) -> go.Figure:
         marker_color=np.where(parts < 0, ORANGE, BLUE).tolist(),
         hovertemplate="%{x:+.3f}<extra></extra>",
     )
-    names = parts.index.to_series()
-    figure = _rows(go.Figure(bars), "Change in the average", names, [""] * len(parts))
+    figure = named_rows([bars], "Change in the average", list(map(row_label, parts.index)))
     return figure.update_xaxes(tickformat="+.2~f", tickangle=0, zeroline=True, zerolinecolor=GREY)
 
 
@@ -112,25 +111,11 @@ def complaints_by_group(groups: pd.DataFrame, usual: float) -> go.Figure:
         customdata=groups[["complaints", "reviews"]].to_numpy(),
         hovertemplate="%{hovertext}: %{customdata[0]:,} of %{customdata[1]:,}<extra></extra>",
     )
-    figure = _fixed(go.Figure(bars), "", "Complaints", 250).update_layout(margin_t=10)
+    figure = fixed(go.Figure(bars), "", "Complaints", 250).update_layout(margin_t=10)
     figure.add_hline(usual, line={"color": GREY, "dash": "dot"})
     # Plotly thins a category axis's labels to fit, but would join bars whose names are cut alike.
     figure.update_xaxes(labelalias=dict(zip(places, names, strict=True)), tickfont_size=11)
     return figure.update_yaxes(tickformat=".0%", rangemode="tozero")
-
-
-def _rows(figure: go.Figure, x: str, names: pd.Series, marks: list[str]) -> go.Figure:
-    """A chart with a named line for each theme."""
-    labels = [plain(shortened(name, 34)) + mark for name, mark in zip(names, marks, strict=True)]
-    figure = _fixed(figure, x, "", 100 + 25 * len(labels)).update_xaxes(showgrid=True)
-    figure.update_layout(legend={"x": 1, "xanchor": "right"})
-    return figure.update_yaxes(
-        tickvals=list(range(len(labels))),
-        ticktext=labels,
-        autorange="reversed",
-        showgrid=False,
-        zeroline=False,
-    )
 
 
 def attack_success(fragility: pd.DataFrame) -> go.Figure:
@@ -151,12 +136,6 @@ def attack_success(fragility: pd.DataFrame) -> go.Figure:
         customdata=fragility[["succeeded", "attacked"]].to_numpy(float),
         hovertemplate="%{x:.1%}: %{customdata[0]:,} of %{customdata[1]:,}<extra></extra>",
     )
-    figure = _fixed(go.Figure(bars), "Attacks that succeeded", "", 70 + 26 * len(rate))
+    figure = fixed(go.Figure(bars), "Attacks that succeeded", "", 70 + 26 * len(rate))
     figure.update_yaxes(type="category", autorange="reversed").update_layout(margin_t=10)
     return figure.update_xaxes(tickformat=".1~%", rangemode="tozero", showgrid=True)
-
-
-def _fixed(figure: go.Figure, x: str, y: str, height: int) -> go.Figure:
-    """A chart that can't be zoomed, so a click that slips a little is still a click."""
-    figure = styled(figure, x, y, height).update_layout(hovermode="closest")
-    return figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)

@@ -5,9 +5,9 @@ import plotly.graph_objects as go
 
 from starlint.core.report.themes import UNTHEMED
 from starlint.core.themes.theme import COMPLAINT
-from starlint.core.wording import period_name, shortened
+from starlint.core.wording import period_name
 
-from .style import BLUE, GREY, ORANGE, plain, styled
+from .style import BLUE, GREY, ORANGE, named_rows, row_label, styled
 
 SIZES_MEANING = (
     "A review can raise several themes. The thin line is the range in which the true count is "
@@ -48,7 +48,7 @@ def theme_sizes(
             hovertemplate="%{x:,} in no theme<extra></extra>",
         ),
     ]
-    figure = _rows(bars, "Reviews", [*_labels(themes), *(f"<i>{name}</i>" for name in rest)])
+    figure = named_rows(bars, "Reviews", [*_labels(themes), *(f"<i>{name}</i>" for name in rest)])
     return figure.update_layout(barmode="stack", legend_traceorder="normal")
 
 
@@ -56,7 +56,7 @@ def theme_impacts(themes: pd.DataFrame, kind: str) -> go.Figure:
     """Takes `count_themes`. A click gives a bar's place as `y`."""
     bars = _bars(themes["impact"].abs(), BLUE, hovertemplate="%{x:.3f} stars<extra></extra>")
     title = f"Stars that the average would {'gain' if kind == COMPLAINT else 'lose'} without it"
-    return _rows([bars], title, _labels(themes))
+    return named_rows([bars], title, _labels(themes))
 
 
 def theme_over_time(timeline: pd.Series) -> go.Figure:
@@ -77,18 +77,4 @@ def _bars(lengths: pd.Series, colour: str, **options: object) -> go.Bar:
 
 def _labels(themes: pd.DataFrame) -> list[str]:
     lines = themes[["name", "trend"]].to_numpy()
-    return [plain(shortened(name, 34)) + _ARROWS.get(trend, "") for name, trend in lines]
-
-
-def _rows(bars: list[go.Bar], title: str, labels: list[str]) -> go.Figure:
-    figure = styled(go.Figure(bars), title, "", 100 + 25 * len(labels))
-    figure.update_layout(legend={"x": 1, "xanchor": "right"}, hovermode="closest")
-    figure.update_xaxes(showgrid=True, fixedrange=True, rangemode="tozero")
-    return figure.update_yaxes(
-        tickvals=list(range(len(labels))),
-        ticktext=labels,
-        range=[len(labels) - 0.5, -0.5],
-        showgrid=False,
-        zeroline=False,
-        fixedrange=True,
-    )
+    return [row_label(name) + _ARROWS.get(trend, "") for name, trend in lines]
