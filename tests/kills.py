@@ -4,6 +4,7 @@ Imports and word lists take most of a job's time, so the forks find them loaded.
 keep to one thread, as a fork would hang on the others.
 """
 
+import gc
 import json
 import os
 import random
@@ -80,6 +81,7 @@ def audits(kills, folder, export, options):
         audit(folder / f"unbroken-{seed}", seed)
         expected.append(queue(folder / f"unbroken-{seed}"))
         assert expected[-1]["dsa"].notna().all()
+    gc.collect()  # An int8 model has threads until it is collected.
     while kills > 0:
         shutil.rmtree(home := folder / "broken", ignore_errors=True)
         for seed in (0, 1):

@@ -132,12 +132,12 @@ def _driver_problem() -> Exception | None:
         warnings.simplefilter("always")
         if _accelerator() != CPU:
             return None
-    problems: list[Exception] = [RuntimeError(warning.message) for warning in warned]
+    problems = [str(warning.message) for warning in warned]
     try:  # torch warns only the first who asks in a process, and raises this for everyone.
         torch.cuda.init()
     except (RuntimeError, AssertionError) as error:
-        problems.append(error)
-    return next((each for each in problems if re.search(_BAD_DRIVER, str(each))), None)
+        problems.append(str(error))  # The error itself would keep every caller's models alive.
+    return next((RuntimeError(each) for each in problems if re.search(_BAD_DRIVER, each)), None)
 
 
 def _accelerator() -> str:

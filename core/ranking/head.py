@@ -1,9 +1,11 @@
 """Runs a slow model on the top-ranked reviews, within a time budget."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from starlint.core.models.windows import MOST_WINDOWS, WINDOW_BYTES
-from starlint.core.progress import Progress
+from starlint.core.progress import Progress, no_progress
 from starlint.core.reviews.records import Reviews
 
 from .readers import FunctionReader
@@ -33,14 +35,25 @@ _SECOND_SHARE = 0.15
 _SECOND_SCORE = 0.05
 
 
+@dataclass
+class Meter:
+    """Adds up the seconds that several readers spend, by their `cost`, and reports the sum."""
+
+    report: Progress = no_progress
+    spent: float = 0
+
+    def add(self, seconds: float) -> None:
+        self.spent += seconds
+        self.report(self.spent)
+
+
 class BudgetedReader:
     """One reader at work on some of a file's reviews. It reads each different text once."""
 
     def __init__(
-        self, reader: FunctionReader, reviews: Reviews, allowed: np.ndarray, progress: Progress
+        self, reader: FunctionReader, reviews: Reviews, allowed: np.ndarray, meter: Meter
     ) -> None:
-        """`progress` is told the seconds spent so far, by the reader's `cost`."""
-        self._reader, self._reviews, self._progress = reader, reviews, progress
+        self._reader, self._reviews, self._meter = reader, reviews, meter
         self.allowed, self.spent, self.sign = allowed, 0.0, 1
         """`sign` turns the reader's leans into the file's direction."""
         self._codes, distinct = reviews.texts.factorize()
@@ -72,7 +85,7 @@ class BudgetedReader:
             self._leans[self._codes[batch]] = self._reader.read(texts)
             self._asked[self._codes[batch]] = True
             self.spent += self._costs[batch].sum()
-            self._progress(self.spent)
+            self._meter.add(self._costs[batch].sum())
 
     def read_head(self, contradiction: np.ndarray, seconds: float) -> None:
         """Reads down each side of the scale in order of `contradiction`, then samples the rest.

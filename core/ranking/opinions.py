@@ -13,14 +13,14 @@ from starlint.core.models.languages import likely_languages, reads
 from starlint.core.models.runtime import Runtime
 from starlint.core.models.sampling import MIN_TEXTS
 from starlint.core.models.vectors import embeddings
-from starlint.core.progress import Progress, no_progress
+from starlint.core.progress import Progress
 from starlint.core.reviews.languages import UNKNOWN, language_name
 from starlint.core.reviews.records import Reviews
 from starlint.core.settings import MULTILINGUAL_JUDGE
 from starlint.core.wording import counted
 
 from . import direction
-from .head import ALONE, BudgetedReader
+from .head import ALONE, BudgetedReader, Meter
 from .readers import FunctionReader, has_words, readable
 from .score import blend, contradiction, mismatch
 
@@ -64,18 +64,15 @@ class Panel:
     def __init__(self, judges: Mapping[str, FunctionReader], reviews: Reviews, seed: int) -> None:
         self._reviews, self._seed, self._worded = reviews, seed, has_words(reviews.texts)
         self._languages = likely_languages(reviews.texts, reviews.languages)
-        self._progress: Progress = no_progress
+        self._meter = Meter()
         self._at_work = {
             name: BudgetedReader(
-                judge, reviews, self._worded & readable(judge, self._languages), self._report
+                judge, reviews, self._worded & readable(judge, self._languages), self._meter
             )
             for name, judge in judges.items()
         }
         allowed = [np.zeros_like(self._worded), *(own.allowed for own in self._at_work.values())]
         self._allowed, self.backwards = np.any(allowed, axis=0), False
-
-    def _report(self, spent: float) -> None:
-        self._progress(sum(each.spent for each in self._at_work.values()))
 
     def find_direction(self) -> bool:
         """Turns each judge the file's way, and says whether the labels follow the texts' tone.
@@ -113,7 +110,7 @@ class Panel:
     ) -> pd.DataFrame:
         """The `known` leans, with a column for each judge. Each gets `seconds` for the suspects."""
         reviews, at_work = self._reviews, self._at_work
-        self._progress = partial(_share, progress, seconds * len(at_work))
+        self._meter.report = partial(_share, progress, seconds * len(at_work))
         leans = known.drop(columns=[*at_work, *_RULE_READERS], errors="ignore")
         # In random order, and ratings with a side first: time may run out.
         shuffled = np.random.default_rng(self._seed).permutation(len(reviews))

@@ -16,7 +16,7 @@ from starlint.core.models import runtime
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.progress import Tracker
 from starlint.core.ranking import one_word
-from starlint.core.ranking.head import BudgetedReader
+from starlint.core.ranking.head import BudgetedReader, Meter
 from starlint.core.ranking.judges import find_judges, judge_names
 from starlint.core.ranking.opinions import Panel
 from starlint.core.ranking.readers import FunctionReader, as_reader
@@ -113,7 +113,7 @@ def test_emoji_are_read_and_what_nobody_can_read_is_said_to_be_unread():
 def test_the_judge_reads_on_for_as_long_as_it_finds_mismatches(wrong, least, most):
     texts = [f"{'awful' if n < wrong else 'lovely'} {spelt(n)}" for n in range(3000)]
     reviews = Reviews(pd.DataFrame({"model_text": texts, "rating": 5}), Scale(1, 5))
-    judge = BudgetedReader(as_reader(by_keyword), reviews, np.ones(3000, bool), lambda spent: None)
+    judge = BudgetedReader(as_reader(by_keyword), reviews, np.ones(3000, bool), Meter())
     judge.read_head(-np.arange(3000.0), seconds=40)
     read = ~np.isnan(judge.leans)
     assert least < read.sum() < most
@@ -127,7 +127,7 @@ def test_the_second_question_goes_to_the_closest_calls_and_counts_for_half():
     reader = FunctionReader(lambda texts: [-0.4] * len(texts), second=second)
     scores = np.array([0.99, 0.5, 0.5, 0.3, 0.4, 0.01])
     for seconds, expected in ((100, [6, 6, 6, 6, 4, 4]), (0.2, [4, 6, 6, 4, 4, 4])):
-        judge = BudgetedReader(reader, reviews, np.ones(6, bool), lambda spent: None)
+        judge = BudgetedReader(reader, reviews, np.ones(6, bool), Meter())
         judge.read(np.arange(6))
         judge.reread(scores, seconds)
         assert -10 * judge.leans == pytest.approx(expected)
