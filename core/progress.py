@@ -31,8 +31,8 @@ _REPORT_EVERY = 0.5
 _TRUST_SECONDS = 20
 # What the product in `machine_pace` takes where the stages' costs were measured.
 _PRODUCT_SECONDS = 0.0007
-# A processor with bf16 runs the models in about this share of the time.
-_BF16_SHARE = 0.5
+# With VNNI's instructions for int8, an audit takes about this share of the time.
+_VNNI_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,8 @@ def machine_pace() -> float:
     # Many short products, so that one runs undisturbed even while a browser draws the page.
     texts, weights = np.ones((128, 384), np.float32), np.ones((384, 1536), np.float32)
     seconds = min(timeit.repeat(lambda: texts @ weights, number=1, repeat=200))
-    # The models use bf16, which this product does not. Pages must not import torch to ask for it.
-    has_bf16 = __cpu_features__.get("AVX512BF16") or __cpu_features__.get("AVX512_SPR")
-    return seconds / _PRODUCT_SECONDS * (_BF16_SHARE if has_bf16 else 1)
+    # The models use int8, which this product does not. Pages must not import torch to ask for it.
+    return seconds / _PRODUCT_SECONDS * (_VNNI_SHARE if __cpu_features__.get("AVX512VNNI") else 1)
 
 
 class Tracker:

@@ -15,6 +15,7 @@ from starlint.core.errors import StarlintError
 from starlint.core.models.audited import AuditedModel, CachedModel
 from starlint.core.models.catalogue import facts_of
 from starlint.core.models.runtime import Runtime
+from starlint.core.models.sampling import FOLDS, HELD_OUT_FOLDS
 from starlint.core.progress import Progress, no_progress, part
 from starlint.core.robustness import logs
 from starlint.core.robustness.catalogue import (
@@ -58,11 +59,11 @@ _READ_RATE = 2500
 # The same for a search.
 _SEARCH_RATE = 100
 # Most of it goes into fitting RDE's robust covariance.
-_DETECTOR_SECONDS = 8
+_DETECTOR_SECONDS = 3
 
 
 def _typo_seconds(work: Workload, settings: Settings) -> float:
-    tokens = min(work.tokens / 2, settings.budget.attacked_tokens)
+    tokens = min(work.tokens * HELD_OUT_FOLDS / FOLDS, settings.budget.attacked_tokens)
     reading = (len(TYPO_COUNTS) + 1) * tokens * facts_of(settings.model).cost / _READ_RATE
     return _DETECTOR_SECONDS + reading
 

@@ -47,7 +47,7 @@ MAPS_VARIABLE, ON_REQUEST = "STARLINT_MAPS", "on-request"
 MOST_POINTS = 50_000  # More make a browser slow to hover and select.
 MOST_LAYER_POINTS = 20_000  # Each layer has a map of its own, and two sides show as well in fewer.
 _LOADING_SECONDS = 5
-_POINTS_PER_SECOND = 2500
+_POINTS_PER_SECOND = 1200
 _USUAL_LAYERS = 4
 _COMPILE = f"from {__name__} import _compile_when_idle; _compile_when_idle()"
 

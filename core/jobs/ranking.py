@@ -27,7 +27,7 @@ from starlint.core.models.sampling import (
 from starlint.core.progress import Progress
 from starlint.core.ranking import direction, opinions
 from starlint.core.ranking.cascade import DOUBTED_SHARE, first_rows, frozen_leans
-from starlint.core.ranking.head import ALONE, PROMPT_TOKENS
+from starlint.core.ranking.head import ALONE, LEAST_SHARE, PROMPT_TOKENS
 from starlint.core.ranking.judges import find_judges, model_reader
 from starlint.core.ranking.readers import predicted_leans
 from starlint.core.ranking.reasons import score_reviews
@@ -54,16 +54,19 @@ from .audited import MODEL_WEIGHTS, reusable_tuning, save_tuning
 from .stage import Job, Stage, Workload, has_model, stage
 
 # Tokens a second for the default models, on a machine whose `progress.machine_pace` is 1.
-_TRUNK_RATE = 3400  # The encoder's layers that are never tuned.
-_TOP_RATE = 9500  # Its tuned layers.
-_TRAINING_COST = 2.8  # Training on a token, against reading it.
+_TRUNK_RATE = 8000  # The encoder's layers that are never tuned.
+_TOP_RATE = 13_000  # Its tuned layers.
+_TRAINING_COST = 4  # Training on a token, against reading it.
 _CLASSIFIER_RATE = 700
-_JUDGE_RATE = 700
+_JUDGE_RATE = 2000
+_MULTILINGUAL_JUDGE_RATE = 900  # It has no int8 copy.
+_ENCODER_SECONDS = 10  # To import torch, and load it.
 # A quick audit has the encoder read a file up to this size. A larger one teaches the word model
 # more, and would not be quick.
 _MOST_FROZEN_TOKENS = 150_000
-# Of its time, a judge uses about this much on a file with the usual few mismatches.
-_USUAL_JUDGE_SHARE = 0.25
+# On a file with the usual few mismatches, a judge reads about this many texts, and this share more.
+_USUAL_JUDGED = 450
+_USUAL_JUDGED_SHARE = 0.03
 # Where the tuned model will find suspects that the encoder has not read, they get this much of it.
 _LATE_JUDGE_SHARE = 0.4
 
@@ -226,14 +229,15 @@ def _tunes(work: Workload, settings: Settings) -> bool:
     return has_model(work, settings) and not (settings.as_is or work.reuses_tuning)
 
 
-def _learning_tokens(work: Workload, settings: Settings) -> float:
-    return min(work.tokens, settings.budget.learning_tokens)
+def _frozen_seconds(work: Workload, settings: Settings) -> float:
+    tokens = min(work.tokens, settings.budget.learning_tokens)
+    return _ENCODER_SECONDS + tokens * sum(_token_seconds(settings))
 
 
 @stage(
     "activations",
     "Reading reviews with the encoder",
-    lambda work, settings: 4 + _learning_tokens(work, settings) * sum(_token_seconds(settings)),
+    _frozen_seconds,
     when=_tunes,
 )
 def read_before_tuning(job: RankingJob, progress: Progress) -> None:
@@ -306,7 +310,7 @@ read_after_tuning = replace(read_with_model, name="tuned_activations", when=_tun
 
 def _encoder_stage(when: Callable[[Workload, Settings], bool]) -> Callable[..., Stage]:
     def seconds(work: Workload, settings: Settings) -> float:
-        return 4 + facts_of(settings.model).cost * work.tokens / _TRUNK_RATE
+        return _ENCODER_SECONDS + facts_of(settings.model).cost * work.tokens / _TRUNK_RATE
 
     return stage("activations", "Reading every review with the encoder", seconds, when)
 
@@ -343,12 +347,15 @@ def read_frozen(job: RankingJob, progress: Progress) -> None:
 
 
 def _judge_seconds(work: Workload, settings: Settings) -> float:
-    budget = settings.budget
-    allowed = budget.judge_seconds * (_USUAL_JUDGE_SHARE if work.trainable else ALONE)
-    thousands = (work.tokens + PROMPT_TOKENS * work.reviews) / 1000
-    judges = filter(None, (budget.judge, budget.small_judge))
-    spent = sum(min(allowed, thousands * facts_of(judge).cost) for judge in judges)
-    return 8 + spent * 1000 / _JUDGE_RATE
+    budget, seconds = settings.budget, settings.budget.judge_seconds
+    thousands = (work.tokens / work.reviews + PROMPT_TOKENS) / 1000  # for one review
+    is_foreign = facts_of(settings.model).name == MULTILINGUAL_ENCODER
+    judges = [MULTILINGUAL_JUDGE] if is_foreign else [budget.judge, budget.small_judge]
+    costs = thousands * np.array([facts_of(judge).cost for judge in judges if judge])
+    usual = costs * (_USUAL_JUDGED + _USUAL_JUDGED_SHARE * work.reviews)
+    allowed = usual.clip(LEAST_SHARE * seconds, seconds)
+    spent = (costs * work.reviews).clip(max=allowed if work.trainable else ALONE * seconds)
+    return 4 + float(spent.sum()) * 1000 / (_MULTILINGUAL_JUDGE_RATE if is_foreign else _JUDGE_RATE)
 
 
 def _has_late_suspects(work: Workload, settings: Settings) -> bool:
@@ -420,7 +427,7 @@ def read_the_rest(job: AuditJob, progress: Progress) -> None:
 @stage(
     "surprise",
     "Scoring surprise",
-    lambda work, settings: 1 + min(work.reviews, MOST_ENCODED) / 1000,
+    lambda work, settings: 1 + min(work.reviews, MOST_ENCODED) / 3000,
     when=has_model,
 )
 def score_surprise(job: AuditJob, progress: Progress) -> None:

@@ -11,11 +11,11 @@ from .themes import leaning_reviews, sentence_reader
 
 # Complaints get the themes' budget. Few other reviews need an answer, so they get this share more.
 _OTHERS_SHARE = 1 / 3
-_TOKENS_PER_SECOND = 9000
+_TOKENS_PER_SECOND = 25_000
 
 
 def _seconds(work: Workload, settings: Settings) -> float:
-    return 2 + min(work.tokens / 2, settings.budget.theme_tokens) / _TOKENS_PER_SECOND
+    return 1 + min(work.tokens / 2, settings.budget.theme_tokens) / _TOKENS_PER_SECOND
 
 
 @stage("replies", "Finding the urgent reviews", _seconds)

@@ -35,7 +35,7 @@ _MOST_TOKENS = 3000
 _DIRECTION_TEXTS = 8
 
 
-@stage("suspects", "Putting typos into the suspects", lambda work, settings: 15, has_model)
+@stage("suspects", "Putting typos into the suspects", lambda work, settings: 11, has_model)
 def attack_suspects(job: Job, progress: Progress) -> None:
     """Writes `SUSPECT_TYPOS`: each tested suspect's `attacked_text`, and its `mismatch` then.
 

@@ -33,7 +33,7 @@ from .incidents import write_incidents
 from .stage import Job, Workload, stage
 
 _PASSAGES_PER_CHUNK = 4096
-_READ_PER_SECOND = 4500  # tokens, by the encoder
+_READ_PER_SECOND = 10_000  # tokens, by the encoder
 _COUNTED_PER_SECOND = 150_000  # tokens, by the word models
 _READING_SHARE = 0.8  # of the progress bar
 _REST_SECONDS = 8  # longer than it takes to read a review
@@ -43,7 +43,7 @@ _writing: dict[Path, threading.Timer] = {}
 
 def _seconds(work: Workload, settings: Settings) -> float:
     read = min(work.tokens, settings.budget.theme_tokens)
-    return 4 + read / _READ_PER_SECOND + work.tokens / _COUNTED_PER_SECOND
+    return 6 + read / _READ_PER_SECOND + work.tokens / _COUNTED_PER_SECOND
 
 
 @stage("themes", "Finding the themes", _seconds)

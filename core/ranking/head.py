@@ -22,7 +22,7 @@ _SURE_FIND = 0.75
 # After a round with fewer finds, the next would hardly move the count.
 _LEAST_FINDS = 2
 # This share of the time is spent whatever the reader finds.
-_LEAST_SHARE = 0.05
+LEAST_SHARE = 0.05
 # This share of the time is kept for the sample.
 _SAMPLE_SHARE = 0.15
 # The ratings at the middle of the scale get at most this share.
@@ -98,7 +98,7 @@ class BudgetedReader:
         waiting = {side: self.unasked(order[sides[order] == side]) for side in (1, -1)}
         finding = dict.fromkeys(waiting, True)
         while (used := self.spent - start) < (1 - _SAMPLE_SHARE - _SECOND_SHARE) * seconds:
-            is_early = used < _LEAST_SHARE * seconds
+            is_early = used < LEAST_SHARE * seconds
             turns = [side for side in waiting if len(waiting[side]) and (finding[side] or is_early)]
             if not turns:
                 break
