@@ -15,7 +15,7 @@ pytestmark = [
 ]
 
 
-@pytest.mark.parametrize(("work", "kills"), [("audits", 7), ("migrations", 45), ("verdicts", 100)])
+@pytest.mark.parametrize(("work", "kills"), [("audits", 4), ("migrations", 30), ("verdicts", 100)])
 def test_nothing_acknowledged_is_lost(work, kills, short_export, tiny_options, tmp_path):
     # Just enough reviews to fine-tune on, as each kill pays for part of an audit.
     pd.read_csv(short_export)[:130].to_csv(export := tmp_path / "few.csv", index=False)

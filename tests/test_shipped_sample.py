@@ -30,6 +30,7 @@ PAGES = [page for pages in SECTIONS.values() for page in pages if page != "uploa
 @pytest.fixture
 def opened(home):
     """Opens the sample's audit as its button does."""
+    shutil.rmtree(audits_folder() / open_sample(None))  # Another test may have left its copy.
     folders = []
 
     def open_it(owner=None):
