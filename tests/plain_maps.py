@@ -1,5 +1,7 @@
 """Maps by PCA, for the tests that need points but not UMAP, whose compilation takes minutes."""
 
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
@@ -8,11 +10,17 @@ from starlint.core.jobs import map as map_stage
 from starlint.core.jobs import runner
 
 
-def draw_plain_maps(audit):
-    with pytest.MonkeyPatch.context() as patch, runner.runtime_for(audit) as runtime:
+@contextmanager
+def plain_maps():
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(map_stage, "_compile", lambda: None)
         patch.setattr(map_stage, "lay_out", by_pca)
         patch.setattr(map_stage, "place", at_the_nearest)
+        yield
+
+
+def draw_plain_maps(audit):
+    with plain_maps(), runner.runtime_for(audit) as runtime:
         map_stage.draw_maps(runtime, audit)
 
 

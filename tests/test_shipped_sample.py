@@ -23,6 +23,7 @@ from starlint.core.store.results import (
     WEIGHTS,
 )
 from starlint.core.store.uploads import SAMPLE
+from tests.plain_maps import plain_maps
 
 PAGES = [page for pages in SECTIONS.values() for page in pages if page != "upload"]
 
@@ -104,5 +105,6 @@ def test_running_it_afresh_brings_the_weights_and_keeps_the_verdicts(
 def test_the_command_makes_an_audit_that_fills_every_page(
     packed, short_export, tiny_settings, opened, draw
 ):
-    make_audit(short_export, tiny_settings, packed)
+    with plain_maps():
+        make_audit(short_export, tiny_settings, packed)
     assert_filled(draw, opened())
