@@ -50,8 +50,10 @@ def machine_pace() -> float:
     # Many short products, so that one runs undisturbed even while a browser draws the page.
     texts, weights = np.ones((128, 384), np.float32), np.ones((384, 1536), np.float32)
     seconds = min(timeit.repeat(lambda: texts @ weights, number=1, repeat=200))
+    # Such products are about half of an audit's work, and processors differ less on the rest.
+    pace = (seconds / _PRODUCT_SECONDS) ** 0.5
     # The models use int8, which this product does not. Pages must not import torch to ask for it.
-    return seconds / _PRODUCT_SECONDS * (_VNNI_SHARE if __cpu_features__.get("AVX512VNNI") else 1)
+    return pace * (_VNNI_SHARE if __cpu_features__.get("AVX512VNNI") else 1)
 
 
 class Tracker:
