@@ -1,5 +1,6 @@
 import pytest
 
+from starlint.core import progress
 from starlint.core.progress import Step, Tracker
 
 
