@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from .linear import ridge, unit
+from .linear import ridge, summing, unit
 from .reading import PassageReader, Passages
 from .theme import COMPLAINT, GIVEN, LINE_TYPES, Theme
 from .words import passages_of
@@ -22,14 +22,15 @@ BELONGS = 0.33
 _MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
 DOUBT = 0.5
 """By how much a passage's tone, in log-odds, may lie on the other side for it still to count."""
-_TONE_WEIGHTS = ((-DOUBT, 2.5), (0.6, 1))  # a passage of doubtful tone must show its subject well
+_TONE_WEIGHTS = ((-DOUBT, 4), (0.4, 1.1))  # a passage of doubtful tone must show its subject well
+POOLING = 3
+"""A review's score is this norm of its passages' scores, so that two hints make a member."""
 _FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
 _LEAST_SCORE = 0.5  # a review with less is no near miss, and gets no line
 _NAME_WEIGHT = 0.5  # beside the name and description together, which stray into general words
 _FITS_IN_A_LIST = 0.28  # what a passage needs, if it must also fit no other description better
 _FITS_ALONE = 0.4  # and what it needs if not
 _MENTIONED = 0.35  # the encoder's cosine with some passage; a description with less fits none
-_RIVAL = 0.6  # of the best prediction among a list's themes, which each of them must reach
 _WORDING = 1.5  # the weight of a description's own words, beside its meaning
 
 
@@ -71,30 +72,26 @@ class ThemeCounter:
         scores = self._scores(passages, vectors) * np.interp(tones, *_TONE_WEIGHTS)[:, None]
         is_part = np.array([bool(part) for _, part in self._columns], bool)
         whole = np.flatnonzero(~is_part)[np.cumsum(~is_part) - 1]
-        listed = np.where(
-            is_part, np.minimum(scores, scores[:, whole]) >= 1, scores >= _LEAST_SCORE
-        )
-        rows, columns = np.nonzero(listed)
+        scores = np.minimum(scores, scores[:, whole]).clip(0)
+        places, reviews = pd.factorize(passages.texts.index)
+        pooled = (summing(places) @ scores**POOLING) ** (1 / POOLING)
+        listed, columns = np.nonzero(pooled >= np.where(is_part, 1, _LEAST_SCORE))
+        rows = pd.DataFrame(scores).groupby(places).idxmax().to_numpy(int)[listed, columns]
         # A passage that is sure of its tone shows a theme better.
         closeness = (vectors @ self._centres.T)[rows, columns] * expit(tones[rows] - 1)
-        lines = pd.DataFrame(
+        return pd.DataFrame(
             {
-                "review": passages.texts.index[rows],
+                "review": reviews[listed],
                 "theme": pd.array([theme.key for theme, _ in self._columns], "str")[columns],
                 "part": pd.array([part for _, part in self._columns], "str")[columns],
                 "passage": passages.texts.array[rows],
-                "score": scores[rows, columns],
+                "score": pooled[listed, columns],
                 "closeness": closeness,
             }
         ).astype(LINE_TYPES)
-        best_first = lines.sort_values("score", ascending=False, kind="stable")
-        return best_first.drop_duplicates(["review", "theme", "part"])
 
     def _scores(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
-        predicted = self._predict(passages, vectors)
-        rivals = np.array([t.origin == GIVEN and not part for t, part in self._columns])
-        best = predicted[:, rivals].max(axis=1, initial=0, keepdims=True)
-        return predicted / np.maximum(self._thresholds, _RIVAL * best * rivals)
+        return self._predict(passages, vectors) / self._thresholds
 
     def _predict(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
         return passages.terms @ self._weights[0] + vectors @ self._weights[1] + self._base

@@ -13,14 +13,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from wordfreq import zipf_frequency
 
-from starlint.core.reviews.languages import languages_of
-
+from .language import is_english
 from .linear import unit
 from .reading import PassageReader, Passages
-from .words import WORD, words_of
+from .words import WORD
 
 MOST_KEYWORDS = 120
 """With more, the themes gain only stray words."""
@@ -43,8 +41,6 @@ _TITLED = 0.2  # of a word's uses within a sentence; the brands of four files ha
 _TITLED_NOUNS = 0.15  # of all words; more means that the language capitalises its nouns
 _IN_CAPITALS = 0.4  # of a word's uses, for it to be an acronym
 _LEAST_ACRONYMS = 50  # uses, to tell whether an acronym is as common in praise as in complaints
-_TELLS_LANGUAGE = 50  # characters
-_LANGUAGE_SAMPLE = 8  # passages
 
 
 @dataclass(frozen=True)
@@ -103,7 +99,7 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
     origin = passages.origin
     vectors, general = unit(passages.vectors - origin), unit(reader.general - origin)
     has = (passages.terms > 0).astype(np.float32).tocsc()
-    columns = _candidates(has, reader.vocabulary, passages.texts.index)
+    columns = _candidates(has, reader, passages.texts.index)
     columns = columns[_are_whole(reader.vocabulary[columns], has[:, columns].sum(axis=0))]
     chosen = columns[_most_telling(has[:, columns], vectors)]
     words, uses = reader.vocabulary[chosen], has[:, chosen].toarray()
@@ -111,7 +107,7 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
     counts, sums = uses.sum(axis=0), uses.T @ vectors
     cohesion = ((sums**2).sum(axis=1) - counts) / (counts * (counts - 1))
     # A subject that fills much of the file has drawn the origin towards itself.
-    cohesion /= (1 - np.minimum(counts / len(vectors), 0.5)) ** 2
+    cohesion /= 1 - np.minimum(counts / len(vectors), 0.5)
     # By regression, so that "opening" does not take on the meaning of the "app" beside it.
     own = unit(np.linalg.solve(uses.T @ uses + _PENALTY * np.eye(len(chosen)), sums))
     is_general = (own @ general.T).max(axis=1) >= GENERAL
@@ -125,7 +121,7 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
     meanings = unit(own + unit(sums) + _ALONE_WEIGHT * alone)
     context = unit(uses.T @ _other_passages(vectors, passages.texts.index))
     found = Keywords(words, uses > 0, unit(meanings + CONTEXT_WEIGHT * context))[kept]
-    if not is_english(passages.texts, sample=10 * _LANGUAGE_SAMPLE):
+    if not reader.language.is_english:
         return found
     # Texts that an English encoder can't read resemble each other, whatever they are about.
     readable = [is_english(passages.texts[column]) for column in found.uses.T]
@@ -163,23 +159,16 @@ def find_brands(passages: Passages) -> set[str]:
     }
 
 
-def is_english(texts: pd.Series, sample: int = _LANGUAGE_SAMPLE) -> bool:
-    """By a `sample` of the longer `texts`, or by their script if few are long enough to tell."""
-    long = texts[texts.str.len() >= _TELLS_LANGUAGE].head(sample).reset_index(drop=True)
-    if len(long) < 3:
-        return bool(texts.head(sample).map(str.isascii).mean() > 0.5)
-    return bool((languages_of(long) == "en").mean() > 0.4)
-
-
-def _candidates(has: sparse.csc_array, vocabulary: np.ndarray, reviews: pd.Index) -> np.ndarray:
+def _candidates(has: sparse.csc_array, reader: PassageReader, reviews: pd.Index) -> np.ndarray:
     """The columns of the terms that could be keywords."""
 
     def may_be(column: int) -> bool:
-        term, rows = vocabulary[column], has.indices[has.indptr[column] : has.indptr[column + 1]]
+        term = reader.vocabulary[column]
+        rows = has.indices[has.indptr[column] : has.indptr[column + 1]]
         is_stem, is_letter = term.endswith("-"), len(term) == 1 and term.isascii()
         return (
-            not (is_stem or is_letter or "'" in term)
-            and ENGLISH_STOP_WORDS.isdisjoint(words_of(term))
+            not (is_stem or is_letter)
+            and not any(map(reader.language.is_function_word, term.split()))
             and len(set(reviews[rows])) >= _LEAST_REVIEWS
         )
 

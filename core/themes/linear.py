@@ -12,6 +12,13 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
+def summing(groups: np.ndarray) -> sparse.csr_array:
+    """The matrix that adds up the rows of each of the `groups`, which are numbered from 0."""
+    places = groups, np.arange(len(groups))
+    shape = groups.max(initial=-1) + 1, len(groups)
+    return sparse.csr_array((np.ones(len(groups), np.float32), places), shape)
+
+
 def ridge(
     terms: sparse.csr_array, vectors: np.ndarray, targets: np.ndarray, penalty: float
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -11,9 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 import regex
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from .keywords import Keywords, is_english
+from .keywords import Keywords
 from .linear import unit
 from .reading import PassageReader, Passages
 from .words import WORD
@@ -30,21 +29,9 @@ _NOUN = 0.12  # of a word's uses follow "the", "my" or the like, if it is a noun
 _ENDS = 0.04  # of a word's uses end a passage, unless it is a mere particle
 _UNABLE = 0.3  # of a phrase's uses follow "can't", for the name to begin so
 
-_NEGATION = regex.compile(r"not?|never|too|cannot|unable|\w+n't|(?:ca|wo|do|does|did|is)nt")
 _INABILITY = regex.compile(r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t)\b")
 _DETERMINERS = {"the", "a", "an", "my", "our", "your", "their", "no", "its", "his", "her"}
 _PARTICLES = {"in", "up", "out", "off"}
-_FILLERS = ENGLISH_STOP_WORDS | {
-    "tried",
-    "please",
-    "pls",
-    "plz",
-    "im",
-    "just",
-    "really",
-    "quite",
-    "bit",
-}
 _NOT_IN_A_NAME = regex.compile(r"[^\pL\pM '’-]")
 
 
@@ -64,7 +51,7 @@ class Namer:
 
     def __init__(self, reader: PassageReader, passages: Passages, brands: set[str]) -> None:
         self._reader, self._passages, self._brands = reader, passages, brands
-        self._english = is_english(passages.texts, sample=80)
+        self._language, self._english = reader.language, reader.language.is_english
         self._matches = [list(WORD.finditer(text)) for text in passages.texts]
         self._words = [[m[0].lower().replace("’", "'") for m in each] for each in self._matches]
         self._counts = Counter(word for words in self._words for word in words)
@@ -86,7 +73,7 @@ class Namer:
         second = self._best(parts[1], taken, subject=True) or ""
         words = f"{first} {second}".lower().split()
         are_nouns = all(map(self._is_noun, words))
-        is_short_fault = len(words) <= 4 and any(map(_NEGATION.fullmatch, words[1:]))
+        is_short_fault = len(words) <= 4 and not self._language.negations.isdisjoint(words[1:])
         if not second or len(set(words)) < len(words) or not (are_nouns or is_short_fault):
             return first
         second = second if second.split()[0].isupper() else second[0].lower() + second[1:]
@@ -173,15 +160,13 @@ class Namer:
         return is_usual and not (self._is_filler(first) or self._is_filler(second))
 
     def _may_end(self, before: str, word: str) -> bool:
-        if not self._english:
-            return self._last[word] >= _ENDS * self._counts[word]
-        if word in _PARTICLES:
+        if self._english and word in _PARTICLES:
             return self._is_term(before, word)
-        return not (self._is_filler(word) or _NEGATION.fullmatch(word))
+        ends_passages = self._english or self._last[word] >= _ENDS * self._counts[word]
+        return ends_passages and not self._language.is_function_word(word)
 
     def _is_filler(self, word: str) -> bool:
-        is_plain = word in _FILLERS or "'" in word
-        return self._english and is_plain and not _NEGATION.fullmatch(word)
+        return word in self._language.fillers
 
     def _is_noun(self, word: str) -> bool:
         """In another language than English, any word may be."""
@@ -200,7 +185,7 @@ class Namer:
 
         name = WORD.sub(cased, uses.spellings.most_common(1)[0][0])
         is_verb = not (self._is_noun(phrase[0]) or regex.search(r"(?:ed|ing|s)$", phrase[0]))
-        is_negated = any(map(_NEGATION.fullmatch, phrase))
+        is_negated = not self._language.negations.isdisjoint(phrase)
         if is_verb and not is_negated and uses.unable >= _UNABLE * uses.count:
             return f"Can't {name}"
         return name[:1].upper() + name[1:]

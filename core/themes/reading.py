@@ -15,6 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from . import remarks
+from .language import Language
 from .linear import ridge, unit
 from .theme import COMPLAINT, Embed
 from .words import passages_of, terms_of
@@ -78,6 +79,7 @@ class PassageReader:
         vocabulary: The terms, in the order of their columns.
         sample: The sample's passages.
         general: The vectors of remarks that have no subject.
+        language: Its function words.
     """
 
     def __init__(self, reviews: pd.DataFrame, embed: Embed, budget: int) -> None:
@@ -110,6 +112,7 @@ class PassageReader:
         self._mood = unit(vectors[complains].mean(axis=0) - vectors[praises].mean(axis=0))
         self.general = self.embed([*known, *remarks.NEUTRAL])
         self.sample = self._passages(own, terms[len(known) :], reviews["lean"][own.index])
+        self.language = Language.of(own, self.sample.tones > 0)
 
     def read(self, reviews: pd.DataFrame) -> Passages:
         """The passages of further `reviews`, which have a `text` and a `lean`."""

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from starlint.core.progress import Progress, no_progress
 
 from .counting import DOUBT, ThemeCounter
 from .keywords import GENERAL, Keywords, find_brands, find_keywords
-from .linear import unit
+from .linear import summing, unit
 from .names import Namer
 from .reading import PassageReader, Passages
 from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, Embed, Theme, no_lines
@@ -25,7 +24,8 @@ SAME_THEME = 0.3
 MOST_GROUPS = 18
 """Rare keywords join others until this many groups are left, of which the weakest are dropped."""
 _MANY = 1000  # passages; with fewer, a cosine as low as `JOINS` is chance
-_SAME_PART = 0.5  # the cosine of keywords such as "order" and "ordered"
+SAME_PART = 0.6
+"""The cosine from which they are one part, as "order" and "ordered" are."""
 _LEAST_REVIEWS = 6  # for a theme
 _LEAST_SHARE = 0.01  # of the reviews with a passage of its kind, for a theme
 _ROOM_FOR_NEW = 3  # themes may be proposed even beside a full list
@@ -137,7 +137,7 @@ def _completed(
 
 
 def _split(group: Keywords) -> list[Keywords]:
-    return group.grouped(_SAME_PART)
+    return group.grouped(SAME_PART)
 
 
 def _parts(group: Keywords, namer: Namer) -> dict[str, list[str]]:
@@ -162,6 +162,5 @@ def _subjects(passages: Passages, generality: np.ndarray) -> pd.DataFrame:
     """Each review's mean vector, in which general remarks count for little."""
     places, reviews = pd.factorize(passages.texts.index)
     weights = np.clip(1 - generality, 0.01, 1) ** 2
-    shape = len(reviews), len(places)
-    summing = sparse.csr_array((weights, (places, np.arange(len(places)))), shape)
-    return pd.DataFrame(unit(summing @ passages.vectors).astype(np.float16), reviews)
+    sums = summing(places) @ (passages.vectors * weights[:, None])
+    return pd.DataFrame(unit(sums).astype(np.float16), reviews)

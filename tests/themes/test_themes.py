@@ -15,9 +15,10 @@ from starlint.core.store.migrations.themes import convert_themes
 from starlint.core.store.results import OLD_THEME_VECTORS, OLD_THEMES, SUBJECTS
 from starlint.core.themes import search
 from starlint.core.themes.checks import estimate_count, learnt_scores, next_random
+from starlint.core.themes.language import Language
 from starlint.core.themes.listed import read_list
 from starlint.core.themes.words import passages_of, words_of
-from starlint.core.verdicts.themes import inherit_themes, keep_list
+from starlint.core.verdicts.themes import inherit_themes, keep_list, shown_themes
 
 LATE = ["The parcel never arrived", "My parcel never arrived at home", "Parcel never arrived here"]
 LID = ["The lid pops open", "The lid pops open when pouring", "Its lid pops open daily"]
@@ -299,3 +300,27 @@ def test_the_page_renames_checks_and_undoes(shop, draw, monkeypatch):
     assert shop.theme_log["change"].tolist() == ["rename", "undo", "random check"]
     theme_stage._writing[shop.folder].join()
     assert pd.read_csv(shop.folder / "themes.csv").at[0, "reviews"] < 13
+
+
+DANISH = [
+    "Jeg har ikke fået svar på min mail og jeg er meget skuffet over det",
+    "Jeg synes at maskinerne er i stykker hver gang jeg kommer i centeret",
+    "Jeg kan ikke forstå at maskinerne er så beskidte når jeg træner",
+    "Vi har ventet på at vi kunne bruge saunaen som er lukket i år",
+]
+
+
+def test_function_words_of_another_language_are_no_subject():
+    passages = pd.Series([*DANISH, "Det er et godt sted at være for alle og vi er glade"] * 12)
+    language = Language.of(passages, np.arange(60) % 5 < 4)
+    assert not language.is_english
+    assert {"at", "det", "er", "og"} <= language.fillers
+    assert not any(map(language.is_function_word, ["maskinerne", "saunaen", "mail", "svar"]))
+
+
+def test_two_hints_in_one_review_count_for_more_than_either(make_audit, by_words):
+    lines = [*shop_lines(), (1, f"{LID[0]}. {LID[0]}", -0.9), (1, LID[0], -0.9)]
+    store = with_themes(make_audit(lines))._store
+    lid = next(theme for theme in shown_themes(store).themes if "Lid" in theme.name)
+    twice, once = lid.found["score"][[len(lines) - 2, len(lines) - 1]]
+    assert twice == pytest.approx(once * 2 ** (1 / 3), rel=1e-4)
