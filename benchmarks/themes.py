@@ -126,7 +126,7 @@ def simulate_checks(
             strata = checks.strata_of(theme.found["score"], reviews)
             review = checks.next_random(strata, theme.checks, seed)
         else:
-            review = checks.next_doubtful(theme.lines["score"], theme.checks)
+            review = checks.next_doubtful(theme.lines, theme.checks)
         made.append((theme.scope, review, review in truths[name], random))
     after = shown(found, pd.DataFrame(made, columns=NO_CHECKS.columns))
     counts = {t.name: t.count(reviews) for t in after.of_kind(COMPLAINT) if t.name in truths}

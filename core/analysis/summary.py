@@ -1,5 +1,6 @@
 """One audit's tables, and the numbers that follow from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,7 +36,8 @@ class Analysis:
         labels: For each of the usual groupings, every record's group.
         themes: A line for each theme, as in `themes.csv`.
         theme_members: A line for each `review` and `theme` that it raises.
-        waiting: The reviews that need an answer and have none, the most pressing first.
+        waiting: The reviews that need an answer and have none, the most pressing first, without
+            their texts.
         outcomes: A line for each attacked text, if there were attacks.
         estimate: The mismatch rate by a random sample, once enough of one is read.
         sample: That sample, as `implied_average` takes it.
@@ -130,16 +132,16 @@ class CheckedFindings:
     Attributes:
         counts: The `kind_counts`, with how many of each kind were `confirmed` and `cleared`.
         standing: The findings that nobody has cleared.
-        records: Every record, masked.
+        records: Gives every record, masked. That is slow, and only examples need it.
     """
 
     counts: pd.DataFrame
     standing: Search
-    records: pd.DataFrame
+    records: Callable[[], pd.DataFrame]
 
     def examples(self, kind: str, most: int) -> pd.DataFrame:
         """Up to `most` of a kind's standing findings, each with its record."""
-        return examples(self.standing, kind, most).join(self.records, on="review")
+        return examples(self.standing, kind, most).join(self.records(), on="review")
 
     def reviews(self, kind: str, picked: pd.DataFrame) -> pd.Series:
         """The reviews that some `picked` examples stand for; if none are picked, all the kind's."""
@@ -148,7 +150,7 @@ class CheckedFindings:
             by = "group" if picked["group"].notna().all() else "review"
             chosen = chosen[chosen[by].isin(picked[by])]
         # A rating without a text can lie in a burst, but is no review.
-        return chosen.loc[chosen["review"].map(self.records["skipped"]) == "", "review"]
+        return chosen.loc[chosen["review"].map(self.records()["skipped"]) == "", "review"]
 
 
 def clearest_mismatch(scores: pd.DataFrame, verdicts: pd.Series) -> int | None:

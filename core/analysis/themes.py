@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.optimize import nnls
 
+from starlint.core.reviews.masking import masked_texts
 from starlint.core.themes.edits import ShownThemes, Themes
 from starlint.core.themes.theme import COMPLAINT
 from starlint.core.wording import shortened
@@ -22,9 +23,9 @@ _QUOTED_FROM = 40  # of a theme's closest members
 
 
 def describe_themes(themes: Themes, reviews: pd.DataFrame) -> pd.DataFrame:
-    """`count_themes` with the `QUOTES`, for which the members need their `text`."""
-    table, groups = count_themes(themes, reviews), themes.members.groupby("theme")
-    quotes = {name: quoted(lines)["quote"].tolist() for name, lines in groups}
+    """`count_themes` with the `QUOTES`, for which the `reviews` need their `text`."""
+    table, groups = count_themes(themes, reviews), _quotable(themes.members).groupby("theme")
+    quotes = {name: quoted(lines, reviews["text"])["quote"].tolist() for name, lines in groups}
     for at, column in enumerate(QUOTES):
         table[column] = [[*quotes.get(name, []), "", "", ""][at] for name in table["name"]]
     return table[THEME_COLUMNS]
@@ -74,7 +75,7 @@ def stars_lost(shown: ShownThemes, ratings: pd.Series) -> dict[str, float]:
 
 def theme_reviews(shown: ShownThemes, reviews: pd.DataFrame) -> pd.DataFrame:
     """`theme_reviews.csv`, in the order of the `reviews`, which have a `file` and a `row`."""
-    lines = shown.lines().sort_values("review", kind="stable")
+    lines = shown.lines(reviews.index).sort_values("review", kind="stable")
     lines = lines.join(reviews[["file", "row"]], on="review").reset_index(drop=True)
     return lines[["file", "row", "kind", "theme", "part"]]
 
@@ -90,9 +91,10 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
     return shares if len(shares) > 1 else None
 
 
-def quoted(members: pd.DataFrame) -> pd.DataFrame:
-    """Three of one theme's lines, with a `quote`: close, not curt, and a hidden one first."""
-    near = members.head(_QUOTED_FROM)
+def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
+    """Three of one theme's lines, with a masked `quote`: close, not curt, a hidden one first."""
+    near = _quotable(members).head(_QUOTED_FROM)
+    near = near.assign(text=masked_texts(texts[near["review"]]).array)
     near = pd.concat([near[near["hidden"]].head(1), near])
     whole = (near["text"].str.len() <= _LONGEST_QUOTE) | (near["passage"] == "")
     quotes = [
@@ -102,3 +104,9 @@ def quoted(members: pd.DataFrame) -> pd.DataFrame:
     near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
     curt = near["quote"].str.len() < _LEAST_QUOTE
     return near.iloc[np.argsort(curt.to_numpy(), kind="stable")[: len(QUOTES)]]
+
+
+def _quotable(members: pd.DataFrame) -> pd.DataFrame:
+    """Those of the `members` that have a passage, or all of a theme that has no such."""
+    has = members["passage"] != ""
+    return members[has | ~members["theme"].isin(members["theme"][has].unique())]

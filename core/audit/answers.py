@@ -1,8 +1,10 @@
 """The part of `Audit` that answers an analyst's questions. It reads the tables that they need."""
 
 import datetime
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -19,7 +21,6 @@ from starlint.core.analysis.groups import (
     Grouping,
     grouping_named,
     possible_groupings,
-    usual_groupings,
 )
 from starlint.core.analysis.incidents import Status
 from starlint.core.analysis.reviews import review_table
@@ -29,28 +30,25 @@ from starlint.core.analysis.timeline import PERIODS, Timeline
 from starlint.core.errors import StarlintError
 from starlint.core.export.spreadsheet import to_csv, with_columns
 from starlint.core.findings.kinds import Search, kind_counts
-from starlint.core.jobs.incidents import load_timeline
+from starlint.core.jobs.analysis import group_labels, kept_timeline, load_analysis
+from starlint.core.jobs.overview import load_overview
 from starlint.core.report import sentences
 from starlint.core.report.brief import Brief, notebook_html
 from starlint.core.report.claims import Claim, say, timeline_claims
+from starlint.core.report.overview import Overview
 from starlint.core.reviews import Column
 from starlint.core.reviews.ids import match_reviews
-from starlint.core.reviews.names import shown
-from starlint.core.store.attacks import attack_outcomes
 from starlint.core.store.findings import load_findings
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.masked import masked_authors, masked_notes, masked_original, with_masks
+from starlint.core.store.masked import masked_authors, masked_notes, with_masks
 from starlint.core.store.results import SCORES
 from starlint.core.themes.theme import PRAISE
 from starlint.core.verdicts import agreement as checked
 from starlint.core.verdicts.carry import identified_reviews
-from starlint.core.verdicts.estimate import drawn_sample, estimate_rate
 from starlint.core.verdicts.log import MISMATCH, RIGHT, current_verdicts
-from starlint.core.verdicts.sample import sample_design
 from starlint.core.verdicts.themes import load_themes
 
 from .base import AnyPath, AuditBase
-from .replies import waiting
 
 __all__ = ["PERIODS", "Analysis", "AnswersPart", "CheckedFindings", "report_html"]
 _PRINTED_INCIDENTS = 3
@@ -124,8 +122,12 @@ class AnswersPart(AuditBase):
 
     def timeline(self) -> Timeline:
         """The events of a ranked audit."""
-        store = self._ranked
-        return self._timeline(load_themes(store, self._load(AuditFolder.shown_queue)).members)
+        return kept_timeline(self._ranked, self._load)
+
+    def overview(self) -> Overview | None:
+        """What Summary opens with. None until there is a queue."""
+        store = self._store
+        return load_overview(store, self._load) if store.results.has(SCORES) else None
 
     def incident_lines(self) -> list[str]:
         """What the command prints of the incidents."""
@@ -144,7 +146,8 @@ class AnswersPart(AuditBase):
         """The findings of every kind with people's verdicts. None until the queue is final."""
         if self._store.summary() is None:
             return None
-        return _checked_findings(self._store, self._load(load_findings), self._load(_all_records))
+        records = partial(self._load, _all_records)
+        return _checked_findings(self._store, self._load(load_findings), records)
 
     @property
     def possible_groupings(self) -> list[str]:
@@ -154,7 +157,7 @@ class AnswersPart(AuditBase):
     def grouping(self, analysis: Analysis, by: Column) -> Grouping:
         """The reviews of an `analysis` grouped `by` a column or by "month"."""
         name = grouping_named(analysis.reading, by)
-        return analysis.grouped(name, _group_labels(self._store, name))
+        return analysis.grouped(name, group_labels(self._store, name))
 
     def grouping_sentence(self, by: Column) -> str:
         """Which groups of this column stand out."""
@@ -218,31 +221,7 @@ class AnswersPart(AuditBase):
         return self.csv(with_columns(self._store.original(), added))
 
     def _analysis(self, store: AuditFolder) -> Analysis:
-        queue = with_masks(store, self._load(AuditFolder.shown_queue))
-        usual = tuple(usual_groupings(store.reading, store.manifest.by))
-        estimate, themes = estimate_rate(store), load_themes(store, queue)
-        reviews = review_table(queue, current_verdicts(store), store.scale)
-        return Analysis(
-            reading=store.reading,
-            scale=store.scale,
-            summary=store.summary() or {},
-            notes=masked_notes(store),
-            reviews=reviews,
-            themes=describe_themes(themes, queue),
-            theme_members=themes.members,
-            outcomes=self._load(attack_outcomes),
-            estimate=estimate,
-            sample=_read_sample(store) if estimate else None,
-            timeline=self._timeline(themes.members),
-            records=self._load(_rated_records),
-            labels=self._load(_usual_labels, usual),
-            waiting=waiting(store, reviews, themes.members),
-        )
-
-    def _timeline(self, members: pd.DataFrame) -> Timeline:
-        """The search takes seconds, so it is kept until a result or an edit changes the themes."""
-        digest = pd.util.hash_pandas_object(members[["review", "theme"]], index=False).sum()
-        return self._load(_timeline_with, int(digest))
+        return load_analysis(store, self._load)
 
     def _usual_comparison(self) -> Comparison | None:
         """With the audit that this one follows, or else between two of its own periods."""
@@ -257,46 +236,17 @@ def report_html(store: AuditFolder, authors: bool = False) -> str:
     return AnswersPart(store.path).report_html(authors)
 
 
-def _timeline_with(store: AuditFolder, themes_digest: int) -> Timeline:
-    return load_timeline(store)
-
-
-def _rated_records(store: AuditFolder) -> pd.DataFrame:
-    return with_masks(store, store.records(["rating", "product"]))
-
-
-def _usual_labels(store: AuditFolder, groupings: tuple[str, ...]) -> dict[str, pd.Series]:
-    return {by: _group_labels(store, by) for by in groupings}
-
-
-def _group_labels(store: AuditFolder, by: str) -> pd.Series:
-    """Each record's group, with personal data masked; "" for none."""
-    reading, names = store.reading, [shown(column) for column in store.reading.columns]
-    column = reading.columns[names.index(by)] if by in names else reading.date_column
-    if column == reading.date_column:
-        months = store.records(["date"])["date"].dt.to_period("M")
-        return months.astype("category").cat.rename_categories(str).astype("str").fillna("")
-    if column == reading.product_column:
-        return with_masks(store, store.records(["product"]))["product"]
-    return masked_original(store, str(column))
-
-
-def _read_sample(store: AuditFolder) -> pd.DataFrame:
-    read = drawn_sample(store)["verdict"]
-    return sample_design(store).assign(mismatch=(read[read != ""] == MISMATCH).astype(float))
-
-
 def _all_records(store: AuditFolder) -> pd.DataFrame:
     return with_masks(store, store.records()).assign(author=masked_authors(store))
 
 
 def _checked_findings(
-    store: AuditFolder, found: Search, records: pd.DataFrame | None = None
+    store: AuditFolder, found: Search, records: Callable[[], pd.DataFrame] = pd.DataFrame
 ) -> CheckedFindings:
     said = checked.with_verdicts(store, found.findings)
     counts = kind_counts(found).join(checked.verdict_counts(said))
     standing = Search(said[said["verdict"] != RIGHT], found.checks)
-    return CheckedFindings(counts, standing, pd.DataFrame() if records is None else records)
+    return CheckedFindings(counts, standing, records)
 
 
 def _cohort(store: AuditFolder) -> Cohort:

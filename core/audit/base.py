@@ -130,9 +130,12 @@ class AuditBase:
             change_settings(store, replace(store.settings, effort="standard"))
             self._run()
 
-    def _load(self, read: Callable[..., Value], *arguments: Any) -> Value:
-        """`read(store, *arguments)`. The dashboard keeps it until the audit's results change."""
-        return read(self._store, *arguments)
+    def _load(self, read: Callable[..., Value], *arguments: Any, **loaded: Any) -> Value:
+        """`read(store, *arguments)`. The dashboard keeps it until the audit's results change.
+
+        Keywords are passed on too. They are for tables that follow from those results.
+        """
+        return read(self._store, *arguments, **loaded)
 
     def _result(self, result: results.Result[Value]) -> Value | None:
         """A stored result, or None if it is not there. The dashboard keeps it as `_load` does."""

@@ -39,9 +39,9 @@ class AuditSnapshot(Audit):
         """`read()`, which gives the same for as long as `key` is the same."""
         return read()
 
-    def _load(self, read: Callable[..., Value], *arguments: Any) -> Value:
+    def _load(self, read: Callable[..., Value], *arguments: Any, **loaded: Any) -> Value:
         key = self.folder, self.stamp, f"{read.__module__}.{read.__qualname__}", arguments
-        return self._keep(key, lambda: read(self._store, *arguments))
+        return self._keep(key, lambda: read(self._store, *arguments, **loaded))
 
     def _result(self, result: Result[Value]) -> Value | None:
         key = self.folder, self.stamp, result.name

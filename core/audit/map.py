@@ -32,7 +32,7 @@ from starlint.core.store.maps import (
 )
 from starlint.core.store.masked import masked_excerpts, masked_original, with_masks
 from starlint.core.store.results import FINDINGS, MAP
-from starlint.core.verdicts.themes import theme_lines
+from starlint.core.verdicts.themes import shown_themes
 
 from .base import AuditBase
 
@@ -50,7 +50,8 @@ class MapPart(AuditBase):
         if (drawn := self._load(_read_map, view)) is None:
             return None
         # People edit themes without changing any result, so those are never kept.
-        themes = main_themes(theme_lines(self._store), is_complaint(drawn.points, drawn.scale))
+        lines = shown_themes(self._store).lines(drawn.points.index)
+        themes = main_themes(lines, is_complaint(drawn.points, drawn.scale))
         themes = themes.reindex(drawn.points.index, fill_value="").astype("str")
         version = digest(drawn.version, themes)
         return replace(drawn, points=drawn.points.join(themes), version=version)

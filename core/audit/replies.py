@@ -10,10 +10,12 @@ from starlint.core.analysis import replies
 from starlint.core.analysis.reviews import review_table
 from starlint.core.analysis.urgency import COMPLAINT, REASONS
 from starlint.core.export.spreadsheet import to_csv, with_columns
+from starlint.core.jobs.analysis import load_reply_queue, replied_reviews
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.results import REPLY_REASONS, SCORES
+from starlint.core.themes import theme
 from starlint.core.verdicts import log
-from starlint.core.verdicts.themes import load_themes
+from starlint.core.verdicts.themes import shown_themes
 from starlint.core.verdicts.worklist import Filters
 
 from .base import AuditBase
@@ -90,28 +92,5 @@ class RepliesPart(AuditBase):
         queue = self._load(AuditFolder.shown_queue)
         assert queue is not None
         reviews = review_table(queue, log.current_verdicts(store), store.scale)
-        members = load_themes(store, queue[["rating"]]).members
-        return _queue(store, reviews, members, self._load(_replied))
-
-
-def waiting(store: AuditFolder, reviews: pd.DataFrame, theme_members: pd.DataFrame) -> pd.DataFrame:
-    """The unanswered lines of `reply_queue`, which says what `reviews` and `theme_members` are."""
-    queue = _queue(store, reviews, theme_members, _replied(store))
-    return queue[~queue["answered"]]
-
-
-def _queue(
-    store: AuditFolder, reviews: pd.DataFrame, theme_members: pd.DataFrame, replied: pd.Index
-) -> pd.DataFrame:
-    probabilities = store.results.find(REPLY_REASONS)
-    if probabilities is None:
-        probabilities = pd.DataFrame(index=reviews.index[:0], columns=REASONS, dtype=float)
-    # A review is answered once for the whole team, so the last mark counts, whoever made it.
-    marks = log.standing_verdicts(store, kind=log.REPLY).drop_duplicates("review", keep="last")
-    done = pd.Index(marks.loc[marks["verdict"] == log.DONE, "review"])
-    return replies.reply_queue(reviews, theme_members, probabilities, replied, done)
-
-
-def _replied(store: AuditFolder) -> pd.Index:
-    columns = replies.reply_columns(store.reading)
-    return replies.answered_reviews(store.original(columns)) if columns else pd.Index([], int)
+        members = shown_themes(store).members(theme.COMPLAINT)
+        return load_reply_queue(store, reviews, members, self._load(replied_reviews))

@@ -98,7 +98,7 @@ class ThemesView:
             self._themes.members,
         )
         members = all_members[all_members["theme"] == name]
-        lines = quoted(members).itertuples()
+        lines = quoted(members, self._reviews["text"]).itertuples()
         return ThemeDetail(
             members,
             theme.part_members["part"].value_counts().drop(name, errors="ignore"),
@@ -297,7 +297,7 @@ def _next_check(
     store: AuditFolder, theme: ShownTheme, reviews: pd.Index, random: bool
 ) -> int | None:
     if not random:
-        return next_doubtful(theme.lines["score"], theme.checks)
+        return next_doubtful(theme.lines, theme.checks)
     strata = strata_of(theme.found["score"], reviews.sort_values())
     return next_random(strata, theme.checks, store.settings.seed)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -24,7 +25,10 @@ def guarded(cells: pd.Series) -> pd.Series:
     if not pd.api.types.is_string_dtype(cells.dtype):
         return cells
     cells = cells.astype("str")
-    risky = cells.str.match(_FORMULA) & ~cells.str.fullmatch(_NUMBER)
+    risky = cells.str.match(_FORMULA).to_numpy(bool, copy=True)
+    if not risky.any():
+        return cells
+    risky[risky] = ~cells[risky].str.fullmatch(_NUMBER).to_numpy(bool)
     return cells.mask(risky, "'" + cells)
 
 
@@ -48,9 +52,15 @@ def to_csv(table: pd.DataFrame, for_excel: bool = False, header: bool = True) ->
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Writes `table` to `path` as `to_csv` gives it."""
+    starts = range(0, max(len(table), 1), _ROWS_AT_ONCE)
+    write_pieces((table.iloc[start : start + _ROWS_AT_ONCE] for start in starts), path)
+
+
+def write_pieces(pieces: Iterable[pd.DataFrame], path: Path) -> None:
+    """Writes the `pieces` of one table to `path`, under one header."""
     with path.open("wb") as file:
-        for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-            file.write(to_csv(table.iloc[start : start + _ROWS_AT_ONCE], header=not start))
+        for at, piece in enumerate(pieces):
+            file.write(to_csv(piece, header=not at))
 
 
 QUEUE_COLUMNS = [

@@ -8,8 +8,10 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 
+from starlint.core.reviews.languages import general_frequencies
+
 from .finding import Corpus, Kind, flag
-from .words import general_frequencies, matching
+from .words import matching
 
 _FILLER = (
     r"(?:bla+h*|yadd?a|foo|test[e]?|testing|deneme)+\d*|placeholder|filler|dummy|tbd|todo|abcd?|xyz|"

@@ -11,8 +11,10 @@ from functools import cached_property
 
 import pandas as pd
 
+from starlint.core.reviews.languages import general_frequencies
+
 from .finding import Corpus, Kind, flag
-from .words import general_frequencies, matching
+from .words import matching
 
 _HOST = r"(?:^|[^@\w.-]|\.\.)((?:[\w-]{1,30}\.){0,3}[a-z0-9][\w-]{1,60})"
 _DOT = r"(?:\.| ?[\[(](?:\.|dot)[\])] ?| dot )"

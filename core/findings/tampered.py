@@ -7,8 +7,10 @@ real reviews those are honest slips.
 import numpy as np
 import pandas as pd
 
+from starlint.core.reviews.languages import general_frequencies
+
 from .finding import Corpus, Kind, flag
-from .words import general_frequencies, matching
+from .words import matching
 
 _INVISIBLE = r"[\x{200B}-\x{200F}\x{2060}-\x{2064}\x{FEFF}\x{034F}\x{180E}\x{FE00}-\x{FE0F}]"
 # The Cyrillic and Greek letters that pass for Latin ones, and the wide and mathematical alphabets.

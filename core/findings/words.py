@@ -1,7 +1,6 @@
 """Which words each review uses, and how common those words are in the language at large."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -10,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from starlint.core.reviews.languages import general_frequencies
+
 _TEXTS_PER_PIECE = 20_000
 _TYPICAL_SPREAD = 0.003  # the least share of the texts that have a typical word
 _TYPICAL_RATE = 8  # times its frequency in the language at large
-# The detector's codes where wordfreq has another.
-_WORDFREQ_CODES = {"no": "nb", "tl": "fil", "hr": "sh", "sr": "sh"}
 
 
 @dataclass(frozen=True)
@@ -73,12 +72,3 @@ def matching(texts: pd.Series, pattern: str) -> np.ndarray:
     """Which texts hold an RE2 pattern. pandas would hand some to `re`, 100 times slower."""
     found = pc.match_substring_regex(pa.array(texts, pa.large_string()), pattern)
     return found.to_numpy(zero_copy_only=False)
-
-
-@cache
-def general_frequencies(language: str, size: str = "best") -> dict[str, float]:
-    """Each word's share of all text in a language, commonest first. Empty if there is no list."""
-    import wordfreq
-
-    code = _WORDFREQ_CODES.get(language, language)
-    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages() else {}

@@ -9,16 +9,16 @@ from starlint.core.export.spreadsheet import write_csv
 from starlint.core.store import files
 from starlint.core.store.folder import INCIDENTS_FILE, AuditFolder
 from starlint.core.store.masked import masked_original, with_masks
-from starlint.core.verdicts.themes import load_themes
+from starlint.core.themes.theme import COMPLAINT
+from starlint.core.verdicts.themes import shown_themes
 
 # A name on more reviews than this stands for many people, as "A Google user" does.
 _MOST_OF_ONE_AUTHOR = 50
 
 
-def load_timeline(audit: AuditFolder) -> Timeline:
-    """The timeline of an audit that has a queue, with personal data masked."""
-    queue, column = audit.shown_queue(), version_column(audit.reading)
-    assert queue is not None
+def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
+    """The timeline of an audit with this shown `queue`, with personal data masked."""
+    column = version_column(audit.reading)
     reviews = with_masks(audit, queue[["date", "rating", "text", "product"]])
     # Until the queue is final, which reviews complain may yet change several times.
     complaint = is_complaint(queue, audit.scale) & (audit.summary() is not None)
@@ -27,7 +27,7 @@ def load_timeline(audit: AuditFolder) -> Timeline:
     if column is not None:
         versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
     records = audit.records(["date", "rating"]).dropna(subset="rating")
-    return Timeline(audit.scale, records, reviews, load_themes(audit, queue).members, versions)
+    return Timeline(audit.scale, records, reviews, shown_themes(audit).members(COMPLAINT), versions)
 
 
 def _people(authors: pd.Series) -> pd.Series:
@@ -37,7 +37,7 @@ def _people(authors: pd.Series) -> pd.Series:
     return codes.mask(shared, -1 - codes.index.to_series())
 
 
-def write_incidents(audit: AuditFolder) -> None:
-    """Writes `incidents.csv`."""
+def write_incidents(audit: AuditFolder, queue: pd.DataFrame) -> None:
+    """Writes `incidents.csv` for the audit's shown `queue`."""
     with files.replacing(audit.path / INCIDENTS_FILE) as draft:
-        write_csv(load_timeline(audit).incident_table, draft)
+        write_csv(load_timeline(audit, queue).incident_table, draft)

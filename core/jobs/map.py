@@ -39,7 +39,7 @@ from starlint.core.store.maps import (
     view_result,
 )
 from starlint.core.store.results import ACTIVATIONS, MAP, PLACED_ATTACKS, SCORES, SUBJECTS
-from starlint.core.verdicts.themes import theme_lines
+from starlint.core.verdicts.themes import shown_themes
 
 from .stage import Job, Stage, Workload, has_model, stage
 
@@ -132,7 +132,8 @@ def _subjects(audit: AuditFolder, queue: pd.DataFrame) -> tuple[pd.Index, np.nda
     # Reviews without words have no subject, and share one place.
     among = queue if len(queue) <= MOST_POINTS else queue[queue.index.isin(known.index)]
     reviews = _sampled(among["suspect"], audit.settings.seed, MOST_POINTS)
-    themes = main_themes(theme_lines(audit), is_complaint(queue, audit.scale))["theme"]
+    lines = shown_themes(audit).lines(reviews)
+    themes = main_themes(lines, is_complaint(queue, audit.scale))["theme"]
     numbers = pd.factorize(themes.reindex(reviews))[0]
     return reviews, with_themes(known.reindex(reviews).fillna(0).to_numpy(), numbers)
 

@@ -23,6 +23,7 @@ from .findings import find_all
 from .hardening import run_hardening
 from .map import begin_compiling, draw_maps
 from .outputs import publish, publish_summary, summarise
+from .overview import prepare_overview
 from .replies import find_reasons
 from .stage import Stage, has_model, run_stages
 from .suspects import attack_suspects
@@ -98,6 +99,8 @@ def run_audit(runtime: Runtime, audit: AuditFolder, stages: Sequence[Stage] = PI
     # Again, with the later stages' notes and times.
     summarise(runtime, audit, job.ranking.backwards, job.ranking.left_out)
     publish_summary(audit)
+    del job  # Its tables would double the memory that the overview takes.
+    prepare_overview(audit)
 
 
 def rank_reviews(
@@ -115,6 +118,7 @@ def run_again(runtime: Runtime, audit: AuditFolder) -> None:
     run_audit(runtime, rerun)
     audit = audit.update(run=rerun.run, rerun=None)
     publish(audit)
+    prepare_overview(audit)
     audit.tasks.write(Status("done", share=1))
 
 

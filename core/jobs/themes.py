@@ -13,7 +13,7 @@ import pandas as pd
 from starlint.core.analysis.reviews import is_complaint
 from starlint.core.analysis.themes import describe_themes, theme_reviews
 from starlint.core.errors import StarlintError
-from starlint.core.export.spreadsheet import write_csv
+from starlint.core.export.spreadsheet import write_csv, write_pieces
 from starlint.core.models.languages import is_foreign, sampled_languages
 from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import Progress, no_progress, part
@@ -36,6 +36,7 @@ _PASSAGES_PER_CHUNK = 4096
 _READ_PER_SECOND = 10_000  # tokens, by the encoder
 _COUNTED_PER_SECOND = 150_000  # tokens, by the word models
 _READING_SHARE = 0.8  # of the progress bar
+_WRITTEN_AT_ONCE = 100_000  # reviews, each with about ten lines
 _REST_SECONDS = 8  # longer than it takes to read a review
 
 _writing: dict[Path, threading.Timer] = {}
@@ -65,10 +66,16 @@ def find_themes(
         kind: That theme's kind.
         who: Whoever adds it.
     """
+    added = [] if describe is None else [_described(describe, examples, kind)]
+    _search(job, progress, *_known_themes(job.audit, added))
+    _log_added(job.audit, added, who)
+    write_themes(job.audit)
+
+
+def _search(job: Job, progress: Progress, known: list[Theme], propose: bool) -> None:
     from starlint.core.themes.search import search_themes  # Pages import this module.
 
-    audit, added = job.audit, [] if describe is None else [_described(describe, examples, kind)]
-    known, propose = _known_themes(audit, added)
+    audit = job.audit
     found = search_themes(
         leaning_reviews(audit),
         sentence_reader(job, part(progress, 0, _READING_SHARE)),
@@ -81,25 +88,29 @@ def find_themes(
     audit.results.write(SUBJECTS, subjects)
     audit.results.write(THEME_LIST, {"themes": list(map(asdict, found.themes))})
     audit.results.write(THEMES, found.lines)
+
+
+def _log_added(audit: AuditFolder, added: list[Theme], who: str | None) -> None:
     for theme in added:
         if theme.key not in [each.key for each in stored.shown_themes(audit).themes]:
             stored.log_changes(audit, who or login_name(), (ADD, theme.key, ""))
-    write_themes(audit)
 
 
 def write_themes(audit: AuditFolder) -> None:
     """Writes the themes' files. A rerun writes none until it has taken the audit's place."""
     if audit.run != audit.manifest.run:
         return
-    reviews, shown = audit.reviews(), stored.shown_themes(audit)
-    tables = {
-        name: describe_themes(stored.load_themes(audit, reviews, kind), reviews)
-        for name, kind in ((THEMES_FILE, COMPLAINT), (PRAISE_FILE, PRAISE))
-    }
-    for name, table in (tables | {THEME_REVIEWS_FILE: theme_reviews(shown, reviews)}).items():
+    reviews, shown = audit.shown_queue(), stored.shown_themes(audit)
+    assert reviews is not None
+    for name, kind in ((THEMES_FILE, COMPLAINT), (PRAISE_FILE, PRAISE)):
         with files.replacing(audit.path / name) as draft:
-            write_csv(table, draft)
-    write_incidents(audit)
+            write_csv(describe_themes(stored.load_themes(audit, reviews, kind), reviews), draft)
+    places = reviews[["file", "row"]].sort_index()
+    starts = range(0, max(len(reviews), 1), _WRITTEN_AT_ONCE)
+    pieces = (theme_reviews(shown, places[at : at + _WRITTEN_AT_ONCE]) for at in starts)
+    with files.replacing(audit.path / THEME_REVIEWS_FILE) as draft:
+        write_pieces(pieces, draft)
+    write_incidents(audit, reviews)
 
 
 def write_themes_soon(audit: AuditFolder) -> None:

@@ -1,4 +1,4 @@
-"""Detects which language each review is in."""
+"""Detects which language each review is in, and knows how common its words are."""
 
 from functools import cache
 
@@ -28,6 +28,8 @@ _SURE = 0.9
 _LIKELY = 0.4
 # Such a doubtful answer counts only if English has less than this.
 _RULED_OUT = 0.005
+# The detector's codes where wordfreq has another.
+_WORDFREQ_CODES = {"no": "nb", "tl": "fil", "hr": "sh", "sr": "sh"}
 _LAST_LATIN = "\u024f"
 
 
@@ -48,6 +50,15 @@ def language_name(code: str) -> str:
     """The name in English, such as "Greek" for "el"."""
     language = pycountry.languages.get(**{"alpha_2" if len(code) == 2 else "alpha_3": code})
     return language.name.split(" (")[0].removeprefix("Modern ") if language else "Unknown"
+
+
+@cache
+def general_frequencies(language: str, size: str = "best") -> dict[str, float]:
+    """Each word's share of all text in a language, commonest first. Empty if there is no list."""
+    import wordfreq
+
+    code = _WORDFREQ_CODES.get(language, language)
+    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages() else {}
 
 
 def _detect(text: str) -> str:

@@ -104,6 +104,13 @@ def select(audit: AuditFolder, query: str, *parameters: object) -> pd.DataFrame:
             return _frame(copy.execute(query, parameters))
 
 
+def line_counts(audit: AuditFolder) -> list[int]:
+    """The size of each table. Lines are only ever appended, so every change shows in these."""
+    tables = select(audit, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
+    counts = " UNION ALL ".join(f"SELECT count(*) AS lines FROM {name}" for name in tables["name"])
+    return select(audit, counts)["lines"].tolist()
+
+
 def holds_verdicts(audit: AuditFolder) -> bool:
     """Or a sample, a carry, a list of causes or a check of a theme. A receipt alone is none."""
     tables = ("verdicts", "sample_order", "carries", "carried_reviews", "cause_lists")

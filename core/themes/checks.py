@@ -47,7 +47,7 @@ def learnt_scores(lines: pd.DataFrame, checks: pd.DataFrame) -> pd.Series:
         return scores
     from sklearn.feature_extraction.text import TfidfVectorizer  # Slow, and seldom needed here.
 
-    doubtful = (scores - 1).abs().nsmallest(_MOST_LEARNT).index.union(belongs.index)
+    doubtful = _doubts(lines).nsmallest(_MOST_LEARNT).index.union(belongs.index)
     words = TfidfVectorizer(analyzer=lambda text: terms_of(text) or [""], binary=True)
     terms = words.fit_transform(lines.loc[doubtful, "passage"])
     checked = terms[doubtful.get_indexer(belongs.index)]
@@ -60,10 +60,15 @@ def learnt_scores(lines: pd.DataFrame, checks: pd.DataFrame) -> pd.Series:
     return scores
 
 
-def next_doubtful(scores: pd.Series, checks: pd.DataFrame) -> int | None:
+def next_doubtful(lines: pd.DataFrame, checks: pd.DataFrame) -> int | None:
     """The unchecked review whose score is nearest to the threshold, if any is left."""
-    doubts = (scores.drop(checks["review"], errors="ignore") - 1).abs()
+    doubts = _doubts(lines).drop(checks["review"], errors="ignore")
     return int(doubts.idxmin()) if len(doubts) else None
+
+
+def _doubts(lines: pd.DataFrame) -> pd.Series:
+    """How far from the threshold those `lines` lie that have a passage to learn from."""
+    return (lines["score"][lines["passage"] != ""] - 1).abs()
 
 
 def strata_of(scores: pd.Series, reviews: pd.Index) -> pd.Series:

@@ -7,7 +7,9 @@ out, which is how it is undone alone.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from starlint.core.reviews import Scale
@@ -108,6 +110,7 @@ class ShownThemes:
     themes: list[ShownTheme]
     applied: list[Applied]
     complaints: pd.Series
+    _members: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, kind: str) -> list[ShownTheme]:
         return [theme for theme in self.themes if theme.kind == kind]
@@ -116,20 +119,32 @@ class ShownThemes:
         """A line for each `review` and `theme` name, the closest first, with its closest `part`."""
 
         def with_part(theme: ShownTheme) -> pd.DataFrame:
-            parts = theme.parts.sort_values("closeness", ascending=False, kind="stable")["part"]
-            closest = parts[~parts.index.duplicated()].reindex(theme.members.index, fill_value="")
-            return theme.members.assign(theme=theme.name, part=closest)
+            parts = theme.parts[["part", "closeness"]].sort_values("closeness", kind="stable")
+            closest = parts["part"][~parts.index.duplicated(keep="last")]
+            part = closest.reindex(theme.members.index, fill_value="")
+            return theme.members.assign(theme=theme.name, part=part)
 
-        return _closest_first(map(with_part, self.of_kind(kind))).drop(columns="score")
+        if kind not in self._members:
+            found = _closest_first(map(with_part, self.of_kind(kind)))
+            self._members[kind] = found.drop(columns="score")
+        return self._members[kind]
 
-    def lines(self) -> pd.DataFrame:
-        """Each `review`, `kind`, `theme` and `part`: a line for each part, or else one without."""
-        found = []
-        for theme in self.themes:
-            parts = theme.part_members
-            both = pd.concat([parts, theme.members.drop(parts.index).assign(part="")])
-            found.append(both.assign(theme=theme.name, kind=theme.kind))
-        return _closest_first(found).reindex(columns=["review", "kind", "theme", "part"])
+    def lines(self, reviews: pd.Index | None = None) -> pd.DataFrame:
+        """Each `review`, `kind`, `theme` and `part`: a line for each part, or else one without.
+
+        Args:
+            reviews: Those whose lines are wanted, if not all.
+        """
+
+        def of(theme: ShownTheme) -> pd.DataFrame:
+            members = theme.members
+            members = members if reviews is None else members[members.index.isin(reviews)]
+            parts = theme.parts[theme.parts.index.isin(members.index)]
+            both = pd.concat([parts, members.drop(parts.index).assign(part="")])
+            return both[["part", "closeness"]].assign(theme=theme.name, kind=theme.kind)
+
+        found = _closest_first(map(of, self.themes))
+        return found.reindex(columns=["review", "kind", "theme", "part"])
 
     def unthemed(self) -> dict[str, pd.Index]:
         """The complaints in no theme: the `SPECIFIC` ones, and the `VAGUE`."""
@@ -143,8 +158,8 @@ class Themes:
     """The themes of one `kind` among those `shown`.
 
     Attributes:
-        members: `ShownThemes.members`, with each review's `rating`, `date` and perhaps `text`, and
-            whether it is `hidden` under a rating from the other side of the `scale`.
+        members: `ShownThemes.members`, with each review's `rating`, and whether it is `hidden`
+            under a rating from the other side of the `scale`.
     """
 
     kind: str
@@ -170,14 +185,14 @@ def apply_edits(
     """
     latest = checks.drop_duplicates(["scope", "review"], keep="last").astype(CHECK_TYPES)
     by_scope = {scope: made[list(CHECK_TYPES)] for scope, made in latest.groupby("scope")}
-    no_checks, by_review = latest[list(CHECK_TYPES)].iloc[:0], lines.set_index("review")
-    rows = lines.groupby(["theme", lines["part"] != ""]).indices
+    no_checks, by_theme = latest[list(CHECK_TYPES)].iloc[:0], _by_theme(lines)
+    empty = no_lines().set_index("review").drop(columns="theme")
 
     def checks_of(scope: str) -> pd.DataFrame:
         return by_scope.get(scope, no_checks)
 
     def counted(theme: Theme) -> ShownTheme:
-        found, parts = (by_review.iloc[rows.get((theme.key, part), [])] for part in (False, True))
+        found, parts = (by_theme.get((theme.key, part), empty) for part in (False, True))
         about = theme.key, theme.kind, theme.name, theme.origin
         return ShownTheme(*about, theme.key, found, parts, checks_of(theme.key))
 
@@ -213,12 +228,37 @@ def apply_edits(
             shown[theme.key] = remade(theme, f"({theme.scope}-{edit.value})", *rest)
             shown[new.key] = remade(new, f"({theme.scope}/{edit.value})", *part)
         applied.append(Applied(edit, theme.kind, theme.name, "" if edit.change == ADD else other))
-    complaints = by_review.loc[by_review["theme"].isin([SPECIFIC, VAGUE]), "theme"]
+    complaints = pd.concat(
+        pd.Series(sort, by_theme.get((sort, False), empty).index, "str")
+        for sort in (SPECIFIC, VAGUE)
+    )
     return ShownThemes(_named_apart(shown.values()), applied, complaints)
 
 
+def in_order(lines: pd.DataFrame) -> pd.DataFrame:
+    """The `lines` by theme, those of its parts last. So stored, they are shared and not copied."""
+    runs = _runs(lines)
+    return lines if (np.diff(runs) >= 0).all() else lines.iloc[runs.argsort(kind="stable")]
+
+
+def _runs(lines: pd.DataFrame) -> np.ndarray:
+    codes = lines["theme"].astype("category").cat.codes.to_numpy(np.int32)
+    return 2 * codes + (lines["part"] != "").to_numpy()
+
+
+def _by_theme(lines: pd.DataFrame) -> dict[tuple[str, bool], pd.DataFrame]:
+    """The `lines`, indexed by the review, for each theme's key and whether they are of parts."""
+    lines, found = in_order(lines).set_index("review"), {}
+    for start, end in pairwise(np.flatnonzero(np.diff(_runs(lines), prepend=-1, append=-1))):
+        own = lines.iloc[start:end]
+        key, is_part = own["theme"].iat[0], own["part"].iat[0] != ""
+        own = own.drop(columns="theme")
+        found[key, is_part] = own.astype({"part": "str"}) if is_part else own.drop(columns="part")
+    return found
+
+
 def _closest_first(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    lines = pd.concat([no_lines(), *(t.rename_axis("review").reset_index() for t in tables)])
+    lines = pd.concat([t.rename_axis("review").reset_index() for t in tables] or [no_lines()])
     return lines.sort_values("closeness", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -239,7 +279,7 @@ def _split(theme: ShownTheme, name: str) -> list[tuple[pd.DataFrame, pd.DataFram
     leaves = lines.index.isin(own.index.difference(others.index))
     rest = lines.assign(score=lines["score"].mask(leaves, _NEAR_MISS))
     near = theme.members.drop(own.index).assign(score=_NEAR_MISS)
-    return [(rest, others), (pd.concat([own, near]).assign(part=""), own.iloc[:0])]
+    return [(rest, others), (pd.concat([own.drop(columns="part"), near]), own.iloc[:0])]
 
 
 def _named_apart(themes: Iterable[ShownTheme]) -> list[ShownTheme]:

@@ -1,7 +1,6 @@
 """Tells a file's function words, such as "the" and "mit", from those that can name a subject."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Self
@@ -10,9 +9,8 @@ import numpy as np
 import pandas as pd
 import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from wordfreq import get_frequency_dict
 
-from starlint.core.reviews.languages import UNKNOWN, languages_of
+from starlint.core.reviews.languages import general_frequencies, languages_of
 
 from .words import words_of
 
@@ -52,9 +50,7 @@ class Language:
             fillers = _ENGLISH_FILLERS | {word for word in used if "'" in word}
             return cls(True, fillers - negations, negations)
         shares = _languages(passages, _FILE_SAMPLE).value_counts(normalize=True)
-        found = _function_words(
-            words, shares[shares >= _LEAST_SHARE].drop(UNKNOWN, errors="ignore")
-        )
+        found = _function_words(words, shares.index[shares >= _LEAST_SHARE])
         bad, good = (Counter(words[tone].explode()) for tone in (complains, ~complains))
         negations = frozenset(
             word
@@ -79,8 +75,8 @@ def _languages(texts: pd.Series, sample: int) -> pd.Series:
     return languages_of(long.head(sample).reset_index(drop=True))
 
 
-def _function_words(words: pd.Series, shares: pd.Series) -> frozenset[str]:
-    """The commonest words of the languages with these `shares`, but for this file's subjects."""
+def _function_words(words: pd.Series, languages: pd.Index) -> frozenset[str]:
+    """The commonest words of these `languages`, but for this file's subjects."""
     counts = Counter(word for passage in words for word in passage)
     pairs = Counter(pair for passage in words for pair in pairwise(passage))
     bound = {
@@ -90,8 +86,7 @@ def _function_words(words: pd.Series, shares: pd.Series) -> frozenset[str]:
         for word in pair
     }
     found, total = set(), counts.total()
-    for language in shares.index:
-        with suppress(LookupError):  # wordfreq has 42 languages.
-            commonest = islice(get_frequency_dict(language, "small").items(), _COMMONEST)
-            found |= {word for word, usual in commonest if counts[word] < _SUBJECT * usual * total}
+    for language in languages:
+        commonest = islice(general_frequencies(language, "small").items(), _COMMONEST)
+        found |= {word for word, usual in commonest if counts[word] < _SUBJECT * usual * total}
     return frozenset(found - bound)

@@ -9,11 +9,12 @@ import pandas as pd
 from starlint.core.progress import Progress, no_progress
 
 from .counting import DOUBT, ThemeCounter
+from .edits import in_order
 from .keywords import GENERAL, Keywords, find_brands, find_keywords
 from .linear import summing, unit
 from .names import Namer
 from .reading import PassageReader, Passages
-from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, Embed, Theme, no_lines
+from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, Embed, Theme
 
 MOST_THEMES = 16
 MOST_PARTS = 5
@@ -34,6 +35,7 @@ _REPEATED = 0.9  # of a group's passages; with more in stronger themes, it is no
 _LEARNT_CHARACTERS = 800_000  # about 20,000 passages, unless the encoder may read more
 _CHARACTERS_PER_TOKEN = 4
 _REVIEWS_AT_ONCE = 10_000
+_MOST_QUOTED = 100_000  # reviews keep their passages, which would be half of a line's memory
 _MOST_SUBJECTS = 50_000  # reviews; a map shows no more
 
 
@@ -43,7 +45,7 @@ class Search:
 
     Attributes:
         themes: The known ones, and then those that it proposes.
-        lines: With the `LINE_TYPES`.
+        lines: With the `LINE_TYPES`, but `theme` and `part` are categories.
         subjects: For the first reviews and the suspects, a unit vector of what each is about.
     """
 
@@ -83,20 +85,25 @@ def search_themes(
                 counters[kind] = ThemeCounter(reader, passages, listed)
         themes += listed
 
-    lines, subjects = [no_lines()], []
+    labels = {
+        "theme": [SPECIFIC, VAGUE, *(theme.key for theme in themes)],
+        "part": ["", *(part for theme in themes for part in theme.parts)],
+    }
+    compact = {column: pd.CategoricalDtype(sorted(set(each))) for column, each in labels.items()}
+    lines, subjects = [], []
     for start in (0, *range(learnt, len(reviews), _REVIEWS_AT_ONCE)):
         some = reviews.iloc[start : start + _REVIEWS_AT_ONCE if start else learnt]
         passages = reader.read(some) if start else reader.sample
         generality = (passages.vectors @ reader.general.T).max(axis=1)
-        lines += [
+        own = [
             counter.lines(passages.of_kind(kind, DOUBT), kind) for kind, counter in counters.items()
         ]
-        lines.append(_complaints(some, passages, generality))
+        found = pd.concat([*own, _complaints(some, passages, generality)]).astype(compact)
+        lines.append(found if start < _MOST_QUOTED else found.assign(passage=""))
         about = _subjects(passages, generality)
         subjects.append(about[(start < _MOST_SUBJECTS) | some["suspect"][about.index]])
         progress((start + len(some)) / len(reviews))
-    found = pd.concat(lines, ignore_index=True)
-    return Search(themes, found, pd.concat(subjects))
+    return Search(themes, in_order(pd.concat(lines)).reset_index(drop=True), pd.concat(subjects))
 
 
 def _completed(

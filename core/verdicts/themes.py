@@ -12,7 +12,6 @@ from starlint.core.reviews.masking import masked
 from starlint.core.store import files
 from starlint.core.store.database import appending, now, select
 from starlint.core.store.folder import AuditFolder
-from starlint.core.store.masked import with_masks
 from starlint.core.store.results import THEME_LIST, THEMES
 from starlint.core.themes.edits import Edit, ShownThemes, Themes, apply_edits
 from starlint.core.themes.theme import COMPLAINT, FOUND, NEW, Theme, no_lines
@@ -82,12 +81,14 @@ def log_changes(
 
 def shown_themes(audit: AuditFolder) -> ShownThemes:
     """The themes of both kinds, after all edits and checks. Callers share the result."""
+    return _shown(audit.path, audit.run != audit.manifest.run, themes_version(audit))
+
+
+def themes_version(audit: AuditFolder) -> tuple[object, ...]:
+    """A value that changes whenever the `shown_themes` may."""
     kept = audit.kept_themes_path
-    changes = select(audit, "SELECT count(*) FROM theme_log").iat[0, 0]
-    is_rerun = audit.run != audit.manifest.run
-    return _shown(
-        audit.path, is_rerun, (audit.stamp(), changes, kept.exists() and kept.stat().st_mtime_ns)
-    )
+    changes = int(select(audit, "SELECT count(*) FROM theme_log").to_numpy()[0, 0])
+    return audit.stamp(), changes, kept.exists() and kept.stat().st_mtime_ns
 
 
 @lru_cache(maxsize=2)
@@ -116,26 +117,18 @@ def load_themes(
 
     Args:
         audit: The audit.
-        reviews: All its reviews, with the `rating`, the `date` and perhaps the `text`.
+        reviews: All its reviews, with their `rating`.
         kind: "complaint" or "praise".
     """
-    shown = shown_themes(audit)
-    members = pd.Index([], int).append([theme.members.index for theme in shown.of_kind(kind)])
-    raising = reviews.filter(["text", "rating", "date"])[reviews.index.isin(members)]
-    return with_members(shown, kind, with_masks(audit, raising), audit.scale)
+    return with_members(shown_themes(audit), kind, reviews, audit.scale)
 
 
 def with_members(shown: ShownThemes, kind: str, reviews: pd.DataFrame, scale: Scale) -> Themes:
-    """The `shown` themes of one `kind`, whose members get the columns of the `reviews`."""
-    members = shown.members(kind).join(reviews, on="review")
+    """The `shown` themes of one `kind`, whose members get the `reviews`' ratings."""
+    members = shown.members(kind).join(reviews["rating"], on="review")
     polarity = scale.side(members["rating"].to_numpy()) * scale.direction
     hidden = polarity > 0 if kind == COMPLAINT else polarity < 0
     return Themes(kind, shown, members.assign(hidden=hidden), scale)
-
-
-def theme_lines(audit: AuditFolder) -> pd.DataFrame:
-    """Each `review` with the `kind`, `theme` and `part` that it raises, the closest first."""
-    return shown_themes(audit).lines()
 
 
 def tidy_name(name: str) -> str:

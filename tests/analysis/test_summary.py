@@ -1,7 +1,8 @@
 import pytest
 
 import starlint
-from starlint.core.verdicts.log import record
+from starlint.core.jobs import overview
+from starlint.core.verdicts.log import record, undo
 
 
 def findings(audit):
@@ -50,3 +51,23 @@ def test_every_summary_of_the_findings_counts_verdicts_and_masks_examples(make_a
     assert "personal_data</th><td>2</td><td>0</td><td>1</td>" in "".join(
         audit._repr_html_().split()
     )
+
+
+def test_a_large_audit_s_overview_is_cached_until_anything_changes(
+    make_audit, store_themes, monkeypatch
+):
+    lines = [(5, "Broke at once", -0.9), (1, "The lid leaks", -0.9), *[(5, "Lovely", 0.9)] * 30]
+    store_themes(store := make_audit(lines), {"Lid": [0, 1]})
+    audit, small = starlint.open_audit(store.path), starlint.open_audit(store.path).overview()
+    monkeypatch.setattr(overview, "LARGE", len(lines))
+    overview.prepare_overview(store)
+    with monkeypatch.context() as patches:
+        patches.setattr(overview, "load_analysis", None)
+        assert audit.overview() == small
+
+    audit.rename_theme("Lid", "Tops")
+    assert "Tops" in audit.overview().answers[1].sentence
+    record(store, [0], "mismatch", "Ana", 1)
+    assert "1 confirmed" in audit.overview().mismatches
+    undo(store, "Ana")
+    assert audit.overview().mismatches == small.mismatches

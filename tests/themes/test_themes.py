@@ -302,20 +302,19 @@ def test_the_page_renames_checks_and_undoes(shop, draw, monkeypatch):
     assert pd.read_csv(shop.folder / "themes.csv").at[0, "reviews"] < 13
 
 
-DANISH = [
-    "Jeg har ikke fået svar på min mail og jeg er meget skuffet over det",
-    "Jeg synes at maskinerne er i stykker hver gang jeg kommer i centeret",
-    "Jeg kan ikke forstå at maskinerne er så beskidte når jeg træner",
-    "Vi har ventet på at vi kunne bruge saunaen som er lukket i år",
-]
-
-
 def test_function_words_of_another_language_are_no_subject():
-    passages = pd.Series([*DANISH, "Det er et godt sted at være for alle og vi er glade"] * 12)
-    language = Language.of(passages, np.arange(60) % 5 < 4)
-    assert not language.is_english
-    assert {"at", "det", "er", "og"} <= language.fillers
-    assert not any(map(language.is_function_word, ["maskinerne", "saunaen", "mail", "svar"]))
+    common = words_of("jeg at det er og har på vi til en som med for men var mig når de af så")
+    subjects, rng = ["maskinerne", "saunaen", "rengøring", "hold"], np.random.default_rng(0)
+    complains = np.arange(400) % 2 == 0
+    passages = pd.Series(
+        " ".join(rng.permutation([*rng.choice(common, 12), rng.choice(subjects), *["ikke"] * bad]))
+        for bad in complains.tolist()
+    )
+    language = Language.of(passages, complains)
+    assert (language.is_english, language.negations) == (False, {"ikke"})
+    assert {"jeg", "at", "det"} <= language.fillers
+    # "Hold", a class at a gym, is a common word too, but far commoner here.
+    assert not any(map(language.is_function_word, subjects))
 
 
 def test_two_hints_in_one_review_count_for_more_than_either(make_audit, by_words):
@@ -324,3 +323,16 @@ def test_two_hints_in_one_review_count_for_more_than_either(make_audit, by_words
     lid = next(theme for theme in shown_themes(store).themes if "Lid" in theme.name)
     twice, once = lid.found["score"][[len(lines) - 2, len(lines) - 1]]
     assert twice == pytest.approx(once * 2 ** (1 / 3), rel=1e-4)
+
+
+def test_a_large_file_keeps_a_sample_s_passages_and_checks_those(make_audit, by_words, monkeypatch):
+    monkeypatch.setattr(search, "_LEARNT_CHARACTERS", 4000)
+    monkeypatch.setattr(search, "_MOST_QUOTED", 1)
+    monkeypatch.setitem(EFFORTS, "quick", replace(EFFORTS["quick"], theme_tokens=900))
+    monkeypatch.setattr(theme_stage, "_WRITTEN_AT_ONCE", 100)
+    audit = with_themes(make_audit(shop_lines() * 6))
+    members = (view := audit.themes_view()).detail("Lid pops open").members
+    assert 0 < (members["passage"] != "").sum() < len(members) == 78
+    assert "lid" in view.card("Lid pops open", random=False).passage
+    written = pd.read_csv(audit.folder / "theme_reviews.csv", keep_default_na=False)
+    pd.testing.assert_frame_equal(written, audit.theme_reviews, check_dtype=False)
