@@ -35,26 +35,36 @@ from starlint.core.themes.words import passages_of
 
 SETS = ["apps_english", "restaurants", "hotels", "phones_vietnamese"]
 GRID = {
-    (search, "SAME_THEME"): [0.3, 0.4, 0.5],
+    (search, "SAME_THEME"): [0.3, 0.4],
+    (search, "SAME_PART"): [0.5, 0.6],
     (keywords, "CONTEXT_WEIGHT"): [0, 0.4],
-    (counting, "BELONGS"): [0.33, 0.42],
+    (counting, "POOLING"): [3, 20],
 }
 """The settings among which each set's are chosen, by the other sets."""
+GIVEN_GRID = {(counting, "WORDING"): [1.5, 2.2], (counting, "FITS_IN_A_LIST"): [0.22, 0.28]}
+"""The same, for themes that are given by their descriptions."""
 CHECKS = 150
 
 
 @dataclass
 class LabelledSet:
-    """A set as the themes' stage gets it, with each kind's `labels` and the shared `score`."""
+    """A set as the themes' stage gets it, with each kind's `labels` and the shared `score`.
+
+    Attributes:
+        given: The labelled complaints as described themes, by their labels.
+    """
 
     reviews: pd.DataFrame
     embed: Embed
     labels: dict[str, dict[str, set[int]]]
     score: Callable[..., dict[str, Any]]
+    given: dict[str, Theme]
 
-    def search(self, known: list[Theme] | None = None) -> search.Search:
+    def search(self, given: bool = False) -> search.Search:
         budget = EFFORTS["quick"].theme_tokens
-        return search.search_themes(self.reviews, self.embed, budget, known or [])
+        return search.search_themes(
+            self.reviews, self.embed, budget, [*self.given.values()] * given
+        )
 
     def scored(self, shown: ShownThemes, kind: str = COMPLAINT) -> dict[str, Any]:
         lines = shown.lines().query("kind == @kind")
@@ -85,6 +95,21 @@ def read_labels(shared: Path, name: str) -> tuple[pd.DataFrame, dict, Callable]:
     return pd.read_csv(texts, keep_default_na=False)[["text", "rating"]], by_kind, measure["score"]
 
 
+def described(shared: Path, name: str) -> dict[str, Theme]:
+    """A theme for each of a set's labels. The descriptions are model-written."""
+    if name == "apps_english":
+        texts = json.loads((shared / "themes" / f"{name}_definitions.json").read_text())
+        lines = [(label, label.replace("_", " "), text) for label, text in texts.items()]
+    else:
+        table = pd.read_csv(Path(__file__).with_name("theme_descriptions.tsv"), sep="\t")
+        lines = table[table.pop("set") == name].to_numpy().tolist()
+    return {
+        label: Theme.new(COMPLAINT, title, GIVEN, description=text)
+        for label, title, text in lines
+        if label not in ("other", "vague")
+    }
+
+
 def by_words(table: pd.DataFrame) -> pd.DataFrame:
     """The reviews as `leaning_reviews` gives them, but read by the word model alone."""
     given = (table["rating"].to_numpy() - 3) / 2
@@ -93,14 +118,14 @@ def by_words(table: pd.DataFrame) -> pd.DataFrame:
     return reviews.assign(suspect=False).sample(frac=1, random_state=0)
 
 
-def left_out_scores(sets: dict[str, LabelledSet]) -> pd.Series:
-    """Each set's F1 with the settings of the `GRID` that are best on the other sets."""
-    lines = []
-    for values in itertools.product(*GRID.values()):
+def left_out_scores(sets: dict[str, LabelledSet], given: bool) -> pd.Series:
+    """Each set's F1 with the settings of a grid that are best on the other sets."""
+    lines, grid = [], GIVEN_GRID if given else GRID
+    for values in itertools.product(*grid.values()):
         with ExitStack() as patches:
-            for setting, value in zip(GRID, values, strict=True):
+            for setting, value in zip(grid, values, strict=True):
                 patches.enter_context(patch.object(*setting, value))
-            lines.append({name: s.scored(shown(s.search()))["f1"] for name, s in sets.items()})
+            lines.append({name: s.scored(shown(s.search(given)))["f1"] for name, s in sets.items()})
     table = pd.DataFrame(lines)
     return pd.Series({n: table.at[table.drop(columns=n).mean(axis=1).idxmax(), n] for n in sets})
 
@@ -144,13 +169,11 @@ def print_checks(labelled: LabelledSet, found: search.Search, truths: dict[str, 
         print(f"{np.size(held)}, and span a factor of {np.mean(width):.1f}")
 
 
-def print_definitions(apps: LabelledSet, shared: Path) -> None:
-    path = shared / "themes" / "apps_english_definitions.json"
-    truths = {name.replace("_", " "): rows for name, rows in apps.labels[COMPLAINT].items()}
-    given = {name.replace("_", " "): text for name, text in json.loads(path.read_text()).items()}
-    found = apps.search([Theme.new(COMPLAINT, n, GIVEN, description=given[n]) for n in truths])
-    print("apps_english, given its definitions:", apps.scored(shown(found))["sizes"])
-    print_checks(apps, found, truths)
+def print_given(name: str, labelled: LabelledSet) -> None:
+    found = labelled.search(given=True)
+    truths = {t.name: labelled.labels[COMPLAINT][label] for label, t in labelled.given.items()}
+    print(f"{name}, given its definitions:", labelled.scored(shown(found))["sizes"])
+    print_checks(labelled, found, truths)
 
 
 def print_found(name: str, labelled: LabelledSet) -> None:
@@ -199,12 +222,16 @@ def main() -> None:
             store = AuditFolder(audit.folder)
             embed = sentence_reader(Job(runtimes.enter_context(runner.runtime_for(store)), store))
             reviews = leaning_reviews(store) if audited is table else by_words(table)
-            sets[name] = LabelledSet(reviews, embed, labels, score)
+            sets[name] = LabelledSet(
+                reviews, embed, labels, score, described(arguments.shared, name)
+            )
             print_found(name, sets[name])
+            print_given(name, sets[name])
             if arguments.bertopic:
                 print("  BERTopic:", bertopic_f1(sets[name]))
-        print_definitions(sets["apps_english"], arguments.shared)
-        print("With settings chosen on the other sets:", left_out_scores(sets).to_dict())
+        for title, given in (("found", False), ("given", True)):
+            scores = left_out_scores(sets, given).to_dict()
+            print(f"Themes {title}, with settings chosen on the other sets:", scores)
 
 
 if __name__ == "__main__":

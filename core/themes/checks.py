@@ -16,9 +16,9 @@ MEMBERS, NEAR_MISSES, OTHERS = range(3)
 _DRAWS = (MEMBERS, NEAR_MISSES, MEMBERS, NEAR_MISSES, OTHERS)
 # For each stratum: the true members that it is expected to hold for each member found, and the
 # number of true members' worth of belief in that. They give an unchecked count an interval of about
-# a third of it to 1.7 times, which is how the labelled sets' themes differ from those found.
-_EXPECTED = np.array([0.6, 0.18, 0.1])
-_BELIEF = np.array([1.3, 0.8, 0.4])
+# a third of it to twice, which is how the labelled sets' themes differ from those found.
+_EXPECTED = np.array([0.5, 0.18, 0.24])
+_BELIEF = np.array([1.3, 1.2, 0.75])
 _LEVEL = 0.95
 _SURE = 0.8  # how far from the threshold a check puts its review's score
 _SHIFT = 0.02  # how much a check says about all reviews, beside the 1 for one in the same words

@@ -28,10 +28,12 @@ POOLING = 3
 _FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
 _LEAST_SCORE = 0.5  # a review with less is no near miss, and gets no line
 _NAME_WEIGHT = 0.5  # beside the name and description together, which stray into general words
-_FITS_IN_A_LIST = 0.28  # what a passage needs, if it must also fit no other description better
+FITS_IN_A_LIST = 0.28
+"""What a passage needs to fit a description, if it must also fit no other one better."""
 _FITS_ALONE = 0.4  # and what it needs if not
 _MENTIONED = 0.35  # the encoder's cosine with some passage; a description with less fits none
-_WORDING = 1.5  # the weight of a description's own words, beside its meaning
+WORDING = 1.5
+"""The weight of a description's own words, beside its meaning."""
 
 
 class ThemeCounter:
@@ -116,8 +118,8 @@ def _fitting(
     listed &= listed.sum() >= 3
     if listed.any():
         centres[listed] = unit(centres[listed] - centres[listed].mean(axis=0) / 2)
-    fits = vectors @ centres.T + _WORDING * (passages.terms @ reader.terms(wordings).T).toarray()
-    least = np.where(listed, _FITS_IN_A_LIST, _FITS_ALONE)
+    fits = vectors @ centres.T + WORDING * (passages.terms @ reader.terms(wordings).T).toarray()
+    least = np.where(listed, FITS_IN_A_LIST, _FITS_ALONE)
     rival = np.where(listed, fits[:, listed].max(axis=1, initial=0, keepdims=True), 0)
     found = fits >= np.maximum(np.maximum(least, rival), (vectors @ general.T).max(axis=1)[:, None])
     found &= reader.nearest(wordings) + [bool(theme.examples) for theme in themes] >= _MENTIONED
