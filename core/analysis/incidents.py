@@ -36,12 +36,12 @@ _LEAST_NEIGHBOURS = 200
 # An incident that reaches this near to the file's last day is going on.
 _RECENT = pd.Timedelta(days=14)
 # A window within another stands for itself at this level, if the rest is this many times larger.
-_SHARP_LEVEL = 0.0001
+_SHARP_LEVEL = 0.002
 _SHARPER = 2
 # "Add money" names an incident in place of "Money" if it has this share of that one's surplus…
-_MOST_OF_SURPLUS = 0.6
+_MUCH_OF_SURPLUS = 0.45
 # …and is this many times as steep.
-_STEEPER = 1.5
+_STEEPER = 1.2
 # In days. An incident must stand out within so long a window, which a slow drift does not.
 _LONGEST = 150
 # In log-likelihood for each e-fold of length, so that a stray review doesn't stretch a window.
@@ -112,18 +112,19 @@ class Incident:
 
 
 def find_incidents(
-    reviews: pd.DataFrame, themes: pd.DataFrame, versions: pd.Series
+    reviews: pd.DataFrame, themes: pd.DataFrame, parts: pd.DataFrame, versions: pd.Series
 ) -> list[Incident]:
     """Find every incident: those that are not over first, and then the largest.
 
     Args:
         reviews: As `Timeline` has them.
         themes: A line for each `review` and `theme` that it raises.
+        parts: The same for the themes' parts.
         versions: The version of each review that has one.
     """
     calendar, subjects, ratings = Calendar(reviews["date"]), _subjects(themes), reviews["rating"]
     found: list[Incident] = []
-    of_parts = _window_incidents(calendar, ratings, _parts(themes), _PART_LEVEL, True)
+    of_parts = _window_incidents(calendar, ratings, _subjects(parts), _PART_LEVEL, True)
     for incident in sorted([*theme_incidents(calendar, ratings, themes), *of_parts], key=_strength):
         others = [each for each in found if each.name != incident.name]
         if not _is_known(incident, others):
@@ -193,12 +194,6 @@ def _subjects(themes: pd.DataFrame) -> pd.DataFrame:
     return themes[["review", "theme"]].rename(columns={"theme": "subject"}).drop_duplicates()
 
 
-def _parts(themes: pd.DataFrame) -> pd.DataFrame:
-    """As `_subjects`, for the parts that don't bear a theme's name."""
-    parts = themes.get("part", pd.Series("", themes.index))
-    return _subjects(themes.assign(theme=parts)[~parts.isin(["", *themes["theme"].unique()])])
-
-
 def _strength(incident: Incident) -> tuple[float, int]:
     """Of two wordings that the same reviews have, the longer says more."""
     return incident.p_value, -len(incident.name)
@@ -214,10 +209,10 @@ def _is_known(incident: Incident, known: list[Incident]) -> bool:
 
 
 def _is_sharper(incident: Incident, other: Incident) -> bool:
-    """Whether it holds most of the `other`'s surplus, and stands far higher above the usual."""
+    """Whether it holds much of the `other`'s surplus, and stands higher above the usual."""
     shared = len(incident.members.intersection(other.members))
     steepness = len(incident.members) * other.expected / len(other.members)
-    return shared >= _MOST_OF_SURPLUS * other.excess and steepness >= _STEEPER * incident.expected
+    return shared >= _MUCH_OF_SURPLUS * other.excess and steepness >= _STEEPER * incident.expected
 
 
 def _window_incidents(

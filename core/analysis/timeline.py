@@ -83,6 +83,7 @@ class Timeline:
         reviews: Each review's `date`, `rating`, masked `text` and `product`, whether it is a
             `complaint`, and a number for its `author`.
         themes: A line for each `review` and `theme` that it raises, the closest first.
+        parts: A line for each `review` and part that it raises, whose name is the `theme`.
         versions: The version of each review that has one.
     """
 
@@ -90,6 +91,7 @@ class Timeline:
     records: pd.DataFrame
     reviews: pd.DataFrame
     themes: pd.DataFrame
+    parts: pd.DataFrame
     versions: pd.Series
 
     @cached_property
@@ -106,7 +108,7 @@ class Timeline:
 
     @cached_property
     def incidents(self) -> list[Incident]:
-        return find_incidents(self.reviews, self.themes, self.versions)
+        return find_incidents(self.reviews, self.themes, self.parts, self.versions)
 
     @property
     def incident_table(self) -> pd.DataFrame:

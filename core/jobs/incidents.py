@@ -27,7 +27,9 @@ def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
     if column is not None:
         versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
     records = audit.records(["date", "rating"]).dropna(subset="rating")
-    return Timeline(audit.scale, records, reviews, shown_themes(audit).members(COMPLAINT), versions)
+    shown = shown_themes(audit)
+    subjects = shown.members(COMPLAINT), shown.parts(COMPLAINT)
+    return Timeline(audit.scale, records, reviews, *subjects, versions)
 
 
 def _people(authors: pd.Series) -> pd.Series:

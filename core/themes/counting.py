@@ -17,7 +17,7 @@ from .words import passages_of
 
 PASSAGES_PER_PENALTY = 120
 """A strong penalty, so that the model learns what the members share and not the members."""
-BELONGS = 0.33
+BELONGS = 0.36
 """Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
 _MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
 DOUBT = 0.5

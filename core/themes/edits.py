@@ -129,6 +129,13 @@ class ShownThemes:
             self._members[kind] = found.drop(columns="score")
         return self._members[kind]
 
+    def parts(self, kind: str) -> pd.DataFrame:
+        """A line for each `review` and part, as its `theme`, but for those with a theme's name."""
+        themes = self.of_kind(kind)
+        lines = _closest_first(theme.part_members[["part", "closeness"]] for theme in themes)
+        lines = lines[~lines["part"].isin([theme.name for theme in themes])]
+        return pd.DataFrame({"review": lines["review"], "theme": lines["part"]})
+
     def lines(self, reviews: pd.Index | None = None) -> pd.DataFrame:
         """Each `review`, `kind`, `theme` and `part`: a line for each part, or else one without.
 

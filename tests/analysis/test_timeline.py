@@ -50,7 +50,7 @@ def timeline(reviews):
     reviews = reviews.assign(date=START + pd.to_timedelta(reviews["day"], "D"))
     themes = reviews.query("theme != ''")["theme"].rename_axis("review").reset_index()
     versions = reviews.query("version != ''")["version"]
-    return Timeline(SCALE, reviews[["date", "rating"]], reviews, themes, versions)
+    return Timeline(SCALE, reviews[["date", "rating"]], reviews, themes, themes[:0], versions)
 
 
 def test_the_likelihood_ratio_by_hand():
@@ -71,8 +71,8 @@ def test_a_fault_of_three_weeks_is_dated_priced_and_over():
 def test_a_part_that_holds_its_theme_s_surge_names_the_incident():
     found = timeline(reviews := broken(year(), 100, 120))
     surge = found.themes["review"].map(reviews["day"]).between(100, 120)
-    parts = np.where(surge & (found.themes.index % 4 > 0), "Code never arrives", "Login")
-    found = replace(found, themes=found.themes.assign(part=parts))
+    part = found.themes[surge & (found.themes.index % 4 > 0)]
+    found = replace(found, parts=part.assign(theme="Code never arrives"))
     assert found.incident_table["name"].tolist() == ["Code never arrives"]
 
 
