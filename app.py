@@ -44,7 +44,7 @@ def main() -> None:
     }
     # Streamlit serves the default page at "/" alone, so a hidden twin answers to its name.
     sections["The audit"].append(
-        st.Page(page_file(first), visibility="hidden", title=first.title())
+        st.Page(page_file(first), visibility="hidden", title=first.title(), url_path=first)
     )
     page = st.navigation(sections, expanded=True)
     name = page.title.lower()

@@ -45,6 +45,7 @@ largest = f"The {len(charted)} largest or most unusual are drawn. "
 st.caption(f"{largest * (len(charted) < len(grouping.table))}{charts.MEANINGS['groups']}")
 
 table = sentences.with_standouts(grouping.table if grouping.is_by_month else grouping.ranked)
+table = table.round({"complaint_rate": 2})  # Streamlit would cut 72.7% to 72%.
 picked = st.dataframe(
     table[["group", *COLUMNS]],
     hide_index=True,

@@ -28,6 +28,7 @@ GENERAL = 0.5
 """From this cosine with a general remark on, a word or a passage has no subject."""
 CONTEXT_WEIGHT = 0.4
 """What the rest of a keyword's reviews adds to its meaning. It brings "withdraw" near to "ATM"."""
+_A_REMARK = 0.75  # the cosine from which a word, read alone, is one of the general remarks
 _ALONE_WEIGHT = 0.5  # of the keyword as the encoder reads it alone, beside 2 for its passages
 _IN_A_TERM = 0.6  # of a word's uses are in one pair, for the pair to stand for it
 _UNKNOWN_WORD = 1.0  # on Zipf's scale: once in a hundred million English words
@@ -35,6 +36,8 @@ _LEAST_REVIEWS = 4  # that use a keyword
 _BY_CHANCE = 0.7  # over its uses, the further cohesion that a rare keyword must show
 _LEAST_SHARE = 1 / 600  # of the passages, so that a large file has no more candidates
 _LARGE = 0.05  # of the passages; a group this large could be a theme of its own
+_ONLY_KEYWORD = 0.35  # of a large keyword's passages must have no other, if it is loose
+_LOOSE = 0.26  # a cohesion
 _MISSPELT = 0.8  # how alike the spellings of "fraud" and "froud" are
 _PENALTY = 3  # passages' worth of doubt about a keyword's own vector
 _TITLED = 0.2  # of a word's uses within a sentence; the brands of four files have 0.22 to 0.6
@@ -110,13 +113,17 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
     cohesion /= 1 - np.minimum(counts / len(vectors), 0.5)
     # By regression, so that "opening" does not take on the meaning of the "app" beside it.
     own = unit(np.linalg.solve(uses.T @ uses + _PENALTY * np.eye(len(chosen)), sums))
+    alone = reader.embed(words.tolist()) if len(words) else sums
     is_general = (own @ general.T).max(axis=1) >= GENERAL
+    is_general |= (alone @ reader.general.T).max(axis=1) >= _A_REMARK
     kept = (cohesion >= LEAST_COHESION + _BY_CHANCE / counts) & ~is_general
     for at in np.flatnonzero(kept):
         commoner = words[is_general & (counts > 2 * counts[at])].tolist()
         is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())
         kept[at] = not is_misspelt and brands.isdisjoint(words[at].split())
-    alone = reader.embed(words.tolist()) if len(words) else sums
+    # For a bank, "money" comes with most faults, and would make the largest theme of them all.
+    accompanied = uses[uses[:, kept].sum(axis=1) == 1].sum(axis=0) < _ONLY_KEYWORD * counts
+    kept &= ~(accompanied & (counts >= _LARGE * len(uses)) & (cohesion < _LOOSE))
     alone = unit(alone - alone.sum(axis=0) / (len(words) + _PENALTY))
     meanings = unit(own + unit(sums) + _ALONE_WEIGHT * alone)
     context = unit(uses.T @ _other_passages(vectors, passages.texts.index))

@@ -26,5 +26,6 @@ NEUTRAL = (  # noqa: SIM905
     "three weeks; for years; the reviews; I stayed here; app; product; place; hotel; restaurant; "
     "company; phone; this device; application; average; decent; overall; the first time; "
     "many times; again and again; yesterday; at first; very much; they said; does anyone know; "
-    "something else; I tried it; it looked like; always; they should; at night; it is fair"
+    "something else; I tried it; it looked like; always; they should; at night; it is fair; "
+    "kids; child; son; daughter; parents; wife; husband"
 ).split("; ")

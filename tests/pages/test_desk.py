@@ -184,3 +184,10 @@ def test_the_tour_and_a_failure_show_however_far_down_the_page_is(tab, shop, set
     expect(tab.get_by_role("heading", name="Summary", exact=True)).not_to_be_in_viewport()
     expect(tab.get_by_text("Step 1 of")).to_be_in_viewport(ratio=1)
     expect(tab.get_by_text("An extra task failed.")).to_be_in_viewport(ratio=1)
+
+
+def test_the_first_page_answers_to_its_name(tab, settle):
+    tab.goto("/upload")
+    expect(tab.get_by_role("button", name="Try the sample")).to_be_visible()
+    settle(tab)
+    expect(tab.get_by_text("Page not found")).to_have_count(0)

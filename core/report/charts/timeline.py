@@ -1,5 +1,7 @@
 """The chart of the reviews over time."""
 
+from itertools import cycle
+
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -83,7 +85,7 @@ def over_time(
         place = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "yanchor": "bottom"}
         figure.add_annotation(text=title, showarrow=False, xanchor="left", row=row, col=1, **place)
     figure = styled(figure, height=(130 if compact else 190) + 80 * len(rows))
-    figure.update_layout(showlegend=False, hovermode="closest", margin_t=40)
+    figure.update_layout(showlegend=False, hovermode="closest", margin_t=46)
     figure.update_xaxes(range=[first, last], fixedrange=True)
     return figure.update_yaxes(fixedrange=True, nticks=4)
 
@@ -98,12 +100,12 @@ def _mark_events(
     for each in shaded[:_MOST_SHADED]:
         span = {"x0": each.start, "x1": each.end + _DAY, "fillcolor": _SHADE}
         figure.add_shape(type="rect", line={"width": 1, "color": _EDGE}, **span, **whole)
-    labelled = None
+    labelled, shifts = None, cycle((16, 28))  # On a phone, neighbours would touch in one row.
     for version, day in timeline.releases.items():
         if labelled is None or day - labelled > gap:
             line = {"color": GREY, "dash": "dot", "width": 1}
             figure.add_shape(type="line", x0=day, x1=day, line=line, **whole)
             label = {"text": plain(shortened(version, 10)), "font_size": 11, "opacity": 0.75}
-            place = {"x": day, "y": 1, "yref": "paper", "yanchor": "bottom", "yshift": 16}
+            place = {"x": day, "y": 1, "yref": "paper", "yanchor": "bottom", "yshift": next(shifts)}
             figure.add_annotation(showarrow=False, **label, **place)
             labelled = day
