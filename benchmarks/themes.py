@@ -220,10 +220,10 @@ def main() -> None:
             audit = starlint.audit(audited, arguments.out / name, effort="quick")
             print(name, audit.summary["seconds"])
             store = AuditFolder(audit.folder)
-            embed = sentence_reader(Job(runtimes.enter_context(runner.runtime_for(store)), store))
-            reviews = leaning_reviews(store) if audited is table else by_words(table)
+            job = Job(runtimes.enter_context(runner.runtime_for(store)), store)
+            reviews = leaning_reviews(job) if audited is table else by_words(table)
             sets[name] = LabelledSet(
-                reviews, embed, labels, score, described(arguments.shared, name)
+                reviews, sentence_reader(job), labels, score, described(arguments.shared, name)
             )
             print_found(name, sets[name])
             print_given(name, sets[name])

@@ -15,6 +15,7 @@ from starlint.core.store.findings import findings_table
 from starlint.core.store.folder import (
     FINDINGS_FILE,
     QUEUE_FILE,
+    SHOWN_COLUMNS,
     SKIPPED_FILE,
     SUMMARY_FILE,
     AuditFolder,
@@ -51,7 +52,7 @@ def summarise(runtime: Runtime, audit: AuditFolder, backwards: bool, left_out: s
 
 def current_summary(audit: AuditFolder) -> dict[str, Any]:
     """The stored summary, and `expected` as the verdicts so far have corrected it."""
-    queue = audit.results.read(SCORES).join(audit.records()["rating"])
+    queue = audit.results.read(SCORES).join(audit.records(["rating"]))
     judged = review_table(queue, current_verdicts(audit), audit.scale)
     return (audit.summary() or {}) | {"expected": asdict(corrected_count(judged, audit.scale))}
 
@@ -59,7 +60,7 @@ def current_summary(audit: AuditFolder) -> dict[str, Any]:
 def publish(audit: AuditFolder) -> None:
     """Writes the `OUTPUT_FILES`. A rerun writes none until it has taken the audit's place."""
     if audit.run == audit.manifest.run:
-        write_queue(audit, audit.results.read(SCORES).join(audit.reviews()))
+        write_queue(audit, audit.results.read(SCORES).join(audit.records(SHOWN_COLUMNS)))
         if audit.results.has(FINDINGS):
             with files.replacing(audit.path / FINDINGS_FILE) as draft:
                 write_csv(findings_table(audit), draft)
@@ -69,7 +70,10 @@ def publish(audit: AuditFolder) -> None:
 
 def write_queue(audit: AuditFolder, queue: pd.DataFrame) -> None:
     """Writes `queue.csv` from the ranked `queue`, and `skipped.csv`."""
-    tables = {QUEUE_FILE: queue[QUEUE_COLUMNS], SKIPPED_FILE: skipped_rows(audit.records())}
+    tables = {
+        QUEUE_FILE: queue[QUEUE_COLUMNS],
+        SKIPPED_FILE: skipped_rows(audit.records([*SHOWN_COLUMNS, "skipped"])),
+    }
     for name, table in tables.items():
         with files.replacing(audit.path / name) as draft:
             write_csv(table, draft)

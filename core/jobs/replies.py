@@ -22,7 +22,7 @@ def _seconds(work: Workload, settings: Settings) -> float:
 def find_reasons(job: Job, progress: Progress) -> None:
     """Writes `REPLY_REASONS` for as many reviews as the budget allows, from the newest back."""
     audit, others = job.audit, job.reviews.table[["date"]].assign(tokens=job.reviews.tokens)
-    reviews = leaning_reviews(audit).join(others).sort_index()
+    reviews = leaning_reviews(job).join(others).sort_index()
     reviews = reviews.sort_values("date", ascending=False, kind="stable")
     shares = reviews["complaint"].map({True: 1, False: _OTHERS_SHARE})
     spent = reviews.groupby("complaint")["tokens"].cumsum()

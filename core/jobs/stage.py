@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Self
 
+import psutil
+import pyarrow as pa
+
 from starlint.core.models.runtime import Runtime
 from starlint.core.models.sampling import why_untrainable
 from starlint.core.progress import Step, no_progress
@@ -105,6 +108,14 @@ def run_stages(stages: Sequence[Stage], job: Any, work: Workload, settings: Sett
     for each in chosen:
         with tracker.stage(each.name) if each.name else nullcontext(no_progress) as progress:
             each.run(job, progress)
+        _give_back_memory()
+
+
+def _give_back_memory() -> None:
+    """Arrow and C each keep what they have freed, so a large audit's stages would add up."""
+    pa.default_memory_pool().release_unused()
+    if hasattr(psutil, "heap_trim"):  # Not with every C library.
+        psutil.heap_trim()
 
 
 def planned_steps(stages: Iterable[Stage], work: Workload, settings: Settings) -> dict[str, Step]:

@@ -22,7 +22,7 @@ from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER, THEME
 from starlint.core.store import files
 from starlint.core.store.folder import PRAISE_FILE, THEME_REVIEWS_FILE, THEMES_FILE, AuditFolder
 from starlint.core.store.masked import with_masks
-from starlint.core.store.results import SUBJECTS, THEME_LIST, THEMES
+from starlint.core.store.results import SCORES, SUBJECTS, THEME_LIST, THEMES
 from starlint.core.themes.edits import ADD
 from starlint.core.themes.theme import ADDED, COMPLAINT, GIVEN, KINDS, PRAISE, Embed, Theme
 from starlint.core.verdicts import themes as stored
@@ -77,7 +77,7 @@ def _search(job: Job, progress: Progress, known: list[Theme], propose: bool) -> 
 
     audit = job.audit
     found = search_themes(
-        leaning_reviews(audit),
+        leaning_reviews(job),
         sentence_reader(job, part(progress, 0, _READING_SHARE)),
         audit.settings.budget.theme_tokens,
         known,
@@ -126,12 +126,14 @@ def write_themes_soon(audit: AuditFolder) -> None:
     _writing[audit.path].start()
 
 
-def leaning_reviews(audit: AuditFolder) -> pd.DataFrame:
+def leaning_reviews(job: Job) -> pd.DataFrame:
     """The reviews as `search_themes` takes them, masked. A suspect's rating is not believed."""
-    queue, scale = audit.queue(), audit.scale
-    if queue is None or audit.summary() is None:
+    audit, scale = job.audit, job.audit.scale
+    if audit.summary() is None:
         raise StarlintError("The audit has not finished its queue. Run it again to resume.")
-    queue = with_masks(audit, queue).sort_index().sample(frac=1, random_state=audit.settings.seed)
+    queue = with_masks(audit, job.reviews.table[["rating", "model_text"]])
+    queue = queue.join(audit.results.read(SCORES)[["lean", "suspect"]])
+    queue = queue.sample(frac=1, random_state=audit.settings.seed)
     given = pd.Series(scale.lean(queue["rating"].to_numpy()), queue.index)
     read = queue["lean"].fillna(given)
     lean = ((given + read) / 2).mask(queue["suspect"], read) * scale.direction

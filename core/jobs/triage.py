@@ -5,7 +5,7 @@ import pandas as pd
 from starlint.core.progress import Progress
 from starlint.core.ranking.neighbours import nearest_reviews
 from starlint.core.store.activations import encoded_reviews, frozen_activations
-from starlint.core.store.results import NEIGHBOURS, PREDICTIONS
+from starlint.core.store.results import NEIGHBOURS, PREDICTIONS, SCORES
 from starlint.core.store.text_facts import store_text_facts, text_facts
 from starlint.core.verdicts.sample import top_up_sample
 from starlint.core.verdicts.worklist import worklist
@@ -26,8 +26,8 @@ def prepare_triage(job: Job, progress: Progress) -> None:
 @stage("neighbours", "Finding the nearest reviews", lambda work, settings: 1)
 def find_neighbours(job: Job, progress: Progress, reviews: list[int] | None = None) -> None:
     """Writes `NEIGHBOURS` for the head of each direction's queue, or adds `reviews` to it."""
-    audit, scored = job.audit, job.audit.queue()
-    assert scored is not None
+    audit = job.audit
+    scored = audit.results.read(SCORES).join(job.reviews.table[["rating", "model_text"]])
     queue = worklist(scored, text_facts(audit), audit.scale)
     head = queue.drop_duplicates("copies").groupby("side").head(_CARDS_PER_SIDE).index
     asked, found = head if reviews is None else pd.Index(reviews), []

@@ -24,5 +24,5 @@ def splits_of(audit: AuditFolder) -> pd.Series:
 def findings_table(audit: AuditFolder) -> pd.DataFrame:
     """What `findings.csv` holds, indexed by the review."""
     findings = load_findings(audit).findings.set_index("review").rename_axis(None)
-    places = audit.records().loc[findings.index, ["file", "row"]]
+    places = audit.records(["file", "row"]).loc[findings.index]
     return pd.concat([places, findings], axis=1)

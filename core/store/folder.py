@@ -36,7 +36,7 @@ OUTPUT_FILES = (
     SUMMARY_FILE,
 )
 """Written from the results for people and programs outside starlint, and never read back."""
-_SHOWN_COLUMNS = ["file", "row", "text", "rating", "product", "author", "date"]
+SHOWN_COLUMNS = ["file", "row", "text", "rating", "product", "author", "date"]
 
 
 class AuditFolder:
@@ -90,7 +90,8 @@ class AuditFolder:
     def reviews(self) -> pd.DataFrame:
         """The records that are audited."""
         records = self.records()
-        return records[records["skipped"] == ""].drop(columns="skipped")
+        audited = records.pop("skipped") == ""
+        return records if audited.all() else records[audited]
 
     def original(self, columns: list[str] | None = None) -> pd.DataFrame:
         """The user's own table, as typed."""
@@ -104,7 +105,7 @@ class AuditFolder:
     def shown_queue(self) -> pd.DataFrame | None:
         """The queue without the texts as models read them, which are half of its size."""
         scores = self.results.find(SCORES)
-        return None if scores is None else scores.join(self.records(_SHOWN_COLUMNS))
+        return None if scores is None else scores.join(self.records(SHOWN_COLUMNS))
 
     def summary(self) -> dict[str, Any] | None:
         """None until the queue's order is final."""
