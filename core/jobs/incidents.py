@@ -17,7 +17,7 @@ _MOST_OF_ONE_AUTHOR = 50
 
 
 def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
-    """The timeline of an audit with this shown `queue`, with personal data masked."""
+    """The timeline of an audit with this `queue`, in any order, with personal data masked."""
     column = version_column(audit.reading)
     reviews = with_masks(audit, queue[["date", "rating", "text", "product"]])
     # Until the queue is final, which reviews complain may yet change several times.
@@ -40,6 +40,6 @@ def _people(authors: pd.Series) -> pd.Series:
 
 
 def write_incidents(audit: AuditFolder, queue: pd.DataFrame) -> None:
-    """Writes `incidents.csv` for the audit's shown `queue`."""
+    """Writes `incidents.csv` for the audit's `queue`."""
     with files.replacing(audit.path / INCIDENTS_FILE) as draft:
         write_csv(load_timeline(audit, queue).incident_table, draft)

@@ -1,5 +1,6 @@
 """Summary's overview. That of a large audit is cached, as it takes many seconds to work out."""
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from starlint.core.store.folder import AuditFolder
 from starlint.core.verdicts.themes import themes_version
 
 from .analysis import Load, load_analysis
+from .stage import give_back_memory
 
 LARGE = 50_000
 """The reviews from which the overview is cached."""
@@ -40,6 +42,8 @@ def prepare_overview(store: AuditFolder) -> None:
         return kept[read]
 
     if _is_cached(store):
+        gc.collect()  # The finished job's tables refer to each other.
+        give_back_memory()
         load_overview(store, load)
 
 

@@ -108,10 +108,10 @@ def run_stages(stages: Sequence[Stage], job: Any, work: Workload, settings: Sett
     for each in chosen:
         with tracker.stage(each.name) if each.name else nullcontext(no_progress) as progress:
             each.run(job, progress)
-        _give_back_memory()
+        give_back_memory()
 
 
-def _give_back_memory() -> None:
+def give_back_memory() -> None:
     """Arrow and C each keep what they have freed, so a large audit's stages would add up."""
     pa.default_memory_pool().release_unused()
     if hasattr(psutil, "heap_trim"):  # Not with every C library.

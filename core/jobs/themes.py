@@ -20,7 +20,13 @@ from starlint.core.progress import Progress, no_progress, part
 from starlint.core.reviews.masking import masked
 from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER, THEME_ENCODERS, Settings
 from starlint.core.store import files
-from starlint.core.store.folder import PRAISE_FILE, THEME_REVIEWS_FILE, THEMES_FILE, AuditFolder
+from starlint.core.store.folder import (
+    PRAISE_FILE,
+    SHOWN_COLUMNS,
+    THEME_REVIEWS_FILE,
+    THEMES_FILE,
+    AuditFolder,
+)
 from starlint.core.store.masked import with_masks
 from starlint.core.store.results import SCORES, SUBJECTS, THEME_LIST, THEMES
 from starlint.core.themes.edits import ADD
@@ -30,7 +36,7 @@ from starlint.core.verdicts.log import login_name
 
 from . import warm
 from .incidents import write_incidents
-from .stage import Job, Workload, stage
+from .stage import Job, Workload, give_back_memory, stage
 
 _PASSAGES_PER_CHUNK = 4096
 _READ_PER_SECOND = 10_000  # tokens, by the encoder
@@ -68,6 +74,7 @@ def find_themes(
     """
     added = [] if describe is None else [_described(describe, examples, kind)]
     _search(job, progress, *_known_themes(job.audit, added))
+    give_back_memory()
     _log_added(job.audit, added, who)
     write_themes(job.audit)
 
@@ -100,17 +107,18 @@ def write_themes(audit: AuditFolder) -> None:
     """Writes the themes' files. A rerun writes none until it has taken the audit's place."""
     if audit.run != audit.manifest.run:
         return
-    reviews, shown = audit.shown_queue(), stored.shown_themes(audit)
-    assert reviews is not None
+    # In the file's order, as the queue's would be a second copy of every text.
+    scores = audit.results.read(SCORES)[["lean", "suspect"]].sort_index()
+    reviews, shown = scores.join(audit.records(SHOWN_COLUMNS)), stored.shown_themes(audit)
+    write_incidents(audit, reviews)
     for name, kind in ((THEMES_FILE, COMPLAINT), (PRAISE_FILE, PRAISE)):
         with files.replacing(audit.path / name) as draft:
             write_csv(describe_themes(stored.load_themes(audit, reviews, kind), reviews), draft)
-    places = reviews[["file", "row"]].sort_index()
+    places = reviews[["file", "row"]]
     starts = range(0, max(len(reviews), 1), _WRITTEN_AT_ONCE)
     pieces = (theme_reviews(shown, places[at : at + _WRITTEN_AT_ONCE]) for at in starts)
     with files.replacing(audit.path / THEME_REVIEWS_FILE) as draft:
         write_pieces(pieces, draft)
-    write_incidents(audit, reviews)
 
 
 def write_themes_soon(audit: AuditFolder) -> None:

@@ -4,7 +4,7 @@ import ast
 import hashlib
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib.util import resolve_name
@@ -56,12 +56,20 @@ def _read_module(module: str) -> tuple[str, list[str]]:
     source = Path(path).read_bytes()
     package = module if Path(path).stem == "__init__" else module.rpartition(".")[0]
     imports = []
-    for node in ast.walk(ast.parse(source)):
+    for node in _statements(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and (package or not node.level):
             parent = resolve_name("." * node.level + (node.module or ""), package)
             imports += [parent, *(f"{parent}.{alias.name}" for alias in node.names)]
     own = [name for name in imports if not name.startswith(_IGNORED) and _path_of(name)]
     return hashlib.sha256(source).hexdigest(), own
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """As `ast.walk`, but without the expressions, which are most nodes and hold no import."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
 
 
 def _path_of(module: str) -> Path | None:

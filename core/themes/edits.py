@@ -110,24 +110,27 @@ class ShownThemes:
     themes: list[ShownTheme]
     applied: list[Applied]
     complaints: pd.Series
-    _members: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, kind: str) -> list[ShownTheme]:
         return [theme for theme in self.themes if theme.kind == kind]
 
     def members(self, kind: str) -> pd.DataFrame:
         """A line for each `review` and `theme` name, the closest first, with its closest `part`."""
+        return self._complaining if kind == COMPLAINT else self._members(kind)
 
+    @cached_property
+    def _complaining(self) -> pd.DataFrame:
+        """Most pages need these. Those of praise are larger, and seldom needed."""
+        return self._members(COMPLAINT)
+
+    def _members(self, kind: str) -> pd.DataFrame:
         def with_part(theme: ShownTheme) -> pd.DataFrame:
             parts = theme.parts[["part", "closeness"]].sort_values("closeness", kind="stable")
             closest = parts["part"][~parts.index.duplicated(keep="last")]
             part = closest.reindex(theme.members.index, fill_value="")
             return theme.members.assign(theme=theme.name, part=part)
 
-        if kind not in self._members:
-            found = _closest_first(map(with_part, self.of_kind(kind)))
-            self._members[kind] = found.drop(columns="score")
-        return self._members[kind]
+        return _closest_first(map(with_part, self.of_kind(kind))).drop(columns="score")
 
     def parts(self, kind: str) -> pd.DataFrame:
         """A line for each `review` and part, as its `theme`, but for those with a theme's name."""
