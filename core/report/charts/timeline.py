@@ -1,7 +1,5 @@
 """The chart of the reviews over time."""
 
-from itertools import cycle
-
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -100,12 +98,20 @@ def _mark_events(
     for each in shaded[:_MOST_SHADED]:
         span = {"x0": each.start, "x1": each.end + _DAY, "fillcolor": _SHADE}
         figure.add_shape(type="rect", line={"width": 1, "color": _EDGE}, **span, **whole)
-    labelled, shifts = None, cycle((16, 28))  # On a phone, neighbours would touch in one row.
+    labelled, raised = None, False
     for version, day in timeline.releases.items():
         if labelled is None or day - labelled > gap:
+            # On a phone, near neighbours would touch in one row.
+            raised = labelled is not None and day - labelled < 2 * gap and not raised
             line = {"color": GREY, "dash": "dot", "width": 1}
             figure.add_shape(type="line", x0=day, x1=day, line=line, **whole)
             label = {"text": plain(shortened(version, 10)), "font_size": 11, "opacity": 0.75}
-            place = {"x": day, "y": 1, "yref": "paper", "yanchor": "bottom", "yshift": next(shifts)}
+            place = {
+                "x": day,
+                "y": 1,
+                "yref": "paper",
+                "yanchor": "bottom",
+                "yshift": 16 + 12 * raised,
+            }
             figure.add_annotation(showarrow=False, **label, **place)
             labelled = day
