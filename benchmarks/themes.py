@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest.mock import patch
 
@@ -34,14 +35,15 @@ from starlint.core.themes.theme import COMPLAINT, GIVEN, PRAISE, Embed, Theme
 from starlint.core.themes.words import passages_of
 
 SETS = ["apps_english", "restaurants", "hotels", "phones_vietnamese"]
-GRID = {
+Grid = dict[tuple[ModuleType, str], list[float]]
+GRID: Grid = {
     (search, "SAME_THEME"): [0.3, 0.4],
     (search, "SAME_PART"): [0.5, 0.6],
     (keywords, "CONTEXT_WEIGHT"): [0, 0.4],
     (counting, "POOLING"): [3, 20],
 }
 """The settings among which each set's are chosen, by the other sets."""
-GIVEN_GRID = {(counting, "WORDING"): [1.5, 2.2], (counting, "FITS_IN_A_LIST"): [0.22, 0.28]}
+GIVEN_GRID: Grid = {(counting, "WORDING"): [1.5, 2.2], (counting, "FITS_IN_A_LIST"): [0.22, 0.28]}
 """The same, for themes that are given by their descriptions."""
 CHECKS = 150
 
