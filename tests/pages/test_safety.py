@@ -2,6 +2,7 @@
 
 import http.client
 import socket
+import time
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -109,12 +110,12 @@ def test_a_killed_server_keeps_its_verdicts_and_leaves_no_job_behind(browser, au
         tab.get_by_text("Give unread suspects").click()
         tab.get_by_role("button", name="Train and compare").click()
         expect(tab.get_by_role("button", name="Cancel")).to_be_visible()
-        (job,) = process.children()
+        assert len(process.children()) == 1
         process.kill()
-    for _ in range(100):
-        if not audit.busy:
-            break
-        psutil.wait_procs([job], 0.1)
+    # A job that ends before it has claimed the audit counts as starting, for up to a minute.
+    deadline = time.monotonic() + 90
+    while audit.busy and time.monotonic() < deadline:
+        time.sleep(0.1)
     assert audit.tasks.read("proof").state == "interrupted"
     assert current_verdicts(audit)["verdict"].tolist() == ["right"]
     with socket.socket() as probe:
