@@ -24,7 +24,7 @@ _QUOTED_FROM = 40  # of a theme's closest members
 
 def describe_themes(themes: Themes, reviews: pd.DataFrame) -> pd.DataFrame:
     """`count_themes` with the `QUOTES`, for which the `reviews` need their `text`."""
-    table, groups = count_themes(themes, reviews), _quotable(themes.members).groupby("theme")
+    table, groups = count_themes(themes, reviews), themes.members.groupby("theme")
     quotes = {name: quoted(lines, reviews["text"])["quote"].tolist() for name, lines in groups}
     for at, column in enumerate(QUOTES):
         table[column] = [[*quotes.get(name, []), "", "", ""][at] for name in table["name"]]
@@ -93,7 +93,8 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
 
 def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     """Three of one theme's lines, with a masked `quote`: close, not curt, a hidden one first."""
-    near = _quotable(members).head(_QUOTED_FROM)
+    shown = members[members["passage"] != ""]  # In a large file, only a sample has one.
+    near = (shown if len(shown) else members).head(_QUOTED_FROM)
     near = near.assign(text=masked_texts(texts[near["review"]]).array)
     near = pd.concat([near[near["hidden"]].head(1), near])
     whole = (near["text"].str.len() <= _LONGEST_QUOTE) | (near["passage"] == "")
@@ -104,9 +105,3 @@ def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
     curt = near["quote"].str.len() < _LEAST_QUOTE
     return near.iloc[np.argsort(curt.to_numpy(), kind="stable")[: len(QUOTES)]]
-
-
-def _quotable(members: pd.DataFrame) -> pd.DataFrame:
-    """Those of the `members` that have a passage, or all of a theme that has no such."""
-    has = members["passage"] != ""
-    return members[has | ~members["theme"].isin(members["theme"][has].unique())]

@@ -60,7 +60,9 @@ def current_summary(audit: AuditFolder) -> dict[str, Any]:
 def publish(audit: AuditFolder) -> None:
     """Writes the `OUTPUT_FILES`. A rerun writes none until it has taken the audit's place."""
     if audit.run == audit.manifest.run:
-        write_queue(audit, audit.results.read(SCORES).join(audit.records(SHOWN_COLUMNS)))
+        queue = audit.shown_queue()
+        assert queue is not None
+        write_queue(audit, queue)
         if audit.results.has(FINDINGS):
             with files.replacing(audit.path / FINDINGS_FILE) as draft:
                 write_csv(findings_table(audit), draft)

@@ -52,10 +52,10 @@ class Language:
         shares = _languages(passages, _FILE_SAMPLE).value_counts(normalize=True)
         found = _function_words(words, shares.index[shares >= _LEAST_SHARE])
         bad, good = (Counter(words[tone].explode()) for tone in (complains, ~complains))
+        least = _NEGATING * bad.total()
+        praising = good.total()
         negations = frozenset(
-            word
-            for word in found
-            if bad[word] * good.total() >= _NEGATING * (good[word] + 1) * bad.total()
+            word for word in found if bad[word] * praising >= least * (good[word] + 1)
         )
         return cls(False, found - negations, negations)
 

@@ -19,19 +19,11 @@ def show_figures(*figures: tuple[str, str, str]) -> None:
         column.metric(*figure, delta_color="off", delta_arrow="off", border=True)
 
 
-def analysis_of(audit: DashboardAudit, what: str) -> Analysis:
-    """Stops the page, which would show `what`, while the audit has no queue."""
-    analysis = audit.analysis()
-    if analysis is None:
+def ranked_analysis(audit: DashboardAudit, what: str) -> Analysis:
+    """Stops the page, which would show `what`, until the queue's order is final."""
+    if not audit.is_ranked or (analysis := audit.analysis()) is None:
         stop_without(audit, what)
     return analysis
-
-
-def ranked_analysis(audit: DashboardAudit, what: str) -> Analysis:
-    """As `analysis_of`, for a page whose counts would move until the queue's order is final."""
-    if not audit.is_ranked:
-        stop_without(audit, what)
-    return analysis_of(audit, what)
 
 
 def show_headline(sentence: str) -> None:
