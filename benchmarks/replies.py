@@ -21,7 +21,7 @@ from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import no_progress
 from starlint.core.reviews import read_export
 from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER
-from starlint.core.themes.words import passages_of
+from starlint.core.themes.clauses import passages_of
 
 _LETTERS = dict(zip(REASONS, "SMLNHV", strict=True))
 _ENGLISH = ("app_reviews", "apps_english")

@@ -29,10 +29,10 @@ from starlint.core.models.linear import word_leans
 from starlint.core.settings import EFFORTS
 from starlint.core.store.folder import AuditFolder
 from starlint.core.themes import checks, counting, keywords, search
+from starlint.core.themes.clauses import passages_of
 from starlint.core.themes.edits import NO_CHECKS, ShownThemes, apply_edits
 from starlint.core.themes.linear import unit
 from starlint.core.themes.theme import COMPLAINT, GIVEN, PRAISE, Embed, Theme
-from starlint.core.themes.words import passages_of
 
 SETS = ["apps_english", "restaurants", "hotels", "phones_vietnamese"]
 Grid = dict[tuple[ModuleType, str], list[float]]

@@ -4,7 +4,7 @@ from starlint.core.analysis.urgency import reason_probabilities
 from starlint.core.progress import Progress
 from starlint.core.settings import Settings
 from starlint.core.store.results import REPLY_REASONS
-from starlint.core.themes.words import passages_of
+from starlint.core.themes.clauses import passages_of
 
 from .stage import Job, Workload, stage
 from .themes import leaning_reviews, sentence_reader

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from .clauses import passages_of
 from .linear import ridge, summing, unit
 from .reading import PassageReader, Passages
 from .theme import COMPLAINT, GIVEN, LINE_TYPES, Theme
-from .words import passages_of
 
 PASSAGES_PER_PENALTY = 120
 """A strong penalty, so that the model learns what the members share and not the members."""

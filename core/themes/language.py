@@ -16,7 +16,7 @@ from .words import words_of
 
 _TELLS_LANGUAGE = 50  # characters
 _FEW_TEXTS = 8  # are enough to tell whether a keyword's passages are English
-_FILE_SAMPLE = 80  # passages
+_FILE_SAMPLE = 80  # texts
 _LEAST_SHARE = 0.15  # of the sample, for a language to be one of the file's
 _COMMONEST = 200  # words of a language, among which are its function words
 _SUBJECT = 5  # times as common in the file as in its language, as "money" is for a bank
@@ -49,8 +49,7 @@ class Language:
             negations = frozenset(filter(_ENGLISH_NEGATION.fullmatch, used))
             fillers = _ENGLISH_FILLERS | {word for word in used if "'" in word}
             return cls(True, fillers - negations, negations)
-        shares = _languages(passages, _FILE_SAMPLE).value_counts(normalize=True)
-        found = _function_words(words, shares.index[shares >= _LEAST_SHARE])
+        found = _function_words(words, main_languages(passages))
         bad, good = (Counter(words[tone].explode()) for tone in (complains, ~complains))
         least = _NEGATING * bad.total()
         praising = good.total()
@@ -68,6 +67,12 @@ def is_english(texts: pd.Series, sample: int = _FEW_TEXTS) -> bool:
     if len(languages := _languages(texts, sample)) < 3:
         return 2 * sum(map(str.isascii, texts.head(sample))) > min(len(texts), sample)
     return bool((languages == "en").mean() > 0.4)
+
+
+def main_languages(texts: pd.Series) -> pd.Index:
+    """Those of a good share of the first longer `texts`."""
+    shares = _languages(texts, _FILE_SAMPLE).value_counts(normalize=True)
+    return shares.index[shares >= _LEAST_SHARE]
 
 
 def _languages(texts: pd.Series, sample: int) -> pd.Series:

@@ -15,10 +15,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from . import remarks
+from .clauses import Cutter
 from .language import Language
 from .linear import ridge, unit
 from .theme import COMPLAINT, Embed
-from .words import passages_of, terms_of
+from .words import terms_of
 
 _DIMENSIONS = 128  # principal components of the encoder's vectors; all 384 found no better themes
 _COMPLAINTS_SHARE = 0.7  # of the budget, unless the praise needs less than the rest
@@ -28,7 +29,9 @@ _FEW = 100  # passages
 _PRAISING = 0.6  # a review with a higher lean first stands for praise
 _MAY_COMPLAIN = 0.4  # below this lean, a passage that sounds like a complaint is taken for one
 _NEVER_COMPLAINS = 0.8  # above this lean, every passage stands for praise
-LEAN_WEIGHT = 2.3
+_TURN_WEIGHT = 4  # of other passages, as few teach how a mild complaint is worded
+_AFTER_THE_TURN = 1  # log-odds that the complaint follows "but" and does not precede it
+LEAN_WEIGHT = 3
 """The log-odds that a review's lean adds to its passages' tones."""
 PLAIN_WEIGHT = 1.4
 """The log-odds that a passage loses for each standard deviation by which it sounds like the good
@@ -84,7 +87,9 @@ class PassageReader:
 
     def __init__(self, reviews: pd.DataFrame, embed: Embed, budget: int) -> None:
         # The remarks give even a tiny or one-sided file examples of both tones.
-        own, known = passages_of(reviews["text"]), [*remarks.BAD, *remarks.GOOD]
+        self._cutter = Cutter(reviews["text"])
+        cut, known = self._cutter.cut(reviews["text"]), [*remarks.BAD, *remarks.GOOD]
+        own, turns = cut["text"], np.r_[np.zeros(len(known), bool), cut["turns"]]
         texts = pd.Series([*known, *own], dtype="str")
         leans = np.r_[[-1] * len(remarks.BAD), [1] * len(remarks.GOOD), reviews["lean"][own.index]]
         self._embed = embed
@@ -103,12 +108,15 @@ class PassageReader:
             - vectors[len(remarks.BAD) : len(known)].mean(axis=0)
         )
         self._plain *= PLAIN_WEIGHT / max((vectors @ self._plain).std(), 1e-6)
-        by_words = by_words + np.minimum(vectors @ self._plain, 0)
+        plainly = np.minimum(vectors @ self._plain, 0)
+        mild = _reservations(by_words + plainly, turns & (leans > 0))
+        by_words = _tone_model(terms, leans < 0, leans > _PRAISING, mild).decision_function(terms)
+        by_words = by_words + plainly
         complains = (by_words > 0) & (leans < _MAY_COMPLAIN)
         complains[: len(remarks.BAD)] = True
         praises = ((by_words < 0) & (leans > 0)) | (leans > _NEVER_COMPLAINS)
         features = sparse.hstack([terms, sparse.csr_array(vectors)], format="csr")
-        self._tone = _tone_model(features, complains, praises)
+        self._tone = _tone_model(features, complains, praises, mild)
         self._mood = unit(vectors[complains].mean(axis=0) - vectors[praises].mean(axis=0))
         self.general = self.embed([*known, *remarks.NEUTRAL])
         self.sample = self._passages(own, terms[len(known) :], reviews["lean"][own.index])
@@ -116,7 +124,7 @@ class PassageReader:
 
     def read(self, reviews: pd.DataFrame) -> Passages:
         """The passages of further `reviews`, which have a `text` and a `lean`."""
-        texts = passages_of(reviews["text"])
+        texts = self._cutter.cut(reviews["text"])["text"]
         return self._passages(texts, self.terms(texts), reviews["lean"][texts.index])
 
     def read_phrases(self, phrases: Sequence[str]) -> Passages:
@@ -167,11 +175,28 @@ class PassageReader:
 
 
 def _tone_model(
-    features: sparse.csr_array, complains: np.ndarray, praises: np.ndarray
+    features: sparse.csr_array,
+    complains: np.ndarray,
+    praises: np.ndarray,
+    mild: np.ndarray | bool = False,
 ) -> LogisticRegression:
-    known = complains | praises
-    model = LogisticRegression(class_weight="balanced", tol=1e-3, max_iter=1000)
-    return model.fit(features[known], complains[known])
+    """Learns which passages complain. The `mild` ones do, and both tones weigh the same in all."""
+    complains, known = complains | mild, complains | praises | mild
+    weights = np.where(mild, _TURN_WEIGHT, 1.0) * known
+    weights *= known.sum() / 2 / np.bincount(complains, weights)[complains.astype(int)]
+    model = LogisticRegression(tol=1e-3, max_iter=1000)
+    return model.fit(features[known], complains[known], weights[known])
+
+
+def _reservations(tones: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """Of each passage that `turns` and the one before it, the less pleased by their `tones`.
+
+    Under a good rating that is a complaint, as in "lovely, but a bit tight". Ratings alone would
+    teach that such mild wordings are praise.
+    """
+    after, found = np.flatnonzero(turns), np.zeros(len(turns), bool)
+    found[after - (tones[after] + _AFTER_THE_TURN < tones[after - 1])] = True
+    return found
 
 
 def _within_budget(texts: pd.Series, complains: np.ndarray, budget: int) -> np.ndarray:

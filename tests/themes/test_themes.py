@@ -15,9 +15,10 @@ from starlint.core.store.migrations.themes import convert_themes
 from starlint.core.store.results import OLD_THEME_VECTORS, OLD_THEMES, SUBJECTS
 from starlint.core.themes import search
 from starlint.core.themes.checks import estimate_count, learnt_scores, next_random
+from starlint.core.themes.clauses import passages_of
 from starlint.core.themes.language import Language
 from starlint.core.themes.listed import read_list
-from starlint.core.themes.words import passages_of, words_of
+from starlint.core.themes.words import words_of
 from starlint.core.verdicts.themes import inherit_themes, keep_list, shown_themes
 
 LATE = ["The parcel never arrived", "My parcel never arrived at home", "Parcel never arrived here"]
