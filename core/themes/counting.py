@@ -20,6 +20,7 @@ PASSAGES_PER_PENALTY = 120
 BELONGS = 0.36
 """Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
 _MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
+_ALONE = 0.35  # of a keyword's passages must have no other of its theme, for it to bring members
 DOUBT = 0.5
 """By how much a passage's tone, in log-odds, may lie on the other side for it still to count."""
 _TONE_WEIGHTS = ((-DOUBT, 4), (0.4, 1.1))  # a passage of doubtful tone must show its subject well
@@ -47,8 +48,7 @@ class ThemeCounter:
         seeds = np.zeros((len(vectors), len(self._columns)), np.float32)
         for at, (theme, part) in enumerate(self._columns):
             if keywords := theme.parts[part] if part else theme.keywords:
-                columns = np.flatnonzero(np.isin(reader.vocabulary, keywords))
-                seeds[:, at] = passages.terms[:, columns].sum(axis=1) > 0
+                seeds[:, at] = _having(reader, passages, keywords)
             else:
                 seeds[:, at] = fitting[theme.key]
         self._base = seeds.mean(axis=0)
@@ -97,6 +97,17 @@ class ThemeCounter:
 
     def _predict(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
         return passages.terms @ self._weights[0] + vectors @ self._weights[1] + self._base
+
+
+def _having(reader: PassageReader, passages: Passages, keywords: Sequence[str]) -> np.ndarray:
+    """Which `passages` have the first of the `keywords`, or another that often stands alone.
+
+    One that mostly comes with the others, as "open" does with "lid", adds only its other senses.
+    """
+    columns = np.flatnonzero(np.isin(reader.vocabulary, keywords))
+    has = passages.terms[:, columns].toarray() > 0
+    stands = has[has.sum(axis=1) == 1].sum(axis=0) >= _ALONE * has.sum(axis=0)
+    return np.asarray(has[:, stands | (reader.vocabulary[columns] == keywords[0])].any(axis=1))
 
 
 def _fitting(

@@ -20,7 +20,7 @@ from .linear import unit
 from .reading import PassageReader, Passages
 from .words import WORD
 
-MOST_KEYWORDS = 120
+MOST_KEYWORDS = 160
 """With more, the themes gain only stray words."""
 LEAST_COHESION = 0.17
 """The mean cosine among a keyword's passages. Below it lie words such as "use" and "thing"."""
@@ -99,14 +99,38 @@ class Keywords:
 
 def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -> Keywords:
     """The keywords of `passages` of one kind, without moods, `brands` and stray languages."""
-    origin = passages.origin
-    vectors, general = unit(passages.vectors - origin), unit(reader.general - origin)
     has = (passages.terms > 0).astype(np.float32).tocsc()
     columns = _candidates(has, reader, passages.texts.index)
     columns = columns[_are_whole(reader.vocabulary[columns], has[:, columns].sum(axis=0))]
-    chosen = columns[_most_telling(has[:, columns], vectors)]
-    words, uses = reader.vocabulary[chosen], has[:, chosen].toarray()
+    terms, has = reader.vocabulary[columns], has[:, columns]
+    found, catch_alls = _choose(reader, passages, brands, terms, has)
+    if len(catch_alls):  # Without "money" and "add", there is a place for "add money".
+        left = ~np.isin(terms, catch_alls)
+        found = _choose(reader, passages, brands, terms[left], has[:, left])[0]
+    if not reader.language.is_english:
+        return found
+    # Texts that an English encoder can't read resemble each other, whatever they are about.
+    readable = [is_english(passages.texts[column]) for column in found.uses.T]
+    # A word that English lacks is a name or a slip.
+    known = [zipf_frequency(word, "en") >= _UNKNOWN_WORD for word in found.words]
+    return found[np.array(readable, bool) & np.array(known, bool)]
 
+
+def _choose(
+    reader: PassageReader,
+    passages: Passages,
+    brands: set[str],
+    terms: np.ndarray,
+    has: sparse.csc_array,
+) -> tuple[Keywords, np.ndarray]:
+    """The keywords among `terms`, and the catch-alls that were left out.
+
+    For a bank, "money" comes with most faults, and would make the largest theme of them all.
+    """
+    origin = passages.origin
+    vectors, general = unit(passages.vectors - origin), unit(reader.general - origin)
+    chosen = _most_telling(has, vectors)
+    words, uses = terms[chosen], has[:, chosen].toarray()
     counts, sums = uses.sum(axis=0), uses.T @ vectors
     cohesion = ((sums**2).sum(axis=1) - counts) / (counts * (counts - 1))
     # A subject that fills much of the file has drawn the origin towards itself.
@@ -121,20 +145,13 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
         commoner = words[is_general & (counts > 2 * counts[at])].tolist()
         is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())
         kept[at] = not is_misspelt and brands.isdisjoint(words[at].split())
-    # For a bank, "money" comes with most faults, and would make the largest theme of them all.
     accompanied = uses[uses[:, kept].sum(axis=1) == 1].sum(axis=0) < _ONLY_KEYWORD * counts
-    kept &= ~(accompanied & (counts >= _LARGE * len(uses)) & (cohesion < _LOOSE))
+    is_catch_all = accompanied & (counts >= _LARGE * len(uses)) & (cohesion < _LOOSE)
     alone = unit(alone - alone.sum(axis=0) / (len(words) + _PENALTY))
     meanings = unit(own + unit(sums) + _ALONE_WEIGHT * alone)
     context = unit(uses.T @ _other_passages(vectors, passages.texts.index))
-    found = Keywords(words, uses > 0, unit(meanings + CONTEXT_WEIGHT * context))[kept]
-    if not reader.language.is_english:
-        return found
-    # Texts that an English encoder can't read resemble each other, whatever they are about.
-    readable = [is_english(passages.texts[column]) for column in found.uses.T]
-    # A word that English lacks is a name or a slip.
-    known = [zipf_frequency(word, "en") >= _UNKNOWN_WORD for word in found.words]
-    return found[np.array(readable, bool) & np.array(known, bool)]
+    found = Keywords(words, uses > 0, unit(meanings + CONTEXT_WEIGHT * context))
+    return found[kept & ~is_catch_all], words[is_catch_all & ~is_general]
 
 
 def find_brands(passages: Passages) -> set[str]:
