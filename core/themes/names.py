@@ -14,7 +14,7 @@ import regex
 
 from .keywords import Keywords
 from .linear import unit
-from .reading import PassageReader, Passages
+from .reading import COMPLAINT_PRIOR, PassageReader, Passages
 from .words import WORD
 
 Phrase = tuple[str, ...]
@@ -25,11 +25,16 @@ _MOST_PHRASES = 60  # the commonest are weighed
 _SHARED = 0.2  # of the passages must have a word; twice that, for a theme's long name
 _COVERS = 0.6  # of a theme's passages; a first part with fewer shares the name with the second
 _FEW_FAULTS = 80  # passages; more than these seldom state one and the same fault
-_NOUN = 0.12  # of a word's uses follow "the", "my" or the like, if it is a noun
+_NOUN = 0.085  # of a noun's uses follow "the", "my" or the like, with no other noun after them
+_SURE_TONE = 3  # log-odds; a passage with less may be "not itchy at all", and counts for less
+_PLAIN_TONE = 1.7  # log-odds, for a statement to be plainly of its theme's kind
+_OTHER_TONE = -2  # log-odds, from which a word such as "good" is of the other kind
 _ENDS = 0.04  # of a word's uses end a passage, unless it is a mere particle
-_UNABLE = 0.3  # of a phrase's uses follow "can't", for the name to begin so
+_UNABLE = 0.2  # of a phrase's uses follow "can't", for the name to begin so
 
-_INABILITY = regex.compile(r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t)\b")
+_INABILITY = regex.compile(
+    r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t|will not|doesn'?t)(?: even| to)*$"
+)
 _DETERMINERS = {"the", "a", "an", "my", "our", "your", "their", "no", "its", "his", "her"}
 _PARTICLES = {"in", "up", "out", "off"}
 _NOT_IN_A_NAME = regex.compile(r"[^\pL\pM '’-]")
@@ -57,6 +62,12 @@ class Namer:
         self._counts = Counter(word for words in self._words for word in words)
         self._pairs = Counter(pair for words in self._words for pair in pairwise(words))
         self._last = Counter(words[-1] for words in self._words if words)
+        self._determined = Counter(
+            word
+            for words in self._words
+            for before, word, after in zip(words, words[1:], [*words[2:], "the"], strict=False)
+            if before in _DETERMINERS and self._language.is_function_word(after)
+        )
         self._capitals = Counter(
             match[0].lower()
             for each in self._matches
@@ -90,7 +101,8 @@ class Namer:
         phrases = sorted(uses, key=lambda phrase: -uses[phrase].weight)[:_MOST_PHRASES]
         read = self._reader.read_phrases([" ".join(phrase) for phrase in phrases])
         fits = read.vectors @ unit(self._passages.vectors[rows].mean(axis=0))
-        tones = read.tones * np.sign(self._passages.tones[0])
+        tones, words = self._tones(read), sorted({word for phrase in phrases for word in phrase})
+        alone = dict(zip(words, self._tones(self._reader.read_phrases(words)), strict=True))
         stems = Counter(stem for row in rows for stem in {word[:4] for word in self._words[row]})
 
         def merit(at: int) -> float:
@@ -102,7 +114,10 @@ class Namer:
             found = fits[at] + 0.06 * np.log(uses[phrase].weight) - 0.1 * (uses[phrase].count < 2)
             found -= (0.3 if subject else 0.12) * unshared + 0.04 * (len(phrase) - len(telling))
             found += 0.05 * np.log(uses[phrase].weight / uses[phrase].count)
-            found -= 0.4 * (len(telling) < len(phrase) and tones[at] < 1)  # "Rooms are clean"
+            if self._language.negations.isdisjoint(phrase):  # "Rooms are clean" is no complaint.
+                is_statement = any(map(self._is_filler, set(phrase) - {"and"}))
+                is_other = any(alone[w] < _OTHER_TONE and not self._is_noun(w) for w in telling)
+                found -= 0.4 * (is_other or (is_statement and tones[at] < _PLAIN_TONE))
             if len(phrase) > 1:
                 return found + 0.08 * np.clip(tones[at], -4, 0 if subject else 1)
             return (
@@ -112,19 +127,23 @@ class Namer:
             )
 
         best_first = sorted(range(len(phrases)), key=merit, reverse=True)
-        names = (self._written(phrases[at], uses[phrases[at]]) for at in best_first)
+        names = (self._written(phrases[at], uses) for at in best_first)
         lowered = {name.lower() for name in taken}
         return next((name for name in names if name.lower() not in lowered), None)
+
+    def _tones(self, read: Passages) -> np.ndarray:
+        """The log-odds that each phrase is of this kind."""
+        return np.asarray((read.tones - COMPLAINT_PRIOR) * np.sign(self._passages.tones[0]))
 
     def _phrases(self, rows: np.ndarray, group: Keywords) -> dict[Phrase, _Uses]:
         keywords = {word for keyword in group.words for word in keyword.split()}
         found: dict[Phrase, _Uses] = defaultdict(_Uses)
         for row in rows:
-            words = self._words[row]
+            words, sure = self._words[row], min(abs(self._passages.tones[row]) / _SURE_TONE, 1)
             for start, end, spelling in self._runs(row, keywords):
                 uses = found[tuple(words[start:end])]
                 uses.count += 1
-                uses.weight += self._edge(words, start) * self._edge(words, end)
+                uses.weight += sure * self._edge(words, start) * self._edge(words, end)
                 uses.unable += bool(_INABILITY.search(" ".join(words[max(start - 4, 0) : start])))
                 uses.spellings[spelling] += 1
         return found
@@ -170,22 +189,20 @@ class Namer:
 
     def _is_noun(self, word: str) -> bool:
         """In another language than English, any word may be."""
-        determined = sum(self._pairs[determiner, word] for determiner in _DETERMINERS)
-        return (
-            not self._english or determined >= _NOUN * self._counts[word] or self._is_acronym(word)
-        )
+        is_determined = self._determined[word] >= _NOUN * self._counts[word]
+        return not self._english or is_determined or self._is_acronym(word)
 
     def _is_acronym(self, word: str) -> bool:
         return self._capitals[word] > 0.25 * self._counts[word]
 
-    def _written(self, phrase: Phrase, uses: _Uses) -> str:
+    def _written(self, phrase: Phrase, uses: dict[Phrase, _Uses]) -> str:
         def cased(match: regex.Match) -> str:
             word = match[0].lower()
             return match[0].upper() if self._is_acronym(word) else word
 
-        name = WORD.sub(cased, uses.spellings.most_common(1)[0][0])
-        is_verb = not (self._is_noun(phrase[0]) or regex.search(r"(?:ed|ing|s)$", phrase[0]))
-        is_negated = not self._language.negations.isdisjoint(phrase)
-        if is_verb and not is_negated and uses.unable >= _UNABLE * uses.count:
+        name = WORD.sub(cased, uses[phrase].spellings.most_common(1)[0][0])
+        # "Open the app" goes by all uses of its verb.
+        own = uses.get(phrase[:1] if phrase[1:2] == ("the",) else phrase, uses[phrase])
+        if own.unable >= _UNABLE * own.count:
             return f"Can't {name}"
         return name[:1].upper() + name[1:]

@@ -12,7 +12,7 @@ BAD = (  # noqa: SIM905
     "nothing special; worse than I expected; uninstalled it; they are cheaters; mediocre; so sad; "
     "my only complaint; worst app; bad app; I returned it; it sucks; absolutely ridiculous; "
     "not impressed; overrated; very annoying; there are better ones; the downside; poor; "
-    "a big mistake; rubbish; unfortunately"
+    "a big mistake; rubbish; trash; unfortunately"
 ).split("; ")
 GOOD = (  # noqa: SIM905
     "thank you; very good; excellent; I love it; highly recommended; five stars; great experience; "
@@ -27,5 +27,5 @@ NEUTRAL = (  # noqa: SIM905
     "company; phone; this device; application; average; decent; overall; the first time; "
     "many times; again and again; yesterday; at first; very much; they said; does anyone know; "
     "something else; I tried it; it looked like; always; they should; at night; it is fair; "
-    "kids; child; son; daughter; parents; wife; husband"
+    "day; hours; kids; child; son; daughter; parents; wife; husband"
 ).split("; ")

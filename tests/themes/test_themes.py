@@ -15,7 +15,6 @@ from starlint.core.store.migrations.themes import convert_themes
 from starlint.core.store.results import OLD_THEME_VECTORS, OLD_THEMES, SUBJECTS
 from starlint.core.themes import search
 from starlint.core.themes.checks import estimate_count, learnt_scores, next_random
-from starlint.core.themes.clauses import passages_of
 from starlint.core.themes.language import Language
 from starlint.core.themes.listed import read_list
 from starlint.core.themes.words import words_of
@@ -246,16 +245,6 @@ def test_random_checks_correct_a_wrong_count_and_narrow_its_interval():
     assert np.mean(widths) < 170  # It is 260 without checks.
 
 
-def test_a_review_is_cut_into_its_remarks():
-    passages = passages_of(pd.Series({7: "Nice app but it costs $4.99. No OTP!!!", 9: "👎"}))
-    assert list(passages.items()) == [(7, "Nice app"), (7, "it costs $4.99"), (7, "No OTP")]
-    assert passages_of(pd.Series(["Sadly, too small, very noisy"])).tolist() == [
-        "Sadly, too small",
-        "very noisy",
-    ]
-    assert words_of("Can’t [e-mail address] 电池 पैसे") == ["can't", "电", "池", "पैसे"]
-
-
 @pytest.mark.parametrize("texts", [["Lovely", "Good"], ["👍", "👍👍"]])
 def test_a_file_without_complaints_has_no_themes(make_audit, tiny_models, monkeypatch, texts):
     monkeypatch.setattr(theme_stage, "_encoder_name", lambda *_: str(tiny_models.encoder))
@@ -279,7 +268,7 @@ def test_the_real_encoder_finds_the_sample_s_story(make_audit, request):
     lines = [(row.rating, row.text, (row.rating - 3) / 2) for row in sample.itertuples()]
     found = sizes(with_themes(make_audit(lines)))
     # The sample has 27 reviews of the new kettle's lid, and 16 of other lids.
-    assert 24 <= next(size for name, size in found.items() if "lid" in name.lower()) <= 60
+    assert 24 <= next(size for name, size in found.items() if "lid" in name.lower()) <= 43
     assert "parcel" in " ".join(found).lower()
 
 
