@@ -1,9 +1,8 @@
 """Scores a quick audit's themes against labelled ones.
 
-python -m benchmarks.themes SHARED OUT [--words-only SET ...] [--bertopic]
+python -m benchmarks.themes SHARED OUT [--bertopic]
 
-The audits go into OUT, and are resumed from there. With --words-only, a set's leans come from the
-word model alone, which spares the judge's time. --bertopic needs `pip install bertopic`.
+The audits go into OUT, and are resumed from there. --bertopic needs `pip install bertopic`.
 """
 
 import argparse
@@ -25,7 +24,6 @@ import starlint
 from starlint.core.jobs import runner
 from starlint.core.jobs.stage import Job
 from starlint.core.jobs.themes import leaning_reviews, sentence_reader
-from starlint.core.models.linear import word_leans
 from starlint.core.settings import EFFORTS
 from starlint.core.store.folder import AuditFolder
 from starlint.core.themes import checks, counting, keywords, search
@@ -110,14 +108,6 @@ def described(shared: Path, name: str) -> dict[str, Theme]:
         for label, title, text in lines
         if label not in ("other", "vague")
     }
-
-
-def by_words(table: pd.DataFrame) -> pd.DataFrame:
-    """The reviews as `leaning_reviews` gives them, but read by the word model alone."""
-    given = (table["rating"].to_numpy() - 3) / 2
-    lean = (given + word_leans(table["text"], given, np.arange(len(table)) % 5)) / 2
-    reviews = pd.DataFrame({"text": table["text"], "lean": lean, "complaint": lean < 0})
-    return reviews.assign(suspect=False).sample(frac=1, random_state=0)
 
 
 def left_out_scores(sets: dict[str, LabelledSet], given: bool) -> pd.Series:
@@ -211,19 +201,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--words-only", nargs="+", default=[], choices=SETS)
     parser.add_argument("--bertopic", action="store_true")
     arguments, sets = parser.parse_args(), {}
     with ExitStack() as runtimes:
         for name in SETS:
             table, labels, score = read_labels(arguments.shared, name)
-            # Without a judge, a few reviews are audited only to choose the encoder.
-            audited = table.head(100) if name in arguments.words_only else table
-            audit = starlint.audit(audited, arguments.out / name, effort="quick")
+            audit = starlint.audit(table, arguments.out / name, effort="quick")
             print(name, audit.summary["seconds"])
             store = AuditFolder(audit.folder)
             job = Job(runtimes.enter_context(runner.runtime_for(store)), store)
-            reviews = leaning_reviews(job) if audited is table else by_words(table)
+            reviews = leaning_reviews(job)
             sets[name] = LabelledSet(
                 reviews, sentence_reader(job), labels, score, described(arguments.shared, name)
             )

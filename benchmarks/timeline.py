@@ -38,7 +38,7 @@ def false_claims(analysis: Analysis, random: np.random.Generator) -> dict[str, b
     members = analysis.theme_members
     whole = Cohort("", analysis.scale, analysis.reviews, timeline.records["rating"], names, members)
     figures, themes = compare_periods(whole, dates, timeline.strongest_day).claims
-    trends = theme_trends(members, timeline.reviews["date"].dropna(), pd.Index(names))
+    trends = theme_trends(timeline.scores, timeline.reviews["date"].dropna(), pd.Index(names))
     groupings = [analysis.grouped(by, shuffled(v, random)) for by, v in analysis.labels.items()]
     return {
         "incident": bool(timeline.incidents),

@@ -21,7 +21,7 @@ _BUSY_P = 0.01
 # How far "around" reaches on either side, in widths of the window.
 _AROUND = 4
 # The share of files without any change in which one may be claimed, before allowing for overlap.
-_CHANGE_LEVEL = 0.01
+_CHANGE_LEVEL = 0.005
 # Fewer ratings than this make no period of their own: the test's tails don't hold for them.
 _LEAST_RATINGS = 30
 # As a share of the scale; a tenth of a star of five. A large file has many smaller real steps.

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 from scipy.stats import false_discovery_control, hypergeom
 
-LEVEL = 0.005
+LEVEL = 0.003
 """The false discovery rate of each family of tests. An audit makes about ten such families, and
 all together should claim something of fewer than one file in twenty that holds nothing."""
 

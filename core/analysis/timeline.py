@@ -83,7 +83,8 @@ class Timeline:
         reviews: Each review's `date`, `rating`, masked `text` and `product`, whether it is a
             `complaint`, and a number for its `author`.
         themes: A line for each `review` and `theme` that it raises, the closest first.
-        parts: A line for each `review` and part that it raises, whose name is the `theme`.
+        scores: Each `review`'s `score` for each theme, as its `subject`, with the near misses.
+        parts: The same for the members of the themes' parts.
         versions: The version of each review that has one.
     """
 
@@ -91,6 +92,7 @@ class Timeline:
     records: pd.DataFrame
     reviews: pd.DataFrame
     themes: pd.DataFrame
+    scores: pd.DataFrame
     parts: pd.DataFrame
     versions: pd.Series
 
@@ -108,7 +110,7 @@ class Timeline:
 
     @cached_property
     def incidents(self) -> list[Incident]:
-        return find_incidents(self.reviews, self.themes, self.parts, self.versions)
+        return find_incidents(self.reviews, self.scores, self.parts, self.versions)
 
     @property
     def incident_table(self) -> pd.DataFrame:
@@ -202,7 +204,7 @@ class Timeline:
             at = found[0]
             inside = calendar.reviews_in(first[at], end[at])
             others = calendar.reviews_in(before[at], after[at]).difference(inside)
-            about = telling_subject(self.reviews, self.themes, inside, others)
+            about = telling_subject(self.reviews, self.scores, inside, others)
             ends = calendar.day(first[at]), calendar.day(end[at] - 1)
             spells.append(
                 BusySpell(*ends, inside, float(expected[at]), self._compare(inside, others), *about)
@@ -276,22 +278,22 @@ class Timeline:
         return compare_averages("published_average", ratings[records], ratings[others], self.scale)
 
 
-def theme_trends(members: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np.ndarray | str:
+def theme_trends(scores: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np.ndarray | str:
     """Say of each theme whether it is rising, falling, steady or unclear, or has surged.
 
     A theme with an incident is rising until that is over. The others' shares of the later half of
     the reviews are held against those of the earlier half. Without dates, every trend is "".
 
     Args:
-        members: A line for each `review` and `theme` that it raises.
+        scores: As `Timeline` has them.
         dates: The date of each review that has one.
         names: The themes.
     """
     if (middle := middle_day(dates)) is None:
         return ""
-    later = dates >= pd.Timestamp(middle)
+    later, members = dates >= pd.Timestamp(middle), scores[scores["score"] >= 1]
     half = members["review"].map(later)
-    new, old = (members.loc[half == each, "theme"].value_counts() for each in (True, False))
+    new, old = (members.loc[half == each, "subject"].value_counts() for each in (True, False))
     claims = settled(
         [
             compare_shares(name, new.get(name, 0), later.sum(), old.get(name, 0), (~later).sum())
@@ -299,7 +301,7 @@ def theme_trends(members: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np
         ]
     )
     trends = {claim.subject: _TRENDS[claim.outcome] for claim in claims}
-    incidents = theme_incidents(Calendar(dates), pd.Series(np.nan, dates.index), members)
+    incidents = theme_incidents(Calendar(dates), pd.Series(np.nan, dates.index), scores)
     for incident in sorted(incidents, key=lambda incident: incident.end):
         trends[incident.name] = "rising" if incident.status == Status.ONGOING else "surged"
     return np.array([trends[name] for name in names], str)

@@ -28,7 +28,7 @@ def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
         versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
     records = audit.records(["date", "rating"]).dropna(subset="rating")
     shown = shown_themes(audit)
-    subjects = shown.members(COMPLAINT), shown.parts(COMPLAINT)
+    subjects = shown.members(COMPLAINT), shown.scores(COMPLAINT), shown.part_scores(COMPLAINT)
     return Timeline(audit.scale, records, reviews, *subjects, versions)
 
 

@@ -132,12 +132,16 @@ class ShownThemes:
 
         return _closest_first(map(with_part, self.of_kind(kind))).drop(columns="score")
 
-    def parts(self, kind: str) -> pd.DataFrame:
-        """A line for each `review` and part, as its `theme`, but for those with a theme's name."""
+    def scores(self, kind: str) -> pd.DataFrame:
+        """Each `review`'s `score` for each theme, as its `subject`, where it is at least near."""
+        return _scores(theme.lines.assign(part=theme.name) for theme in self.of_kind(kind))
+
+    def part_scores(self, kind: str) -> pd.DataFrame:
+        """The same for the members of each part, but for those with a theme's name."""
         themes = self.of_kind(kind)
-        lines = _closest_first(theme.part_members[["part", "closeness"]] for theme in themes)
-        lines = lines[~lines["part"].isin([theme.name for theme in themes])]
-        return pd.DataFrame({"review": lines["review"], "theme": lines["part"]})
+        lines = _scores(theme.part_members for theme in themes)
+        lines = lines[~lines["subject"].isin([theme.name for theme in themes])]
+        return lines.drop_duplicates(["review", "subject"])
 
     def lines(self, reviews: pd.Index | None = None) -> pd.DataFrame:
         """Each `review`, `kind`, `theme` and `part`: a line for each part, or else one without.
@@ -265,6 +269,12 @@ def _by_theme(lines: pd.DataFrame) -> dict[tuple[str, bool], pd.DataFrame]:
         own = own.drop(columns="theme")
         found[key, is_part] = own.astype({"part": "str"}) if is_part else own.drop(columns="part")
     return found
+
+
+def _scores(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    each = [table[["part", "score"]].rename_axis("review").reset_index() for table in tables]
+    lines = pd.concat(each or [no_lines()[["review", "part", "score"]]], ignore_index=True)
+    return lines.rename(columns={"part": "subject"})
 
 
 def _closest_first(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

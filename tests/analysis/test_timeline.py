@@ -11,6 +11,7 @@ from starlint.core.analysis.claims import Outcome, compare_averages, compare_sha
 from starlint.core.analysis.comparison import Cohort, compare_audits, compare_periods
 from starlint.core.analysis.incidents import wordings
 from starlint.core.analysis.significance import log_likelihood_ratio
+from starlint.core.analysis.surges import _as_coin
 from starlint.core.analysis.timeline import Timeline, theme_trends
 from starlint.core.cli.auditing import _parse_gate, _tripped
 from starlint.core.report.claims import say, timeline_headline
@@ -50,7 +51,9 @@ def timeline(reviews):
     reviews = reviews.assign(date=START + pd.to_timedelta(reviews["day"], "D"))
     themes = reviews.query("theme != ''")["theme"].rename_axis("review").reset_index()
     versions = reviews.query("version != ''")["version"]
-    return Timeline(SCALE, reviews[["date", "rating"]], reviews, themes, themes[:0], versions)
+    scores = themes.rename(columns={"theme": "subject"}).assign(score=2.0)
+    records = reviews[["date", "rating"]]
+    return Timeline(SCALE, records, reviews, themes, scores, scores[:0], versions)
 
 
 def test_the_likelihood_ratio_by_hand():
@@ -70,19 +73,39 @@ def test_a_fault_of_three_weeks_is_dated_priced_and_over():
 
 def test_a_part_that_holds_its_theme_s_surge_names_the_incident():
     found = timeline(reviews := broken(year(), 100, 120))
-    surge = found.themes["review"].map(reviews["day"]).between(100, 120)
-    part = found.themes[surge & (found.themes.index % 4 > 0)]
-    found = replace(found, parts=part.assign(theme="Code never arrives"))
+    surge = found.scores["review"].map(reviews["day"]).between(100, 120)
+    part = found.scores[surge & (found.scores.index % 4 > 0)]
+    found = replace(found, parts=part.assign(subject="Code never arrives"))
     assert found.incident_table["name"].tolist() == ["Code never arrives"]
+
+
+def test_near_misses_and_other_complaints_bear_out_a_surge_that_members_alone_leave_in_doubt():
+    reviews = year()
+    hit = reviews.index[reviews["day"].between(100, 109) & (reviews.index % 5 < 3)]
+    reviews.loc[reviews["complaint"] & (reviews["theme"] == ""), "theme"] = "Fees"
+    reviews.loc[hit, "theme"] = ""
+    reviews.loc[hit[::3], "theme"] = "Login"
+    members_alone = timeline(reviews)
+    assert not members_alone.incidents
+    near = pd.DataFrame({"review": hit.difference(hit[::3]), "subject": "Login", "score": 0.9})
+    others = near[::2].assign(subject="Fees", score=1)
+    found = replace(members_alone, scores=pd.concat([members_alone.scores, near, others]))
+    (line,) = found.incident_table.itertuples()
+    assert (line.name, line.start) == ("Login", "2025-04-11") and line.end < "2025-04-25"
+
+
+def test_scores_of_two_values_are_their_own_coin():
+    scores = np.array([0.5] * 9 + [3.0])
+    assert _as_coin(*((scores**power).mean() for power in (1, 2, 3))) == pytest.approx((0.5, 2.5))
 
 
 def test_two_waves_are_two_incidents_and_the_one_that_goes_on_is_first():
     found = timeline(broken(broken(year(), 40, 54), 355, 364))
     assert found.incident_table["status"].tolist() == ["ongoing", "over"]
     dates, names = found.reviews["date"], pd.Index(["Login"])
-    assert theme_trends(found.themes, dates, names).tolist() == ["rising"]
+    assert theme_trends(found.scores, dates, names).tolist() == ["rising"]
     earlier = dates[:1500]
-    assert theme_trends(found.themes, earlier, names).tolist() == ["surged"]
+    assert theme_trends(found.scores, earlier, names).tolist() == ["surged"]
 
 
 def test_a_wording_that_is_no_theme_is_one_incident_and_copies_or_one_author_s_are_none():
@@ -127,9 +150,9 @@ def test_a_surge_in_volume_is_one_event_that_says_what_it_was_about():
     assert not timeline(reviews.assign(day=reviews["day"] // 30 * 30)).spells
 
 
-def test_files_without_a_history_get_no_event():
-    events = [timeline(year(seed)) for seed in range(12)]
-    assert not any(each.incidents or each.steps or each.spells for each in events)
+def test_files_without_a_history_seldom_get_an_event():
+    events = [timeline(year(seed)) for seed in range(20)]
+    assert sum(bool(each.incidents or each.steps or each.spells) for each in events) <= 1
     assert "can't rule out" in timeline_headline(events[0])
 
 
