@@ -111,7 +111,8 @@ class Int8Encoder(_Converted):
 
     @staticmethod
     def _in_torch(model: Any, ids: torch.Tensor) -> torch.Tensor:
-        return model(input_ids=ids).last_hidden_state
+        # The converter loads some families with a head, and leaves that out of the copy.
+        return model.base_model(input_ids=ids).last_hidden_state
 
     def read(
         self,

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+import transformers
 from huggingface_hub import constants
 
 from starlint.core.models import judge
@@ -37,6 +38,22 @@ def test_the_real_judge_leans_nearly_as_in_torch(monkeypatch):
     monkeypatch.setattr(judge, "on_processor", lambda: False)
     errors = np.abs(in_int8 - judge.InstructionJudge(find_checkpoint(JUDGE)).read(TEXTS))
     assert 0 < errors.max() < 0.2
+
+
+@pytest.mark.parametrize("family", Int8Encoder.families)
+def test_an_encoder_of_each_family_reads_as_in_torch(family, tiny_models, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_models.encoder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(tokenizer), pad_token_id=tokenizer.pad_token_id, **sizes
+    )
+    model = transformers.AutoModel.from_config(config).eval()
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    (found,) = embeddings(find_checkpoint(str(tmp_path)))(TEXTS[1:2], no_progress)["activations"]
+    with torch.no_grad():
+        exact = model(**tokenizer(TEXTS[1], return_tensors="pt")).last_hidden_state[0].mean(dim=0)
+    assert np.corrcoef(found, exact)[0, 1] > 0.98
 
 
 def test_torch_keeps_its_threads(tiny_models):
