@@ -2,9 +2,9 @@
 
 Each is a standard audit of about 140 of the sample's model-written reviews and one row without a
 rating, with model-labelled verdicts. `format-1` and `format-2` were made with the default models,
-and their tuned weights are left out for their size. The others are named after the release that
-made them, with `encoder` and the other tiny models, and hold all that it could store. Beside each,
-a JSON file says what that release itself reported of it.
+and their tuned weights are left out for their size. The others were made with `encoder` and the
+other tiny models: `format-3`, and two that are named after the release that made them, and hold all
+that it could store. Beside each, a JSON file says what the code that made it reported of it.
 """
 
 import io
@@ -96,6 +96,21 @@ def test_format_2_opens_whole(draw, tmp_path):
         assert not draw(page, AuditFolder(path)).error
     exact = pd.read_csv(opened.report(tmp_path / "exact.csv", cleaned=True, exact=True))
     assert exact["rating"][81] == verdicts.at[82, "corrected_rating"]
+    opened.delete(verdicts=True)
+    assert not path.exists()
+
+
+def test_format_3_opens_whole(draw):
+    path = shutil.copytree(STORED / "format-3", new_audit_folder())
+    opened, reported = starlint.open_audit(path), json.loads((STORED / "format-3.json").read_text())
+    assert opened.name == "Winter reviews"
+    assert opened.queue["row"].tolist() == pd.read_csv(path / "queue.csv")["row"].tolist()
+    assert opened.sample()["row"].tolist() == reported.pop("sample")
+    assert opened.estimate.rate == pytest.approx(reported.pop("estimate"))
+    for table, lines in reported.items():
+        assert getattr(opened, table)[lines[0].split(",")].to_csv(index=False).splitlines() == lines
+    for page in PAGES:
+        assert not draw(page, AuditFolder(path)).error
     opened.delete(verdicts=True)
     assert not path.exists()
 
