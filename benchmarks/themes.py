@@ -136,9 +136,10 @@ def simulate_checks(
     reviews = labelled.reviews.index.sort_values()
     made: list[tuple] = []
     themes = {theme.name: theme for theme in found.themes}
+    lines = {name: found.lines[found.lines["theme"] == themes[name].key] for name in truths}
     for name in itertools.islice(itertools.cycle(truths), CHECKS if seed >= 0 else 0):
         so_far = pd.DataFrame(made, columns=NO_CHECKS.columns)
-        theme = apply_edits([themes[name]], found.lines, [], so_far).themes[0]
+        theme = apply_edits([themes[name]], lines[name], [], so_far).themes[0]
         if random:
             strata = checks.strata_of(theme.found["score"], reviews)
             review = checks.next_random(strata, theme.checks, seed)

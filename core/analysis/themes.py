@@ -10,6 +10,7 @@ from scipy.optimize import nnls
 from starlint.core.reviews.masking import masked_texts
 from starlint.core.themes.edits import ShownThemes, Themes
 from starlint.core.themes.theme import COMPLAINT
+from starlint.core.themes.words import words_of
 from starlint.core.wording import shortened
 
 from .timeline import periods_of, theme_trends
@@ -92,11 +93,14 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
 
 
 def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
-    """Three of one theme's lines, with a masked `quote`: close, not curt, a hidden one first."""
+    """Three of one theme's closest lines, with a masked `quote`.
+
+    Those come first whose rating bears them out, as "no noise at all" can pass for a complaint.
+    Then come those that are not curt, and have more of the name's words.
+    """
     shown = members[members["passage"] != ""]  # In a large file, only a sample has one.
     near = (shown if len(shown) else members).head(_QUOTED_FROM)
     near = near.assign(text=masked_texts(texts[near["review"]]).array)
-    near = pd.concat([near[near["hidden"]].head(1), near])
     whole = (near["text"].str.len() <= _LONGEST_QUOTE) | (near["passage"] == "")
     quotes = [
         shortened(text.replace("\n", " — ", 1), _LONGEST_QUOTE)
@@ -104,4 +108,8 @@ def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     ]
     near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
     curt = near["quote"].str.len() < _LEAST_QUOTE
-    return near.iloc[np.argsort(curt.to_numpy(), kind="stable")[: len(QUOTES)]]
+    named = [
+        len(set(words_of(name)).intersection(words_of(passage)))
+        for name, passage in zip(near["theme"], near["passage"], strict=True)
+    ]
+    return near.iloc[np.lexsort([np.negative(named), curt, near["hidden"]])[: len(QUOTES)]]

@@ -24,6 +24,7 @@ _ALONE = 0.35  # of a keyword's passages must have no other of its theme, for it
 DOUBT = 0.5
 """By how much a passage's tone, in log-odds, may lie on the other side for it still to count."""
 _TONE_WEIGHTS = ((-DOUBT, 4), (0.4, 1.1))  # a passage of doubtful tone must show its subject well
+_SURE_TONE = 3  # log-odds, at which a passage makes half as good a quote as the surest
 POOLING = 3
 """A review's score is this norm of its passages' scores, so that two hints make a member."""
 _FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
@@ -79,8 +80,11 @@ class ThemeCounter:
         pooled = (summing(places) @ scores**POOLING) ** (1 / POOLING)
         listed, columns = np.nonzero(pooled >= np.where(is_part, 1, _LEAST_SCORE))
         rows = pd.DataFrame(scores).groupby(places).idxmax().to_numpy(int)[listed, columns]
-        # A passage that is sure of its tone shows a theme better.
-        closeness = (vectors @ self._centres.T)[rows, columns] * expit(tones[rows] - 1)
+        # A passage shows a theme better if it is sure of its tone, and no other theme is nearer.
+        near = vectors @ self._centres.T
+        nearest = near[:, ~is_part].max(axis=1, initial=0)[rows]
+        shown = near[rows, columns] - (nearest - near[rows, whole[columns]])
+        closeness = shown.clip(0) * expit(tones[rows] - _SURE_TONE)
         return pd.DataFrame(
             {
                 "review": reviews[listed],

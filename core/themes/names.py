@@ -29,6 +29,7 @@ _NOUN = 0.085  # of a noun's uses follow "the", "my" or the like, with no other 
 _SURE_TONE = 3  # log-odds; a passage with less may be "not itchy at all", and counts for less
 _PLAIN_TONE = 1.7  # log-odds, for a statement to be plainly of its theme's kind
 _OTHER_TONE = -2  # log-odds, from which a word such as "good" is of the other kind
+_SYLLABLE = 4  # letters
 _ENDS = 0.04  # of a word's uses end a passage, unless it is a mere particle
 _UNABLE = 0.2  # of a phrase's uses follow "can't", for the name to begin so
 
@@ -77,11 +78,13 @@ class Namer:
 
     def theme(self, group: Keywords, parts: Sequence[Keywords], taken: set[str]) -> str | None:
         """A name for the `group` that is not `taken`, from its two largest `parts`."""
-        first = self._best(parts[0], taken, subject=True)
+        named = [self._best(part, taken, subject=True) for part in parts[:2]]
+        first, second = named[0], named[-1]
+        if first and second and self._is_bare(first) and not self._is_bare(second):
+            return second
         sizes = [part.passages.sum() for part in parts[:2]]
         if not first or sizes[0] >= _COVERS * group.passages.sum() or sizes[1] < _COVERS * sizes[0]:
             return first
-        second = self._best(parts[1], taken, subject=True) or ""
         words = f"{first} {second}".lower().split()
         are_nouns = all(map(self._is_noun, words))
         is_short_fault = len(words) <= 4 and not self._language.negations.isdisjoint(words[1:])
@@ -120,11 +123,8 @@ class Namer:
                 found -= 0.4 * (is_other or (is_statement and tones[at] < _PLAIN_TONE))
             if len(phrase) > 1:
                 return found + 0.08 * np.clip(tones[at], -4, 0 if subject else 1)
-            return (
-                found
-                - (0.2 if not subject else 0.05 if self._english else 0.12)
-                - (0 if self._is_noun(phrase[0]) else 0.25)
-            )
+            found -= 0.2 if not subject else 0.05 if self._english else 0.12
+            return found - 0.25 * self._is_bare(phrase[0])
 
         best_first = sorted(range(len(phrases)), key=merit, reverse=True)
         names = (self._written(phrases[at], uses) for at in best_first)
@@ -183,6 +183,12 @@ class Namer:
             return self._is_term(before, word)
         ends_passages = self._english or self._last[word] >= _ENDS * self._counts[word]
         return ends_passages and not self._language.is_function_word(word)
+
+    def _is_bare(self, name: str) -> bool:
+        """Whether it is one word that names no thing, as "checked", or may be a mere syllable."""
+        if " " in name:
+            return False
+        return not self._is_noun(name.lower()) if self._english else len(name) <= _SYLLABLE
 
     def _is_filler(self, word: str) -> bool:
         return word in self._language.fillers

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import starlint
+from starlint.core.analysis.themes import quoted
 from starlint.core.cli import main
 from starlint.core.jobs import runner
 from starlint.core.jobs import themes as theme_stage
@@ -326,3 +327,17 @@ def test_a_large_file_keeps_a_sample_s_passages_and_checks_those(make_audit, by_
     assert "lid" in view.card("Lid pops open", random=False).passage
     written = pd.read_csv(audit.folder / "theme_reviews.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(written, audit.theme_reviews, check_dtype=False)
+
+
+def test_a_quote_is_borne_out_by_its_rating_and_has_the_theme_s_name():
+    texts = pd.Series(
+        [
+            "No noise at all from the street outside",
+            "The lift rattled past our room all night",
+            "Noise",
+            "The noise from the street kept us awake",
+        ]
+    )
+    members = pd.DataFrame({"review": texts.index, "passage": texts, "theme": "Noise"})
+    found = quoted(members.assign(hidden=texts.index == 0), texts)
+    assert found["review"].tolist() == [3, 1, 2]
