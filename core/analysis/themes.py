@@ -20,6 +20,7 @@ _SIZES = ["name", "reviews", "share", "hidden", "hidden_share", "trend"]
 THEME_COLUMNS = [*_SIZES, *QUOTES, "low", "high", "impact"]
 _LEAST_QUOTE = 30  # characters; a shorter one is quoted last
 _LONGEST_QUOTE = 240  # characters; of a longer review, only the passage is quoted
+_CLOSE = 0.7  # of the closest member's closeness; a small theme has fewer quotes, not stray ones
 _QUOTED_FROM = 40  # of a theme's closest members
 
 
@@ -93,13 +94,14 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
 
 
 def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
-    """Three of one theme's closest lines, with a masked `quote`.
+    """Up to three of one theme's closest lines, with a masked `quote`.
 
     Those come first whose rating bears them out, as "no noise at all" can pass for a complaint.
     Then come those that are not curt, and have more of the name's words.
     """
     shown = members[members["passage"] != ""]  # In a large file, only a sample has one.
     near = (shown if len(shown) else members).head(_QUOTED_FROM)
+    near = near[near["closeness"] >= _CLOSE * near["closeness"].max()]
     near = near.assign(text=masked_texts(texts[near["review"]]).array)
     whole = (near["text"].str.len() <= _LONGEST_QUOTE) | (near["passage"] == "")
     quotes = [
@@ -112,4 +114,4 @@ def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
         len(set(words_of(name)).intersection(words_of(passage)))
         for name, passage in zip(near["theme"], near["passage"], strict=True)
     ]
-    return near.iloc[np.lexsort([np.negative(named), curt, near["hidden"]])[: len(QUOTES)]]
+    return near.iloc[np.lexsort([np.negative(named), curt, -near["side"]])[: len(QUOTES)]]

@@ -336,8 +336,9 @@ def test_a_quote_is_borne_out_by_its_rating_and_has_the_theme_s_name():
             "The lift rattled past our room all night",
             "Noise",
             "The noise from the street kept us awake",
+            "They made a lot of noise about their award",
         ]
     )
     members = pd.DataFrame({"review": texts.index, "passage": texts, "theme": "Noise"})
-    found = quoted(members.assign(hidden=texts.index == 0), texts)
+    found = quoted(members.assign(side=[0, 1, 1, 1, 1], closeness=[0.8, 0.8, 0.7, 0.6, 0.3]), texts)
     assert found["review"].tolist() == [3, 1, 2]
