@@ -1,5 +1,6 @@
 """The tables of themes: each one's size, interval, cost in stars, trend and quotes."""
 
+import re
 from dataclasses import astuple
 
 import numpy as np
@@ -19,7 +20,8 @@ QUOTES = ["quote_1", "quote_2", "quote_3"]
 _SIZES = ["name", "reviews", "share", "hidden", "hidden_share", "trend"]
 THEME_COLUMNS = [*_SIZES, *QUOTES, "low", "high", "impact"]
 _LEAST_QUOTE = 30  # characters; a shorter one is quoted last
-_LONGEST_QUOTE = 240  # characters; of a longer review, only the passage is quoted
+_LONGEST_QUOTE = 240  # characters; of a longer review, only the part around the passage
+_MOST_BEFORE = 80  # characters of the passage's sentence may come before it
 _CLOSE = 0.7  # of the closest member's closeness; a small theme has fewer quotes, not stray ones
 _QUOTED_FROM = 40  # of a theme's closest members
 
@@ -103,11 +105,7 @@ def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     near = (shown if len(shown) else members).head(_QUOTED_FROM)
     near = near[near["closeness"] >= _CLOSE * near["closeness"].max()]
     near = near.assign(text=masked_texts(texts[near["review"]]).array)
-    whole = (near["text"].str.len() <= _LONGEST_QUOTE) | (near["passage"] == "")
-    quotes = [
-        shortened(text.replace("\n", " — ", 1), _LONGEST_QUOTE)
-        for text in near["text"].where(whole, near["passage"])
-    ]
+    quotes = list(map(_excerpt, near["text"], near["passage"]))
     near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
     curt = near["quote"].str.len() < _LEAST_QUOTE
     named = [
@@ -115,3 +113,16 @@ def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
         for name, passage in zip(near["theme"], near["passage"], strict=True)
     ]
     return near.iloc[np.lexsort([np.negative(named), curt, -near["side"]])[: len(QUOTES)]]
+
+
+def _excerpt(text: str, passage: str) -> str:
+    """A short review, or a long one from its `passage` on. A clause alone seldom says enough."""
+    text = " ".join(text.replace("\n", " — ", 1).split())
+    if len(text) <= _LONGEST_QUOTE:
+        return text
+    if (start := text.find(passage)) < 0:  # The cutting has changed its punctuation.
+        return shortened(passage, _LONGEST_QUOTE)
+    sentence = re.split(r"[.!?—] |[。！？]", text[:start])[-1]
+    if len(sentence) <= min(_MOST_BEFORE, _LONGEST_QUOTE - len(passage) - 1):
+        return shortened(text[start - len(sentence) :], _LONGEST_QUOTE)
+    return shortened(f"…{text[start:]}", _LONGEST_QUOTE)

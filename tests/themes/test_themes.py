@@ -342,3 +342,13 @@ def test_a_quote_is_borne_out_by_its_rating_and_has_the_theme_s_name():
     members = pd.DataFrame({"review": texts.index, "passage": texts, "theme": "Noise"})
     found = quoted(members.assign(side=[0, 1, 1, 1, 1], closeness=[0.8, 0.8, 0.7, 0.6, 0.3]), texts)
     assert found["review"].tolist() == [3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("before", "opening"), [("Sadly, ", "Sadly, the pool"), ("So " * 40, "…the pool")]
+)
+def test_a_long_review_is_quoted_from_its_passage_on(before, opening):
+    text = f"{'Nice lobby. ' * 30}{before}the pool is on the roof. It was shut. {'Bye. ' * 60}"
+    line = {"review": [0], "passage": "the pool is on the roof", "theme": "Pool"}
+    (quote,) = quoted(pd.DataFrame(line).assign(side=1, closeness=1), pd.Series([text]))["quote"]
+    assert quote.startswith(f"{opening} is on the roof. It was shut.") and len(quote) < 250
