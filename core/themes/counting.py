@@ -108,7 +108,7 @@ def _having(reader: PassageReader, passages: Passages, keywords: Sequence[str]) 
 
     One that mostly comes with the others, as "open" does with "lid", adds only its other senses.
     """
-    columns = np.flatnonzero(np.isin(reader.vocabulary, keywords))
+    columns = reader.columns(keywords)
     has = passages.terms[:, columns].toarray() > 0
     stands = has[has.sum(axis=1) == 1].sum(axis=0) >= _ALONE * has.sum(axis=0)
     return np.asarray(has[:, stands | (reader.vocabulary[columns] == keywords[0])].any(axis=1))

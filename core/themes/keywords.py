@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 from wordfreq import zipf_frequency
 
-from .language import is_english
+from .language import strange_shares
 from .linear import unit
 from .reading import PassageReader, Passages
 from .words import WORD
@@ -32,11 +32,13 @@ _A_REMARK = 0.75  # the cosine from which a word, read alone, is one of the gene
 _ALONE_WEIGHT = 0.5  # of the keyword as the encoder reads it alone, beside 2 for its passages
 _IN_A_TERM = 0.6  # of a word's uses are in one pair, for the pair to stand for it
 _UNKNOWN_WORD = 1.0  # on Zipf's scale: once in a hundred million English words
+_FOREIGN = 0.18  # of its passages' words are strange; Hindi in Latin letters has 0.3, jargon 0.1
 _LEAST_REVIEWS = 4  # that use a keyword
 _BY_CHANCE = 0.7  # over its uses, the further cohesion that a rare keyword must show
 _LEAST_SHARE = 1 / 600  # of the passages, so that a large file has no more candidates
 _LARGE = 0.05  # of the passages; a group this large could be a theme of its own
-_ONLY_KEYWORD = 0.35  # of a large keyword's passages must have no other, if it is loose
+_COMMON = 0.03  # of the passages
+_ONLY_KEYWORD = 0.33  # of a common keyword's passages must have no other, if it is loose
 _LOOSE = 0.26  # a cohesion
 _MISSPELT = 0.8  # how alike the spellings of "fraud" and "froud" are
 _PENALTY = 3  # passages' worth of doubt about a keyword's own vector
@@ -110,10 +112,10 @@ def find_keywords(reader: PassageReader, passages: Passages, brands: set[str]) -
     if not reader.language.is_english:
         return found
     # Texts that an English encoder can't read resemble each other, whatever they are about.
-    readable = [is_english(passages.texts[column]) for column in found.uses.T]
+    readable = strange_shares(passages.texts, found.uses) < _FOREIGN
     # A word that English lacks is a name or a slip.
     known = [zipf_frequency(word, "en") >= _UNKNOWN_WORD for word in found.words]
-    return found[np.array(readable, bool) & np.array(known, bool)]
+    return found[readable & np.array(known, bool)]
 
 
 def _choose(
@@ -146,7 +148,7 @@ def _choose(
         is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())
         kept[at] = not is_misspelt and brands.isdisjoint(words[at].split())
     accompanied = uses[uses[:, kept].sum(axis=1) == 1].sum(axis=0) < _ONLY_KEYWORD * counts
-    is_catch_all = accompanied & (counts >= _LARGE * len(uses)) & (cohesion < _LOOSE)
+    is_catch_all = accompanied & (counts >= _COMMON * len(uses)) & (cohesion < _LOOSE)
     alone = unit(alone - alone.sum(axis=0) / (len(words) + _PENALTY))
     meanings = unit(own + unit(sums) + _ALONE_WEIGHT * alone)
     context = unit(uses.T @ _other_passages(vectors, passages.texts.index))

@@ -15,13 +15,13 @@ from starlint.core.reviews.languages import general_frequencies, languages_of
 from .words import words_of
 
 _TELLS_LANGUAGE = 50  # characters
-_FEW_TEXTS = 8  # are enough to tell whether a keyword's passages are English
 _FILE_SAMPLE = 80  # texts
 _LEAST_SHARE = 0.15  # of the sample, for a language to be one of the file's
 _COMMONEST = 200  # words of a language, among which are its function words
 _SUBJECT = 5  # times as common in the file as in its language, as "money" is for a bank
 _BOUND = 0.3  # of the uses of both words are in one pair, as with "nhân viên", which is "staff"
 _NEGATING = 10  # times as common in complaints as in praise
+_EVERYDAY = 3e-6  # of all English text; about 15,000 words are this common
 _ENGLISH_NEGATION = regex.compile(r"not?|never|too|cannot|unable|\w+n't|(?:ca|wo|do|does|did|is)nt")
 _ENGLISH_FILLERS = ENGLISH_STOP_WORDS | {*"please pls plz im just really quite bit".split()}  # noqa: SIM905
 
@@ -44,7 +44,7 @@ class Language:
     def of(cls, passages: pd.Series, complains: np.ndarray) -> Self:
         """Learns it from a file's `passages`, and whether each `complains`."""
         words = passages.map(words_of)
-        if is_english(passages, _FILE_SAMPLE):
+        if _is_english(passages):
             used = set(words.explode().dropna())
             negations = frozenset(filter(_ENGLISH_NEGATION.fullmatch, used))
             fillers = _ENGLISH_FILLERS | {word for word in used if "'" in word}
@@ -62,22 +62,34 @@ class Language:
         return word in self.fillers or word in self.negations
 
 
-def is_english(texts: pd.Series, sample: int = _FEW_TEXTS) -> bool:
-    """By a `sample` of the longer `texts`, or by their script if few are long enough to tell."""
-    if len(languages := _languages(texts, sample)) < 3:
-        return 2 * sum(map(str.isascii, texts.head(sample))) > min(len(texts), sample)
-    return bool((languages == "en").mean() > 0.4)
+def strange_shares(texts: pd.Series, groups: np.ndarray) -> np.ndarray:
+    """For each column of `groups`, the share of its `texts`' words that are no everyday English.
+
+    One in each text is not counted, as it may be jargon or a slip. A language detector would take
+    a short clause, or one that is half English, for English.
+    """
+    usual, words = general_frequencies("en", "small"), list(map(words_of, texts))
+    strange = np.array([sum(usual.get(word, 0) < _EVERYDAY for word in each) for each in words])
+    sizes = np.array(list(map(len, words)))
+    return np.asarray((strange - 1).clip(0) @ groups / (sizes @ groups).clip(1))
 
 
 def main_languages(texts: pd.Series) -> pd.Index:
     """Those of a good share of the first longer `texts`."""
-    shares = _languages(texts, _FILE_SAMPLE).value_counts(normalize=True)
+    shares = _languages(texts).value_counts(normalize=True)
     return shares.index[shares >= _LEAST_SHARE]
 
 
-def _languages(texts: pd.Series, sample: int) -> pd.Series:
-    long = texts[texts.str.encode("utf-8").str.len() >= _TELLS_LANGUAGE]
-    return languages_of(long.head(sample).reset_index(drop=True))
+def _is_english(texts: pd.Series) -> bool:
+    """By the first longer `texts`, or by their script if few are long enough to tell."""
+    if len(languages := _languages(texts)) < 3:
+        return 2 * sum(map(str.isascii, texts.head(_FILE_SAMPLE))) > min(len(texts), _FILE_SAMPLE)
+    return bool((languages == "en").mean() > 0.4)
+
+
+def _languages(texts: pd.Series) -> pd.Series:
+    long = (text for text in texts if len(text.encode()) >= _TELLS_LANGUAGE)
+    return languages_of(pd.Series(list(islice(long, _FILE_SAMPLE)), dtype="str"))
 
 
 def _function_words(words: pd.Series, languages: pd.Index) -> frozenset[str]:

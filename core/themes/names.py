@@ -7,7 +7,11 @@ that is said of that subject. A part may state a fault ("Card not delivered").
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cache, partial
+from itertools import groupby, pairwise
+from math import log
+from operator import itemgetter
+from statistics import mode
 
 import numpy as np
 import regex
@@ -49,7 +53,23 @@ class _Uses:
     weight: float = 0
     """A use counts fully if the phrase is a whole clause, and hardly if it cuts a term in two."""
     unable: int = 0
-    spellings: Counter[str] = field(default_factory=Counter)
+    spellings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """The commonest phrases of one group's passages.
+
+    Attributes:
+        fits: Each phrase's cosine with the passages.
+        tones: The log-odds that each phrase, and each of their words, is of the group's kind.
+        shares: For the first four letters of a word, the share of the passages with such a word.
+    """
+
+    uses: dict[Phrase, _Uses]
+    fits: dict[Phrase, float]
+    tones: dict[Phrase, float]
+    shares: dict[str, float]
 
 
 class Namer:
@@ -58,6 +78,7 @@ class Namer:
     def __init__(self, reader: PassageReader, passages: Passages, brands: set[str]) -> None:
         self._reader, self._passages, self._brands = reader, passages, brands
         self._language, self._english = reader.language, reader.language.is_english
+        self._read: dict[tuple[str, ...], _Candidates] = {}
         self._matches = [list(WORD.finditer(text)) for text in passages.texts]
         self._words = [[m[0].lower().replace("’", "'") for m in each] for each in self._matches]
         self._counts = Counter(word for words in self._words for word in words)
@@ -99,67 +120,79 @@ class Namer:
         return self._best(part, taken, subject=is_most)
 
     def _best(self, group: Keywords, taken: set[str], subject: bool) -> str | None:
-        rows = np.flatnonzero(group.passages)
-        uses = self._phrases(rows[:_MOST_PASSAGES], group)
-        phrases = sorted(uses, key=lambda phrase: -uses[phrase].weight)[:_MOST_PHRASES]
-        read = self._reader.read_phrases([" ".join(phrase) for phrase in phrases])
-        fits = read.vectors @ unit(self._passages.vectors[rows].mean(axis=0))
-        tones, words = self._tones(read), sorted({word for phrase in phrases for word in phrase})
-        alone = dict(zip(words, self._tones(self._reader.read_phrases(words)), strict=True))
-        stems = Counter(stem for row in rows for stem in {word[:4] for word in self._words[row]})
-
-        def merit(at: int) -> float:
-            """The weights were chosen by reading the names of six files."""
-            phrase = phrases[at]
-            shared = 2 * _SHARED if subject and len(phrase) > 2 else _SHARED
-            telling = [word for word in phrase if not self._is_filler(word)]
-            unshared = sum(max(1 - stems[word[:4]] / len(rows) / shared, 0) for word in telling)
-            found = fits[at] + 0.06 * np.log(uses[phrase].weight) - 0.1 * (uses[phrase].count < 2)
-            found -= (0.3 if subject else 0.12) * unshared + 0.04 * (len(phrase) - len(telling))
-            found += 0.05 * np.log(uses[phrase].weight / uses[phrase].count)
-            if self._language.negations.isdisjoint(phrase):  # "Rooms are clean" is no complaint.
-                is_statement = any(map(self._is_filler, set(phrase) - {"and"}))
-                is_other = any(alone[w] < _OTHER_TONE and not self._is_noun(w) for w in telling)
-                found -= 0.4 * (is_other or (is_statement and tones[at] < _PLAIN_TONE))
-            if len(phrase) > 1:
-                return found + 0.08 * np.clip(tones[at], -4, 0 if subject else 1)
-            found -= 0.2 if not subject else 0.05 if self._english else 0.12
-            return found - 0.25 * self._is_bare(phrase[0])
-
-        best_first = sorted(range(len(phrases)), key=merit, reverse=True)
-        names = (self._written(phrases[at], uses) for at in best_first)
+        if (key := tuple(group.words)) not in self._read:
+            self._read[key] = self._candidates(group)
+        read = self._read[key]
+        best_first = sorted(read.fits, key=lambda phrase: -self._merit(phrase, read, subject))
+        names = (self._written(phrase, read.uses) for phrase in best_first)
         lowered = {name.lower() for name in taken}
         return next((name for name in names if name.lower() not in lowered), None)
 
-    def _tones(self, read: Passages) -> np.ndarray:
-        """The log-odds that each phrase is of this kind."""
-        return np.asarray((read.tones - COMPLAINT_PRIOR) * np.sign(self._passages.tones[0]))
+    def _candidates(self, group: Keywords) -> _Candidates:
+        rows = np.flatnonzero(group.passages)
+        uses = self._phrases(rows[:_MOST_PASSAGES], group)
+        phrases = sorted(uses, key=lambda phrase: -uses[phrase].weight)[:_MOST_PHRASES]
+        with_words = [*phrases, *sorted({(word,) for phrase in phrases for word in phrase})]
+        read = self._reader.read_phrases([" ".join(phrase) for phrase in with_words])
+        fits = read.vectors @ unit(self._passages.vectors[rows].mean(axis=0))
+        tones = (read.tones - COMPLAINT_PRIOR) * np.sign(self._passages.tones[0])
+        stems = Counter(stem for row in rows for stem in {word[:4] for word in self._words[row]})
+        return _Candidates(
+            uses,
+            dict(zip(phrases, fits, strict=False)),
+            dict(zip(with_words, tones, strict=True)),
+            {stem: count / len(rows) for stem, count in stems.items()},
+        )
+
+    def _merit(self, phrase: Phrase, read: _Candidates, subject: bool) -> float:
+        """The weights were chosen by reading the names of six files."""
+        uses, tone = read.uses[phrase], read.tones[phrase]
+        shared = 2 * _SHARED if subject and len(phrase) > 2 else _SHARED
+        telling = [word for word in phrase if not self._is_filler(word)]
+        unshared = sum(max(1 - read.shares[word[:4]] / shared, 0) for word in telling)
+        found = read.fits[phrase] + 0.06 * log(uses.weight) - 0.1 * (uses.count < 2)
+        found -= (0.3 if subject else 0.12) * unshared + 0.04 * (len(phrase) - len(telling))
+        found += 0.05 * log(uses.weight / uses.count)
+        if self._language.negations.isdisjoint(phrase):  # "Rooms are clean" is no complaint.
+            is_statement = any(map(self._is_filler, set(phrase) - {"and"}))
+            is_other = any(read.tones[w,] < _OTHER_TONE and not self._is_noun(w) for w in telling)
+            found -= 0.4 * (is_other or (is_statement and tone < _PLAIN_TONE))
+        if len(phrase) > 1:
+            return found + 0.08 * min(max(tone, -4), 0 if subject else 1)
+        found -= 0.2 if not subject else 0.05 if self._english else 0.12
+        return found - 0.25 * self._is_bare(phrase[0])
 
     def _phrases(self, rows: np.ndarray, group: Keywords) -> dict[Phrase, _Uses]:
         keywords = {word for keyword in group.words for word in keyword.split()}
         found: dict[Phrase, _Uses] = defaultdict(_Uses)
         for row in rows:
             words, sure = self._words[row], min(abs(self._passages.tones[row]) / _SURE_TONE, 1)
-            for start, end, spelling in self._runs(row, keywords):
-                uses = found[tuple(words[start:end])]
-                uses.count += 1
-                uses.weight += sure * self._edge(words, start) * self._edge(words, end)
-                uses.unable += bool(_INABILITY.search(" ".join(words[max(start - 4, 0) : start])))
-                uses.spellings[spelling] += 1
+            edge = cache(partial(self._edge, words))
+            for start, runs in groupby(self._runs(row, keywords), itemgetter(0)):
+                unable = bool(_INABILITY.search(" ".join(words[max(start - 4, 0) : start])))
+                for _, end, spelling in runs:
+                    uses = found[tuple(words[start:end])]
+                    uses.count += 1
+                    uses.weight += sure * edge(start) * edge(end)
+                    uses.unable += unable
+                    uses.spellings.append(spelling)
         return found
 
     def _runs(self, row: int, keywords: set[str]) -> Iterator[tuple[int, int, str]]:
         """The runs of words in one passage that have a keyword, and could stand alone."""
         words, matches = self._words[row], self._matches[row]
         longest = _MOST_WORDS if " " in matches[0].string else 2 * _MOST_WORDS
-        for start in (at for at, word in enumerate(words) if not self._is_filler(word)):
+        for start, first in enumerate(words):
+            if self._is_filler(first) or keywords.isdisjoint(words[start : start + longest]):
+                continue
             for end in range(start + 1, min(start + longest, len(words)) + 1):
                 last = words[end - 1]
                 spelling = matches[0].string[matches[start].start() : matches[end - 1].end()]
                 if last in self._brands or _NOT_IN_A_NAME.search(spelling):
                     break
-                ends = last in keywords or self._may_end(words[end - 2] if end > 1 else "", last)
-                if ends and not keywords.isdisjoint(words[start:end]):
+                if keywords.isdisjoint(words[start:end]):
+                    continue
+                if last in keywords or self._may_end(words[end - 2] if end > 1 else "", last):
                     yield start, end, spelling
 
     def _edge(self, words: list[str], at: int) -> float:
@@ -206,7 +239,7 @@ class Namer:
             word = match[0].lower()
             return match[0].upper() if self._is_acronym(word) else word
 
-        name = WORD.sub(cased, uses[phrase].spellings.most_common(1)[0][0])
+        name = WORD.sub(cased, mode(uses[phrase].spellings))
         # "Open the app" goes by all uses of its verb.
         own = uses.get(phrase[:1] if phrase[1:2] == ("the",) else phrase, uses[phrase])
         if own.unable >= _UNABLE * own.count:

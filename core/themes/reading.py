@@ -138,6 +138,11 @@ class PassageReader:
             return sparse.csr_array((0, len(self.vocabulary)), dtype=np.float32)
         return sparse.csr_array(self._words.transform(texts))
 
+    def columns(self, terms: Sequence[str]) -> list[int]:
+        """Those of the `terms` that are in the `vocabulary`."""
+        places = self._words.vocabulary_
+        return [places[term] for term in terms if term in places]
+
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """The `texts` as rows of `Passages.vectors`, read by the encoder itself."""
         return self._subjects(unit((self._embed(texts) - self._origin) @ self._axes))

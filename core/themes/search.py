@@ -20,7 +20,7 @@ MOST_THEMES = 16
 MOST_PARTS = 5
 JOINS = 0.15
 """The cosine from which a rare keyword joins a theme, while there are over `MOST_GROUPS`."""
-SAME_THEME = 0.3
+SAME_THEME = 0.35
 """The cosine from which two groups of keywords are one theme in any case."""
 MOST_GROUPS = 18
 """Rare keywords join others until this many groups are left, of which the weakest are dropped."""
