@@ -2,7 +2,7 @@
 
 python -m benchmarks.themes SHARED OUT [--bertopic]
 
-The audits go into OUT, and are resumed from there. --bertopic needs `pip install bertopic`.
+The audits go into OUT, and are kept for the next run. --bertopic needs `pip install bertopic`.
 """
 
 import argparse
@@ -20,7 +20,6 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-import starlint
 from starlint.core.jobs import runner
 from starlint.core.jobs.stage import Job
 from starlint.core.jobs.themes import leaning_reviews, sentence_reader
@@ -32,10 +31,12 @@ from starlint.core.themes.edits import NO_CHECKS, ShownThemes, apply_edits
 from starlint.core.themes.linear import unit
 from starlint.core.themes.theme import COMPLAINT, GIVEN, PRAISE, Embed, Theme
 
+from .command import timed_audit
+
 SETS = ["apps_english", "restaurants", "hotels", "phones_vietnamese"]
 Grid = dict[tuple[ModuleType, str], list[float]]
 GRID: Grid = {
-    (search, "SAME_THEME"): [0.3, 0.4],
+    (search, "SAME_THEME"): [0.3, 0.35, 0.4],
     (search, "SAME_PART"): [0.5, 0.6],
     (keywords, "CONTEXT_WEIGHT"): [0, 0.4],
     (counting, "POOLING"): [3, 20],
@@ -44,6 +45,7 @@ GRID: Grid = {
 GIVEN_GRID: Grid = {(counting, "WORDING"): [1.5, 2.2], (counting, "FITS_IN_A_LIST"): [0.22, 0.28]}
 """The same, for themes that are given by their descriptions."""
 CHECKS = 150
+_PRINTED = ("f1", "covered", "sizes", "whole")
 
 
 @dataclass
@@ -67,10 +69,14 @@ class LabelledSet:
         )
 
     def scored(self, shown: ShownThemes, kind: str = COMPLAINT) -> dict[str, Any]:
+        """The measure may pair a label with a part. `whole` is what it gives the themes alone."""
         lines = shown.lines().query("kind == @kind")
         parts = lines[lines["part"] != ""].assign(theme=lambda t: t["theme"] + " / " + t["part"])
-        found = pd.concat([lines, parts]).groupby("theme")["review"].agg(set).to_dict()
-        return self.score(found, self.labels[kind])
+        scores, whole = (
+            self.score(each.groupby("theme")["review"].agg(set).to_dict(), self.labels[kind])
+            for each in (pd.concat([lines, parts]), lines)
+        )
+        return scores | {"whole": {key: whole[key] for key in ("f1", "sizes")}}
 
 
 def shown(found: search.Search, made: pd.DataFrame = NO_CHECKS) -> ShownThemes:
@@ -95,6 +101,18 @@ def read_labels(shared: Path, name: str) -> tuple[pd.DataFrame, dict, Callable]:
     return pd.read_csv(texts, keep_default_na=False)[["text", "rating"]], by_kind, measure["score"]
 
 
+def audited(table: pd.DataFrame, home: Path) -> AuditFolder:
+    """The quick audit in `home`. A new one has an empty cache, and its themes are timed."""
+    if (folder := home / "audits" / home.name).exists():
+        return AuditFolder(folder)
+    home.mkdir(parents=True)
+    table.to_csv(export := home / "reviews.csv", index=False)
+    timing = timed_audit(export, home, home.name, "quick")
+    share = (timing.audit.summary() or {})["seconds"]["themes"] / timing.finished
+    print(f"{home.name}: the themes take {share:.0%} of the audit; {timing}")
+    return timing.audit
+
+
 def described(shared: Path, name: str) -> dict[str, Theme]:
     """A theme for each of a set's labels. The descriptions are model-written."""
     if name == "apps_english":
@@ -110,16 +128,16 @@ def described(shared: Path, name: str) -> dict[str, Theme]:
     }
 
 
-def left_out_scores(sets: dict[str, LabelledSet], given: bool) -> pd.Series:
-    """Each set's F1 with the settings of a grid that are best on the other sets."""
+def left_out_scores(sets: dict[str, LabelledSet], given: bool) -> dict[str, dict[str, Any]]:
+    """Each set's scores with the settings that are best on the others, with parts and without."""
     lines, grid = [], GIVEN_GRID if given else GRID
     for values in itertools.product(*grid.values()):
         with ExitStack() as patches:
             for setting, value in zip(grid, values, strict=True):
                 patches.enter_context(patch.object(*setting, value))
-            lines.append({name: s.scored(shown(s.search(given)))["f1"] for name, s in sets.items()})
-    table = pd.DataFrame(lines)
-    return pd.Series({n: table.at[table.drop(columns=n).mean(axis=1).idxmax(), n] for n in sets})
+            lines.append({name: s.scored(shown(s.search(given))) for name, s in sets.items()})
+    merits = pd.DataFrame(lines).map(lambda scores: scores["f1"] + scores["whole"]["f1"])
+    return {name: lines[merits.drop(columns=name).mean(axis=1).argmax()][name] for name in sets}
 
 
 def simulate_checks(
@@ -173,7 +191,7 @@ def print_found(name: str, labelled: LabelledSet) -> None:
     themes = shown(found := labelled.search())
     for kind in labelled.labels:
         scores = labelled.scored(themes, kind)
-        print(name, kind, {key: scores[key] for key in ("f1", "covered", "sizes")})
+        print(name, kind, {key: scores[key] for key in _PRINTED})
         print(" ", "; ".join(theme.name for theme in themes.of_kind(kind)))
     pairs, names = labelled.scored(themes)["pairs"], [t.name for t in themes.of_kind(COMPLAINT)]
     truths = {ours: labelled.labels[COMPLAINT][n] for n, ours in pairs.items() if ours in names}
@@ -207,9 +225,7 @@ def main() -> None:
     with ExitStack() as runtimes:
         for name in SETS:
             table, labels, score = read_labels(arguments.shared, name)
-            audit = starlint.audit(table, arguments.out / name, effort="quick")
-            print(name, audit.summary["seconds"])
-            store = AuditFolder(audit.folder)
+            store = audited(table, arguments.out / name)
             job = Job(runtimes.enter_context(runner.runtime_for(store)), store)
             reviews = leaning_reviews(job)
             sets[name] = LabelledSet(
@@ -220,8 +236,9 @@ def main() -> None:
             if arguments.bertopic:
                 print("  BERTopic:", bertopic_f1(sets[name]))
         for title, given in (("found", False), ("given", True)):
-            scores = left_out_scores(sets, given).to_dict()
-            print(f"Themes {title}, with settings chosen on the other sets:", scores)
+            print(f"Themes {title}, with settings chosen on the other sets:")
+            for name, scores in left_out_scores(sets, given).items():
+                print(" ", name, {key: scores[key] for key in _PRINTED})
 
 
 if __name__ == "__main__":

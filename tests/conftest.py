@@ -184,6 +184,7 @@ def by_words(monkeypatch):
         return unit(np.array([sum(map(vector, words_of(text) or ["?"])) for text in texts]))
 
     monkeypatch.setattr(theme_stage, "sentence_reader", lambda *_: embed)
+    monkeypatch.setattr(theme_stage, "quote_judge", lambda job: None)
 
 
 @pytest.fixture

@@ -10,13 +10,13 @@ from scipy.optimize import nnls
 
 from starlint.core.reviews.masking import masked_texts
 from starlint.core.themes.edits import ShownThemes, Themes
+from starlint.core.themes.quotes import CONFIRMED, MOST_QUOTES, share_of_name
 from starlint.core.themes.theme import COMPLAINT
-from starlint.core.themes.words import words_of
 from starlint.core.wording import shortened
 
 from .timeline import periods_of, theme_trends
 
-QUOTES = ["quote_1", "quote_2", "quote_3"]
+QUOTES = [f"quote_{at + 1}" for at in range(MOST_QUOTES)]
 _SIZES = ["name", "reviews", "share", "hidden", "hidden_share", "trend"]
 THEME_COLUMNS = [*_SIZES, *QUOTES, "low", "high", "impact"]
 _LEAST_QUOTE = 30  # characters; a shorter one is quoted last
@@ -98,21 +98,19 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
 def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     """Up to three of one theme's closest lines, with a masked `quote`.
 
-    Those come first whose rating bears them out, as "no noise at all" can pass for a complaint.
-    Then come those that are not curt, and have more of the name's words.
+    They are the ones that a judge picked, if any. Those come first whose rating bears them out,
+    and then those that are not curt, and have more of the name's words.
     """
     shown = members[members["passage"] != ""]  # In a large file, only a sample has one.
     near = (shown if len(shown) else members).head(_QUOTED_FROM)
-    near = near[near["closeness"] >= _CLOSE * near["closeness"].max()]
+    closest = near["closeness"].max()
+    near = near[near["closeness"] >= (CONFIRMED if closest > CONFIRMED else _CLOSE * closest)]
     near = near.assign(text=masked_texts(texts[near["review"]]).array)
     quotes = list(map(_excerpt, near["text"], near["passage"]))
     near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
     curt = near["quote"].str.len() < _LEAST_QUOTE
-    named = [
-        len(set(words_of(name)).intersection(words_of(passage)))
-        for name, passage in zip(near["theme"], near["passage"], strict=True)
-    ]
-    return near.iloc[np.lexsort([np.negative(named), curt, -near["side"]])[: len(QUOTES)]]
+    named = list(map(share_of_name, near["theme"], near["passage"]))
+    return near.iloc[np.lexsort([np.negative(named), curt, -near["side"]])[:MOST_QUOTES]]
 
 
 def _excerpt(text: str, passage: str) -> str:

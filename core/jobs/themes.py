@@ -1,5 +1,6 @@
 """The stage that finds the themes of complaints and praise, and the reviews in each."""
 
+import json
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,9 +15,11 @@ from starlint.core.analysis.reviews import is_complaint
 from starlint.core.analysis.themes import describe_themes, theme_reviews
 from starlint.core.errors import StarlintError
 from starlint.core.export.spreadsheet import write_csv, write_pieces
+from starlint.core.models.inference import claim_odds
 from starlint.core.models.languages import is_foreign, sampled_languages
 from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import Progress, no_progress, part
+from starlint.core.ranking.judges import find_questioned
 from starlint.core.reviews.masking import masked
 from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER, THEME_ENCODERS, Settings
 from starlint.core.store import files
@@ -30,6 +33,7 @@ from starlint.core.store.folder import (
 from starlint.core.store.masked import with_masks
 from starlint.core.store.results import SCORES, SUBJECTS, THEME_LIST, THEMES
 from starlint.core.themes.edits import ADD
+from starlint.core.themes.quotes import Confirm
 from starlint.core.themes.theme import ADDED, COMPLAINT, GIVEN, KINDS, PRAISE, Embed, Theme
 from starlint.core.verdicts import themes as stored
 from starlint.core.verdicts.log import login_name
@@ -50,7 +54,7 @@ _writing: dict[Path, threading.Timer] = {}
 
 def _seconds(work: Workload, settings: Settings) -> float:
     read = min(work.tokens, settings.budget.theme_tokens)
-    return 6 + read / _READ_PER_SECOND + work.tokens / _COUNTED_PER_SECOND
+    return 7 + read / _READ_PER_SECOND + work.tokens / _COUNTED_PER_SECOND
 
 
 @stage("themes", "Finding the themes", _seconds)
@@ -89,6 +93,7 @@ def _search(job: Job, progress: Progress, known: list[Theme], propose: bool) -> 
         audit.settings.budget.theme_tokens,
         known,
         propose,
+        quote_judge(job),
         part(progress, _READING_SHARE, 1),
     )
     subjects = {"reviews": found.subjects.index.to_numpy(), "vectors": found.subjects.to_numpy()}
@@ -176,6 +181,22 @@ def sentence_reader(job: Job, progress: Progress = no_progress) -> Embed:
         return np.array([job.sentences[text] for text in texts], np.float32)
 
     return embed
+
+
+def quote_judge(job: Job) -> Confirm | None:
+    """The audit's judge, as it picks quotes. It is loaded only for what the cache lacks."""
+    languages = sampled_languages(job.reviews.texts)
+    if not (checkpoint := find_questioned(job.runtime, job.audit.settings, languages)):
+        return None
+    model = cache(load := partial(claim_odds, checkpoint))
+
+    def confirm(passages: Sequence[str], names: Sequence[str]) -> np.ndarray:
+        claims = pd.Series(map(json.dumps, zip(passages, names, strict=True)))
+        return job.runtime.cache.by_text(
+            load, lambda *chunk: model()(*chunk), claims, _PASSAGES_PER_CHUNK, no_progress
+        )["odds"]
+
+    return confirm
 
 
 def _described(description: str, examples: Sequence[str], kind: str) -> Theme:

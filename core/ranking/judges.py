@@ -9,7 +9,7 @@ import pandas as pd
 from starlint.core import settings as names
 from starlint.core.errors import StarlintError
 from starlint.core.models.catalogue import MODELS
-from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable
+from starlint.core.models.checkpoint import Checkpoint, ModelUnavailable, megabytes_to_download
 from starlint.core.models.endpoint import EndpointJudge
 from starlint.core.models.inference import (
     follows_instructions,
@@ -88,6 +88,23 @@ def find_judges(
             if not judges:
                 raise next(iter(failures.values())) from None
     return judges
+
+
+def find_questioned(
+    runtime: Runtime, settings: Settings, languages: pd.Series
+) -> Checkpoint | None:
+    """The judge for most of these `languages`, if it takes any question and needs no download."""
+    chosen = judge_names(settings, languages)
+    name = chosen.get("multilingual") if is_foreign(languages) else chosen.get("small_judge")
+    name = name or chosen.get("judge", "")
+    is_model = name and "://" not in name and not name.startswith(names.OWN_READER)
+    if not is_model or megabytes_to_download(name):
+        return None
+    try:
+        checkpoint = runtime.find(name)
+    except ModelUnavailable:
+        return None
+    return checkpoint if follows_instructions(checkpoint) or infers(checkpoint) else None
 
 
 def find_star_model(runtime: Runtime, settings: Settings) -> Checkpoint:

@@ -19,7 +19,7 @@ import regex
 from .keywords import Keywords
 from .linear import unit
 from .reading import COMPLAINT_PRIOR, PassageReader, Passages
-from .words import WORD
+from .words import WORD, stem_of
 
 Phrase = tuple[str, ...]
 
@@ -29,7 +29,7 @@ _MOST_PHRASES = 60  # the commonest are weighed
 _SHARED = 0.2  # of the passages must have a word; twice that, for a theme's long name
 _COVERS = 0.6  # of a theme's passages; a first part with fewer shares the name with the second
 _FEW_FAULTS = 80  # passages; more than these seldom state one and the same fault
-_NOUN = 0.085  # of a noun's uses follow "the", "my" or the like, with no other noun after them
+_NOUN = 0.1  # of a noun's uses come before "is", or after "the" with no other noun after them
 _SURE_TONE = 3  # log-odds; a passage with less may be "not itchy at all", and counts for less
 _PLAIN_TONE = 1.7  # log-odds, for a statement to be plainly of its theme's kind
 _OTHER_TONE = -2  # log-odds, from which a word such as "good" is of the other kind
@@ -40,7 +40,8 @@ _UNABLE = 0.2  # of a phrase's uses follow "can't", for the name to begin so
 _INABILITY = regex.compile(
     r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t|will not|doesn'?t)(?: even| to)*$"
 )
-_DETERMINERS = {"the", "a", "an", "my", "our", "your", "their", "no", "its", "his", "her"}
+_BEFORE_A_NOUN = {*"the a an my our your their no its his her of for with".split()}  # noqa: SIM905
+_COPULAS = {"is", "was", "are", "were"}
 _PARTICLES = {"in", "up", "out", "off"}
 _NOT_IN_A_NAME = regex.compile(r"[^\pL\pM '’-]")
 
@@ -63,7 +64,7 @@ class _Candidates:
     Attributes:
         fits: Each phrase's cosine with the passages.
         tones: The log-odds that each phrase, and each of their words, is of the group's kind.
-        shares: For the first four letters of a word, the share of the passages with such a word.
+        shares: For each stem, the share of the passages that have it.
     """
 
     uses: dict[Phrase, _Uses]
@@ -84,11 +85,12 @@ class Namer:
         self._counts = Counter(word for words in self._words for word in words)
         self._pairs = Counter(pair for words in self._words for pair in pairwise(words))
         self._last = Counter(words[-1] for words in self._words if words)
-        self._determined = Counter(
+        self._as_noun = Counter(
             word
             for words in self._words
-            for before, word, after in zip(words, words[1:], [*words[2:], "the"], strict=False)
-            if before in _DETERMINERS and self._language.is_function_word(after)
+            for before, word, after in zip(["", *words], words, [*words[1:], "the"], strict=False)
+            if after in _COPULAS
+            or (before in _BEFORE_A_NOUN and self._language.is_function_word(after))
         )
         self._capitals = Counter(
             match[0].lower()
@@ -136,7 +138,7 @@ class Namer:
         read = self._reader.read_phrases([" ".join(phrase) for phrase in with_words])
         fits = read.vectors @ unit(self._passages.vectors[rows].mean(axis=0))
         tones = (read.tones - COMPLAINT_PRIOR) * np.sign(self._passages.tones[0])
-        stems = Counter(stem for row in rows for stem in {word[:4] for word in self._words[row]})
+        stems = Counter(stem for row in rows for stem in set(map(stem_of, self._words[row])))
         return _Candidates(
             uses,
             dict(zip(phrases, fits, strict=False)),
@@ -149,7 +151,7 @@ class Namer:
         uses, tone = read.uses[phrase], read.tones[phrase]
         shared = 2 * _SHARED if subject and len(phrase) > 2 else _SHARED
         telling = [word for word in phrase if not self._is_filler(word)]
-        unshared = sum(max(1 - read.shares[word[:4]] / shared, 0) for word in telling)
+        unshared = sum(max(1 - read.shares[stem_of(word)] / shared, 0) for word in telling)
         found = read.fits[phrase] + 0.06 * log(uses.weight) - 0.1 * (uses.count < 2)
         found -= (0.3 if subject else 0.12) * unshared + 0.04 * (len(phrase) - len(telling))
         found += 0.05 * log(uses.weight / uses.count)
@@ -228,8 +230,8 @@ class Namer:
 
     def _is_noun(self, word: str) -> bool:
         """In another language than English, any word may be."""
-        is_determined = self._determined[word] >= _NOUN * self._counts[word]
-        return not self._english or is_determined or self._is_acronym(word)
+        is_noun = self._as_noun[word] >= _NOUN * self._counts[word]
+        return not self._english or is_noun or self._is_acronym(word)
 
     def _is_acronym(self, word: str) -> bool:
         return self._capitals[word] > 0.25 * self._counts[word]

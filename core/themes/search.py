@@ -13,6 +13,7 @@ from .edits import in_order
 from .keywords import GENERAL, Keywords, find_brands, find_keywords
 from .linear import summing, unit
 from .names import Namer
+from .quotes import Confirm, with_confirmed
 from .reading import PassageReader, Passages
 from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, Embed, Theme
 
@@ -60,6 +61,7 @@ def search_themes(
     budget: int,
     known: Sequence[Theme] = (),
     propose: bool = True,
+    confirm: Confirm | None = None,
     progress: Progress = no_progress,
 ) -> Search:
     """Learns the themes from the first `reviews`, and counts them in all.
@@ -71,6 +73,7 @@ def search_themes(
         budget: How many tokens the encoder may read.
         known: Themes to keep.
         propose: Whether to add themes for what the `known` ones leave over.
+        confirm: The judge that picks the quotes, if there is one.
         progress: Is told the share of the reviews that are counted.
     """
     characters = max(_LEARNT_CHARACTERS, _CHARACTERS_PER_TOKEN * budget)
@@ -99,6 +102,8 @@ def search_themes(
             counter.lines(passages.of_kind(kind, DOUBT), kind) for kind, counter in counters.items()
         ]
         found = pd.concat([*own, _complaints(some, passages, generality)]).astype(compact)
+        if confirm and not start:
+            found = with_confirmed(found, themes, confirm)
         lines.append(found if start < _MOST_QUOTED else found.assign(passage=""))
         about = _subjects(passages, generality)
         subjects.append(about[(start < _MOST_SUBJECTS) | some["suspect"][about.index]])

@@ -18,6 +18,10 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text.lower().replace("’", "'"))
 
 
+def stem_of(word: str) -> str:
+    return word[:_STEM_LETTERS]
+
+
 def terms_of(text: str) -> list[str]:
     """What the word models see: words, pairs of words, and stems, which end in a hyphen."""
     words = words_of(text)

@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from starlint.core.themes.clauses import Cutter, passages_of
 from starlint.core.themes.counting import ThemeCounter
 from starlint.core.themes.keywords import Keywords
+from starlint.core.themes.language import strange_shares
 from starlint.core.themes.names import Namer
 from starlint.core.themes.reading import PassageReader
 from starlint.core.themes.theme import COMPLAINT, FOUND, Theme
@@ -74,6 +75,12 @@ def test_another_sense_of_a_keyword_that_seldom_stands_alone_is_no_member():
     theme = Theme.new(COMPLAINT, "Lid", FOUND, keywords=["lid", "open", "steam"])
     members = ThemeCounter(reader, passages, [theme]).themed(passages)[theme.key]
     assert set(passages.texts[members]) == {*lids, "Steam everywhere"}
+
+
+def test_a_passage_s_first_strange_word_is_taken_for_jargon():
+    texts = pd.Series(["faltu bekar app", "the capo is bad", "bakwas"])
+    groups = np.array([[True, False], [False, True], [True, False]])
+    assert strange_shares(texts, groups).tolist() == [1 / 4, 0]
 
 
 def name_of(keyword, complaints, praise=()):

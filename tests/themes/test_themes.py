@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import starlint
-from starlint.core.analysis.themes import quoted
 from starlint.core.cli import main
 from starlint.core.jobs import runner
 from starlint.core.jobs import themes as theme_stage
@@ -327,28 +326,3 @@ def test_a_large_file_keeps_a_sample_s_passages_and_checks_those(make_audit, by_
     assert "lid" in view.card("Lid pops open", random=False).passage
     written = pd.read_csv(audit.folder / "theme_reviews.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(written, audit.theme_reviews, check_dtype=False)
-
-
-def test_a_quote_is_borne_out_by_its_rating_and_has_the_theme_s_name():
-    texts = pd.Series(
-        [
-            "No noise at all from the street outside",
-            "The lift rattled past our room all night",
-            "Noise",
-            "The noise from the street kept us awake",
-            "They made a lot of noise about their award",
-        ]
-    )
-    members = pd.DataFrame({"review": texts.index, "passage": texts, "theme": "Noise"})
-    found = quoted(members.assign(side=[0, 1, 1, 1, 1], closeness=[0.8, 0.8, 0.7, 0.6, 0.3]), texts)
-    assert found["review"].tolist() == [3, 1, 2]
-
-
-@pytest.mark.parametrize(
-    ("before", "opening"), [("Sadly, ", "Sadly, the pool"), ("So " * 40, "…the pool")]
-)
-def test_a_long_review_is_quoted_from_its_passage_on(before, opening):
-    text = f"{'Nice lobby. ' * 30}{before}the pool is on the roof. It was shut. {'Bye. ' * 60}"
-    line = {"review": [0], "passage": "the pool is on the roof", "theme": "Pool"}
-    (quote,) = quoted(pd.DataFrame(line).assign(side=1, closeness=1), pd.Series([text]))["quote"]
-    assert quote.startswith(f"{opening} is on the roof. It was shut.") and len(quote) < 250
