@@ -18,7 +18,7 @@ GOOD = (  # noqa: SIM905
     "thank you; very good; excellent; I love it; highly recommended; five stars; great experience; "
     "I will come back; very satisfied; the best; very useful; nice; best app; no problems so far; "
     "works well; perfect; very happy; amazing; we enjoyed it; wonderful; my favourite; good idea; "
-    "lovely"
+    "lovely; super; superb; so far so good"
 ).split("; ")
 NEUTRAL = (  # noqa: SIM905
     "it is ok; I don't know why; I bought it a month ago; we went there last night; "
@@ -27,5 +27,5 @@ NEUTRAL = (  # noqa: SIM905
     "company; phone; this device; application; average; decent; overall; the first time; "
     "many times; again and again; yesterday; at first; very much; they said; does anyone know; "
     "something else; I tried it; it looked like; always; they should; at night; it is fair; "
-    "day; hours; kids; child; son; daughter; parents; wife; husband"
+    "day; hours; kids; child; son; daughter; parents; wife; husband; it felt like; ten years old"
 ).split("; ")
