@@ -98,7 +98,7 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
 def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
     """Up to three of one theme's closest lines, with a masked `quote`.
 
-    They are the ones that a judge picked, if any. Those come first whose rating bears them out,
+    They are the ones that the search picked, if any. Those come first whose rating bears them out,
     and then those that are not curt, and have more of the name's words.
     """
     shown = members[members["passage"] != ""]  # In a large file, only a sample has one.

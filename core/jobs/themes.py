@@ -1,6 +1,5 @@
 """The stage that finds the themes of complaints and praise, and the reviews in each."""
 
-import json
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,11 +14,10 @@ from starlint.core.analysis.reviews import is_complaint
 from starlint.core.analysis.themes import describe_themes, theme_reviews
 from starlint.core.errors import StarlintError
 from starlint.core.export.spreadsheet import write_csv, write_pieces
-from starlint.core.models.inference import claim_odds
 from starlint.core.models.languages import is_foreign, sampled_languages
 from starlint.core.models.vectors import sentence_vectors
 from starlint.core.progress import Progress, no_progress, part
-from starlint.core.ranking.judges import find_questioned
+from starlint.core.ranking.judges import find_local_judge, model_reader
 from starlint.core.reviews.masking import masked
 from starlint.core.settings import MULTILINGUAL_ENCODER, SENTENCE_ENCODER, THEME_ENCODERS, Settings
 from starlint.core.store import files
@@ -184,19 +182,10 @@ def sentence_reader(job: Job, progress: Progress = no_progress) -> Embed:
 
 
 def quote_judge(job: Job) -> Confirm | None:
-    """The audit's judge, as it picks quotes. It is loaded only for what the cache lacks."""
-    languages = sampled_languages(job.reviews.texts)
-    if not (checkpoint := find_questioned(job.runtime, job.audit.settings, languages)):
-        return None
-    model = cache(load := partial(claim_odds, checkpoint))
-
-    def confirm(passages: Sequence[str], names: Sequence[str]) -> np.ndarray:
-        claims = pd.Series(map(json.dumps, zip(passages, names, strict=True)))
-        return job.runtime.cache.by_text(
-            load, lambda *chunk: model()(*chunk), claims, _PASSAGES_PER_CHUNK, no_progress
-        )["odds"]
-
-    return confirm
+    """The audit's judge, to confirm quotes. It is loaded only for what the cache lacks."""
+    runtime, languages = job.runtime, sampled_languages(job.reviews.texts)
+    checkpoint = find_local_judge(runtime, job.audit.settings, languages)
+    return model_reader(runtime, checkpoint).read if checkpoint else None
 
 
 def _described(description: str, examples: Sequence[str], kind: str) -> Theme:

@@ -1,11 +1,10 @@
 """Loads models as functions from texts to arrays, for the cache and the cluster to call."""
 
-import json
 from functools import partial
 from typing import TYPE_CHECKING
 
 from .checkpoint import Checkpoint
-from .prompt import WORD, Claim, newest_part
+from .prompt import WORD, newest_part
 from .protocols import TextFunction
 from .windows import Read, read_edges, read_whole
 
@@ -56,18 +55,6 @@ def second_leans(checkpoint: Checkpoint) -> TextFunction:
         return lambda texts, progress: {"leans": read_edges(infer, texts, progress)}
     ask = partial(loaded(InstructionJudge, checkpoint).read, question=WORD)
     return lambda texts, progress: {"leans": read_whole(ask, [*map(newest_part, texts)], progress)}
-
-
-def claim_odds(checkpoint: Checkpoint) -> TextFunction:
-    """The log-`odds` of claims, each the JSON of its fields, by a judge that takes questions."""
-    from .judge import EntailmentJudge, InstructionJudge, loaded
-
-    checkpoint = checkpoint.here()
-    if infers(checkpoint):
-        weigh = loaded(EntailmentJudge, checkpoint).weigh
-    else:
-        weigh = loaded(InstructionJudge, checkpoint).weigh
-    return lambda claims, progress: {"odds": weigh([Claim(*json.loads(each)) for each in claims])}
 
 
 def server_leans(judge: "EndpointJudge") -> TextFunction:

@@ -16,15 +16,13 @@ from .devices import current_choice
 from .int8 import Int8T5, on_processor
 from .loading import load_model, load_tokenizer
 from .precision import has_bf16
-from .prompt import STARS, Claim, Question, quotable
+from .prompt import STARS, Question, quotable
 from .tokens import Tokens, in_batches, padded
 
 _HYPOTHESIS = "This review is positive."
 # The log-odds of entailment against contradiction that make a lean of 1. The probabilities are
 # near 0 or 1 long before, for a mixed text as for a plain one.
 _FULL_ENTAILMENT = 7
-# Its log-odds for a claim are about this many times those of Flan-T5.
-_OVERCONFIDENCE = 3
 # Each comes back with a logit for every token of the vocabulary.
 _INT8_TEXTS = 64
 
@@ -56,28 +54,14 @@ class InstructionJudge:
         """The leans, which are NaN if the model has no token for one of the answers."""
         if not all(answers := [self._tokens_of(words) for words in question.answers]):
             return np.full(len(texts), np.nan)
-        tokens = [self._tokenize(question.about(text), question.form) for text in texts]
-        logits = self._answer_logits(tokens, answers, progress)
-        # A chat model that is sure of three stars may still prefer four to two by any odds.
-        sided = np.minimum(1, 2 * (1 - softmax(logits, axis=1)[:, 1]))
-        return sided * np.clip((logits[:, 2] - logits[:, 0]) / self._full_lean, -1, 1)
-
-    @torch.inference_mode()
-    def weigh(self, claims: Sequence[Claim]) -> np.ndarray:
-        """The log-odds that each claim is true, or NaN if the model has no "yes" or "no"."""
-        if not all(answers := [self._tokens_of([word, word.title()]) for word in ("no", "yes")]):
-            return np.full(len(claims), np.nan)
-        tokens = [self._tokenize(claim.question, "Answer yes or no.") for claim in claims]
-        return np.diff(self._answer_logits(tokens, answers, no_progress)).ravel()
-
-    def _answer_logits(
-        self, tokens: list[Tokens], answers: list[list[int]], progress: Progress
-    ) -> np.ndarray:
-        logits = np.empty((len(tokens), len(answers)))
+        tokens = [self._tokenize(question, text) for text in texts]
+        logits = np.empty((len(texts), len(answers)))
         for positions, first in self._first_tokens(tokens, progress):
             for answer, ids in enumerate(answers):
                 logits[positions, answer] = logsumexp(first[:, ids], axis=1)
-        return logits
+        # A chat model that is sure of three stars may still prefer four to two by any odds.
+        sided = np.minimum(1, 2 * (1 - softmax(logits, axis=1)[:, 1]))
+        return sided * np.clip((logits[:, 2] - logits[:, 0]) / self._full_lean, -1, 1)
 
     def _first_tokens(
         self, tokens: list[Tokens], progress: Progress
@@ -103,10 +87,10 @@ class InstructionJudge:
         places = (inputs["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)
         return self._model(**inputs, position_ids=places, logits_to_keep=1).logits[:, -1]
 
-    def _tokenize(self, question: str, form: str) -> Tokens:
+    def _tokenize(self, question: Question, text: str) -> Tokens:
         if not self._tokenizer.chat_template:
-            return tuple(self._tokenizer(question)["input_ids"])
-        chat = [{"role": "user", "content": f"{question} {form}"}]
+            return tuple(self._tokenizer(question.about(text))["input_ids"])
+        chat = [{"role": "user", "content": f"{question.about(text)} {question.form}"}]
         encoded = self._tokenizer.apply_chat_template(
             chat, add_generation_prompt=True, enable_thinking=False
         )
@@ -133,25 +117,15 @@ class EntailmentJudge:
             if not name.startswith(("entail", "neu"))
         ]
 
-    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
-        odds = self._odds([(text, _HYPOTHESIS) for text in texts], progress)
-        return np.clip(odds / _FULL_ENTAILMENT, -1, 1)
-
-    def weigh(self, claims: Sequence[Claim]) -> np.ndarray:
-        """The log-odds that each claim is true."""
-        pairs = [(claim.text, claim.statement) for claim in claims]
-        return self._odds(pairs, no_progress) / _OVERCONFIDENCE
-
     @torch.inference_mode()
-    def _odds(self, pairs: list[tuple[str, str]], progress: Progress) -> np.ndarray:
-        """For each text and hypothesis, the log-odds of entailment against contradiction."""
-        encoded = (self._tokenizer(quotable(text), said, truncation=True) for text, said in pairs)
-        tokens, device = [tuple(pair["input_ids"]) for pair in encoded], self._model.device
-        odds = np.empty(len(pairs))
+    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
+        pairs = (self._tokenizer(quotable(text), _HYPOTHESIS, truncation=True) for text in texts)
+        tokens, device = [tuple(pair["input_ids"]) for pair in pairs], self._model.device
+        leans = np.empty(len(texts))
         for positions, batch in in_batches(tokens, device, progress):
             logits = self._model(**padded(batch, self._tokenizer.pad_token_id, device)).logits
-            odds[positions] = (logits[:, self._for[0]] - logits[:, self._against[0]]).tolist()
-        return odds
+            leans[positions] = (logits[:, self._for[0]] - logits[:, self._against[0]]).tolist()
+        return np.clip(leans / _FULL_ENTAILMENT, -1, 1)
 
 
 Judge = TypeVar("Judge", InstructionJudge, EntailmentJudge)

@@ -77,23 +77,6 @@ WORD = Question(
 )
 
 
-@dataclass(frozen=True)
-class Claim:
-    """That a `text` complains of a `subject`."""
-
-    text: str
-    subject: str
-
-    @property
-    def question(self) -> str:
-        subject = quotable(self.subject).lower()
-        return f'Review: {quotable(self.text)}\nDoes this review complain about "{subject}"?'
-
-    @property
-    def statement(self) -> str:
-        return f"This review complains about {quotable(self.subject).lower()}."
-
-
 def chat_messages(
     text: str, allow_mixed: bool = True, has_system_role: bool = True
 ) -> list[dict[str, str]]:

@@ -90,10 +90,13 @@ def find_judges(
     return judges
 
 
-def find_questioned(
+def find_local_judge(
     runtime: Runtime, settings: Settings, languages: pd.Series
 ) -> Checkpoint | None:
-    """The judge for most of these `languages`, if it takes any question and needs no download."""
+    """The judge for most of these `languages`, if it is a model that needs no download.
+
+    A classifier is left out, as only a sample of rated reviews can tell which way its classes run.
+    """
     chosen = judge_names(settings, languages)
     name = chosen.get("multilingual") if is_foreign(languages) else chosen.get("small_judge")
     name = name or chosen.get("judge", "")

@@ -19,7 +19,7 @@ import regex
 from .keywords import Keywords
 from .linear import unit
 from .reading import COMPLAINT_PRIOR, PassageReader, Passages
-from .words import WORD, stem_of
+from .words import CANNOT, WORD, stem_of
 
 Phrase = tuple[str, ...]
 
@@ -37,9 +37,7 @@ _SYLLABLE = 4  # letters
 _ENDS = 0.04  # of a word's uses end a passage, unless it is a mere particle
 _UNABLE = 0.2  # of a phrase's uses follow "can't", for the name to begin so
 
-_INABILITY = regex.compile(
-    r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t|will not|doesn'?t)(?: even| to)*$"
-)
+_INABILITY = regex.compile(rf"{CANNOT}(?: even| to)*$")
 _BEFORE_A_NOUN = {*"the a an my our your their no its his her of for with".split()}  # noqa: SIM905
 _COPULAS = {"is", "was", "are", "were"}
 _PARTICLES = {"in", "up", "out", "off"}

@@ -26,7 +26,7 @@ LINE_TYPES = {
 """The columns of a table of lines. There is a line for each review that may raise a theme, and a
 further one for each `part` that it raises. `theme` is a key, a `score` of 1 or more makes it
 a member, and `closeness` is how well the review's `passage` shows the theme: up to 1, or over 1 if
-a judge picked it as a quote. In a large file only a sample's lines have a passage."""
+it was picked as a quote. In a large file only a sample's lines have a passage."""
 SPECIFIC, VAGUE = "specific", "vague"
 """In place of a theme's key: each complaint has one such line, by whether it names any fault."""
 

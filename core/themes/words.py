@@ -12,6 +12,8 @@ _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
 _MASK = r"\[[a-zA-Z -]{1,30}\](*SKIP)(*FAIL)"
 WORD = regex.compile(rf"(?V1){_MASK}|{_LETTERS}(?:['’]{_LETTERS})?|[{_UNSPACED}]\p{{M}}*")
 """A word or, in a script without spaces, a character. A mask, as "[phone number]", is none."""
+CANNOT = r"\b(?:can'?t|can ?not|unable|not able|could ?n'?o?t|won'?t|will not|doesn'?t)\b"
+"""The wordings that a name has as "Can't"."""
 
 
 def words_of(text: str) -> list[str]:

@@ -1,10 +1,9 @@
-import json
 import math
 
 import pytest
 
 from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
-from starlint.core.models.inference import claim_odds, local_leans, second_leans
+from starlint.core.models.inference import local_leans, second_leans
 from starlint.core.models.prompt import STARS, WORD, lean_of_answer, newest_part, quotable
 from starlint.core.progress import no_progress
 from starlint.core.settings import JUDGE, MULTILINGUAL_JUDGE
@@ -87,26 +86,6 @@ def test_the_multilingual_judge_reads_turkish_indonesian_and_thai():
     except ModelUnavailable as error:
         pytest.skip(str(error))
     assert (leans(MULTILINGUAL_JUDGE, texts) * [1, -1, -1] > 0.5).all()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("model", "subject", "complaint", "others"),
-    [
-        (JUDGE, "Noise", "The noise was unbearable", ["No noise at all", "The noise of the sea"]),
-        (MULTILINGUAL_JUDGE, "Lärm", "Der Lärm war furchtbar", ["Gar kein Lärm, wunderbar"]),
-    ],
-)
-def test_a_judge_tells_a_complaint_from_other_remarks_on_its_subject(
-    model, subject, complaint, others
-):
-    try:
-        weigh = claim_odds(find_checkpoint(model))
-    except ModelUnavailable as error:
-        pytest.skip(str(error))
-    claims = [json.dumps([text, subject]) for text in (complaint, *others)]
-    sure, *rest = weigh(claims, no_progress)["odds"]
-    assert sure > 0.8 > max(rest)
 
 
 def test_a_chat_model_reads_a_text_alike_alone_and_beside_a_longer_one(tiny_models, monkeypatch):

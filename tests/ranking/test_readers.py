@@ -17,7 +17,7 @@ from starlint.core.models.checkpoint import ModelUnavailable, find_checkpoint
 from starlint.core.progress import Tracker
 from starlint.core.ranking import one_word
 from starlint.core.ranking.head import BudgetedReader, Meter
-from starlint.core.ranking.judges import find_judges, find_questioned, judge_names
+from starlint.core.ranking.judges import find_judges, find_local_judge, judge_names
 from starlint.core.ranking.opinions import Panel
 from starlint.core.ranking.readers import FunctionReader, as_reader
 from starlint.core.reviews import Scale
@@ -205,13 +205,13 @@ def test_at_thorough_effort_english_has_two_judges_or_the_one_that_can_be_had(
     assert [role for role, judge in judges.items() if "th" in judge.languages] == ["multilingual"]
 
 
-def test_only_a_judge_that_is_here_and_takes_questions_picks_quotes(
+def test_only_a_judge_that_is_here_and_is_no_classifier_confirms_quotes(
     monkeypatch, tiny_models, tmp_path
 ):
     at_hand = runtime.Runtime(Cache(tmp_path), Tracker(lambda *progress: None))
 
     def found(judge):
-        return find_questioned(at_hand, Settings(judge=str(judge)), pd.Series(["en"]))
+        return find_local_judge(at_hand, Settings(judge=str(judge)), pd.Series(["en"]))
 
     assert found(tiny_models.judge).folder == tiny_models.judge
     assert found(tiny_models.classifier) is found("http://127.0.0.1:9/v1") is None

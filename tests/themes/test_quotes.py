@@ -6,52 +6,66 @@ import pytest
 
 from starlint.core.analysis.themes import quoted
 from starlint.core.themes.quotes import share_of_name, with_confirmed
-from starlint.core.themes.theme import COMPLAINT, FOUND, LINE_TYPES, PRAISE, Theme, no_lines
+from starlint.core.themes.theme import (
+    COMPLAINT,
+    FOUND,
+    LINE_TYPES,
+    PRAISE,
+    SPECIFIC,
+    Theme,
+    no_lines,
+)
 
 NOISE = Theme.new(COMPLAINT, "Noise", FOUND)
 
 
-def quotes(odds, theme=NOISE):
-    """For passages, the closest first, and a judge's `odds`: the quotes, and what it was asked."""
-    texts, asked = pd.Series(list(odds)), []
+def quotes(leans, theme=NOISE, complaints=()):
+    """For passages, the closest first, and a judge's `leans`: the quotes, and what it was asked."""
+    texts, asked = pd.Series(list(leans)), []
 
-    def confirm(passages, names):
+    def confirm(passages):
         asked.extend(passages)
-        assert set(names) == {theme.name}
-        return np.array([odds[passage] for passage in passages])
+        return np.array([leans[passage] for passage in passages])
 
     lines = [(at, theme.key, "", text, 2, 0.8 - at / 100) for at, text in texts.items()]
+    lines += [(at, SPECIFIC, "", "", 1, 0) for at in complaints]
     lines = pd.DataFrame(lines, columns=list(LINE_TYPES)).astype(LINE_TYPES)
     members = with_confirmed(lines, [theme], confirm).assign(theme=theme.name, side=1)
     found = quoted(members.sort_values("closeness", ascending=False), texts)
     return found["quote"].tolist(), asked
 
 
-def test_only_what_the_judge_is_sure_of_is_quoted():
-    odds = {"No noise at all": -2, "Awful noise": 2, "Some noise": 0.3, "Noise all night": 1}
-    assert quotes(odds)[0] == ["Awful noise", "Noise all night"]
+def test_only_plain_complaints_are_quoted():
+    leans = {"No noise at all": 0.5, "Awful noise": -1, "Some noise": -0.3, "Noisy nights": -0.5}
+    assert quotes(leans)[0] == ["Awful noise", "Noisy nights"]
 
 
-def test_the_judge_reads_those_with_the_name_first_and_stops_at_three_quotes():
-    odds = {"The lift rattled": 3, "Noise one": 2, "NOISE ONE": 2, "Noise two": 2, "Noisy": 2}
-    assert quotes(odds) == (["Noise one", "Noise two", "Noisy"],) * 2
+def test_the_judge_reads_distinct_passages_with_the_name_until_it_has_three():
+    passages = ["The staff were rude", "Noise one", "NOISE ONE", "Noise two", "Noisy", "Noise four"]
+    assert quotes(dict.fromkeys(passages, -1)) == (["Noise one", "Noise two", "Noisy"],) * 2
 
 
-def test_a_passage_without_the_name_is_quoted_only_if_none_has_it():
-    assert quotes({"The staff were rude": 3, "Awful noise": 2})[0] == ["Awful noise"]
-    assert quotes({"The lift rattled": 3})[0] == ["The lift rattled"]
+def test_a_review_that_complains_as_a_whole_goes_before_closer_ones():
+    assert "Noise 4" in quotes({f"Noise {n}": -1 for n in range(5)}, complaints=[4])[0]
 
 
-def test_after_nine_doubtful_passages_the_least_doubted_is_the_one_quote():
-    odds = {f"Noise {n}": -abs(n - 4) for n in range(12)}
-    assert quotes(odds) == (["Noise 4"], list(odds)[:9])
+def test_a_passage_without_the_name_is_quoted_if_none_has_it():
+    assert quotes({"The lift rattled": -1})[0] == ["The lift rattled"]
 
 
-@pytest.mark.parametrize("theme", [NOISE, Theme.new(PRAISE, "Noise", FOUND)])
-def test_without_the_judge_s_answer_the_closest_are_quoted(theme):
-    odds = {f"Noise {n}": np.nan for n in range(4)}
-    found, asked = quotes(odds, theme)
-    assert (found, bool(asked)) == (list(odds)[:3], theme.kind == COMPLAINT)
+def test_after_nine_mild_passages_the_least_pleased_is_the_one_quote():
+    leans = {f"Noise {n}": abs(n - 4) / 10 for n in range(12)}
+    assert quotes(leans) == (["Noise 4"], list(leans)[:9])
+
+
+def test_praise_is_quoted_by_its_name_without_the_judge():
+    view = Theme.new(PRAISE, "Great view", FOUND)
+    assert quotes({"Great stay": 1, "The view is great": 1}, view) == (["The view is great"], [])
+
+
+def test_without_the_judge_s_answer_the_closest_are_quoted():
+    leans = {f"Noise {n}": np.nan for n in range(4)}
+    assert quotes(leans)[0] == list(leans)[:3]
 
 
 def test_the_judge_is_not_asked_about_a_theme_without_members():
@@ -60,10 +74,10 @@ def test_the_judge_is_not_asked_about_a_theme_without_members():
 
 @pytest.mark.parametrize(
     ("name", "share"),
-    [("Can't order card", 1), ("Price and delivery", 1), ("Card details", 0.5), ("👎", 0)],
+    [("Can't order card", 1), ("Price and order", 1), ("Card details", 0.5), ("👎", 0)],
 )
 def test_a_passage_has_a_name_by_its_stems(name, share):
-    assert share_of_name(name, "I ordered two cards and nothing was delivered") == share
+    assert share_of_name(name, "I am not able to be ordering cards") == share
 
 
 def test_a_quote_is_borne_out_by_its_rating_and_has_the_theme_s_name():
