@@ -179,6 +179,9 @@ def test_the_tour_and_a_failure_show_however_far_down_the_page_is(tab, shop, set
     expect(tab.get_by_role("heading", name="Other findings")).to_be_visible()
     shop.tasks.write(Status("failed", "map", {}, "No room."))
     button(tab, "Take the tour").click()
+    # The failure is noticed by a rerun of its own, which replaces the headings.
+    expect(tab.get_by_text("Step 1 of")).to_be_visible()
+    expect(tab.get_by_text("An extra task failed.")).to_be_visible()
     settle(tab)
     tab.get_by_role("heading", name="Other findings").scroll_into_view_if_needed()
     expect(tab.get_by_role("heading", name="Summary", exact=True)).not_to_be_in_viewport()
