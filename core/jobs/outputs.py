@@ -57,8 +57,11 @@ def current_summary(audit: AuditFolder) -> dict[str, Any]:
     return (audit.summary() or {}) | {"expected": asdict(corrected_count(judged, audit.scale))}
 
 
-def publish(audit: AuditFolder) -> None:
-    """Writes the `OUTPUT_FILES`. A rerun writes none until it has taken the audit's place."""
+def publish(audit: AuditFolder, themes: bool = True) -> None:
+    """Writes the `OUTPUT_FILES`. A rerun writes none until it has taken the audit's place.
+
+    Those of the `themes` can be left as they are, as they take a minute for a million reviews.
+    """
     if audit.run == audit.manifest.run:
         queue = audit.shown_queue()
         assert queue is not None
@@ -66,7 +69,8 @@ def publish(audit: AuditFolder) -> None:
         if audit.results.has(FINDINGS):
             with files.replacing(audit.path / FINDINGS_FILE) as draft:
                 write_csv(findings_table(audit), draft)
-        write_themes(audit)
+        if themes:
+            write_themes(audit)
         publish_summary(audit)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -32,11 +33,15 @@ from .triage import find_neighbours, prepare_triage
 from .zero_shot import run_zero_shot
 
 
-@Stage
-def publish_results(job: ranking.AuditJob, progress: Progress) -> None:
+def _publish_results(job: ranking.AuditJob, progress: Progress, themes: bool = True) -> None:
     """Writes the summary and the output files, from the results so far."""
     summarise(job.runtime, job.audit, job.ranking.backwards, job.ranking.left_out)
-    publish(job.audit)
+    publish(job.audit, themes)
+
+
+publish_results = Stage(_publish_results)
+publish_again = Stage(partial(_publish_results, themes=False), when=has_model)
+"""For after surprise and attacks, which change no theme."""
 
 
 def _themes_if_possible(job: ranking.AuditJob, progress: Progress) -> None:
@@ -73,7 +78,7 @@ QUEUE = [
     publish_results,
 ]
 """After these, the queue's order is final."""
-SURPRISE = [ranking.read_the_rest, ranking.score_surprise, replace(publish_results, when=has_model)]
+SURPRISE = [ranking.read_the_rest, ranking.score_surprise, publish_again]
 PIPELINE = [
     *QUEUE,
     begin_compiling,
@@ -86,7 +91,7 @@ PIPELINE = [
     gather_evidence,
     attack_with_typos,
     attack_suspects,
-    replace(publish_results, when=has_model),
+    publish_again,
     draw_maps,
 ]
 """Every stage of an audit, in order. Each says itself when it runs, and what it costs."""
