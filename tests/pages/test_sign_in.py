@@ -163,6 +163,8 @@ def test_only_its_owner_or_an_admin_deletes_or_renames_an_audit(visit, make_audi
         tab.goto("/")
         expect(tab.get_by_text("started by listed@example.com")).to_be_visible()
         expect(tab.get_by_text(f"{damaged.path.name} does not open")).to_be_visible()
+        # The browser fetches the code for buttons on first use, so they can come after the texts.
+        expect(button(tab, "open", owned)).to_be_visible()
         settle(tab)
         return [name for name, audit in audits.items() if button(tab, action, audit).count()]
 
