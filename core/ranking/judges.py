@@ -97,11 +97,12 @@ def find_local_judge(
 
     A classifier is left out, as only a sample of rated reviews can tell which way its classes run.
     """
+    if settings.server or settings.judge.startswith(names.OWN_READER):
+        return None
     chosen = judge_names(settings, languages)
     name = chosen.get("multilingual") if is_foreign(languages) else chosen.get("small_judge")
-    name = name or chosen.get("judge", "")
-    is_model = name and "://" not in name and not name.startswith(names.OWN_READER)
-    if not is_model or megabytes_to_download(name):
+    name = name or chosen.get("judge")
+    if not name or megabytes_to_download(name):
         return None
     try:
         checkpoint = runtime.find(name)
