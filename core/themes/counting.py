@@ -1,7 +1,8 @@
 """Scores every passage against every theme, by a model that learns from the theme's members.
 
 The first members are the passages that have one of the theme's keywords or, for a theme that a
-person described, those that mean much the same. The model then takes in other wordings.
+person described, those that mean much the same. The model then takes in other wordings. Wishes
+are scored by their own model.
 """
 
 from collections.abc import Sequence
@@ -13,12 +14,15 @@ from scipy.special import expit
 from .clauses import passages_of
 from .linear import ridge, summing, unit
 from .reading import PassageReader, Passages
-from .theme import COMPLAINT, GIVEN, LINE_TYPES, Theme
+from .theme import COMPLAINT, GIVEN, LINE_TYPES, WISHES, Theme
+from .wishes import SURE_WISH
 
 PASSAGES_PER_PENALTY = 120
 """A strong penalty, so that the model learns what the members share and not the members."""
 BELONGS = 0.36
 """Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
+_LEAST_COSINE = 0.01  # so that every first member stays one
+_WISH_SCALE = 2  # log-odds that add 1 to the score of a wish
 _MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
 _ALONE = 0.35  # of a keyword's passages must have no other of its theme, for it to bring members
 DOUBT = 0.5
@@ -45,13 +49,15 @@ class ThemeCounter:
         self._origin = passages.origin
         vectors = unit(passages.vectors - self._origin)
         self._columns = [(theme, part) for theme in themes for part in ("", *theme.parts)]
-        fitting = _fitting(reader, passages, [t for t in themes if not t.keywords], self._origin)
+        self._is_wishes = np.array([theme.key == WISHES for theme, _ in self._columns], bool)
+        described = [theme for theme in themes if not theme.keywords and theme.key != WISHES]
+        fitting = _fitting(reader, passages, described, self._origin)
         seeds = np.zeros((len(vectors), len(self._columns)), np.float32)
         for at, (theme, part) in enumerate(self._columns):
             if keywords := theme.parts[part] if part else theme.keywords:
-                seeds[:, at] = _having(reader, passages, keywords)
+                seeds[:, at] = _having(reader, passages, vectors, keywords)
             else:
-                seeds[:, at] = fitting[theme.key]
+                seeds[:, at] = fitting.get(theme.key, 0)
         self._base = seeds.mean(axis=0)
         penalty = max(len(vectors) / PASSAGES_PER_PENALTY, 1)
         self._weights = ridge(passages.terms, vectors, seeds - self._base, penalty)
@@ -59,7 +65,7 @@ class ThemeCounter:
         predicted = self._predict(passages, vectors)
         typical = (predicted * seeds).sum(axis=0) / seeds.sum(axis=0).clip(1)
         shares = [BELONGS if t.keywords or part else _FITS_BELONGS for t, part in self._columns]
-        most = (_MOST_GROWTH * seeds.sum(axis=0)).astype(int).clip(max=len(seeds) - 1)
+        most = (_MOST_GROWTH * (seeds > 0).sum(axis=0)).astype(int).clip(max=len(seeds) - 1)
         least = -np.sort(-predicted, axis=0)[most, np.arange(len(most))]
         self._thresholds = np.where(typical > 0, np.maximum(typical * shares, least), np.inf)
 
@@ -84,6 +90,7 @@ class ThemeCounter:
         near = vectors @ self._centres.T
         nearest = near[:, ~is_part].max(axis=1, initial=0)[rows]
         shown = near[rows, columns] - (nearest - near[rows, whole[columns]])
+        shown = np.where(self._is_wishes[columns], expit(passages.wishes[rows] - SURE_WISH), shown)
         closeness = shown.clip(0) * expit(tones[rows] - _SURE_TONE)
         return pd.DataFrame(
             {
@@ -97,21 +104,28 @@ class ThemeCounter:
         ).astype(LINE_TYPES)
 
     def _scores(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
-        return self._predict(passages, vectors) / self._thresholds
+        scores = self._predict(passages, vectors) / self._thresholds
+        return np.where(self._is_wishes, 1 + passages.wishes[:, None] / _WISH_SCALE, scores)
 
     def _predict(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
         return passages.terms @ self._weights[0] + vectors @ self._weights[1] + self._base
 
 
-def _having(reader: PassageReader, passages: Passages, keywords: Sequence[str]) -> np.ndarray:
-    """Which `passages` have the first of the `keywords`, or another that often stands alone.
+def _having(
+    reader: PassageReader, passages: Passages, vectors: np.ndarray, keywords: Sequence[str]
+) -> np.ndarray:
+    """How much each of the `passages` teaches about some `keywords`, which is 1 on average.
 
-    One that mostly comes with the others, as "open" does with "lid", adds only its other senses.
+    It must have the first, or another that often stands alone. One that mostly comes with the
+    others, as "open" does with "lid", adds only its other senses. It teaches by its cosine with
+    them all, so "no UPI service" says little about "Customer service".
     """
     columns = reader.columns(keywords)
     has = passages.terms[:, columns].toarray() > 0
     stands = has[has.sum(axis=1) == 1].sum(axis=0) >= _ALONE * has.sum(axis=0)
-    return np.asarray(has[:, stands | (reader.vocabulary[columns] == keywords[0])].any(axis=1))
+    members = has[:, stands | (reader.vocabulary[columns] == keywords[0])].any(axis=1)
+    cosines = members * (vectors @ unit(unit(has.T @ vectors).sum(axis=0))).clip(_LEAST_COSINE)
+    return np.asarray(cosines / (cosines[members].mean() if members.any() else 1))
 
 
 def _fitting(

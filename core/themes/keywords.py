@@ -40,6 +40,8 @@ _LARGE = 0.05  # of the passages; a group this large could be a theme of its own
 _COMMON = 0.03  # of the passages
 _ONLY_KEYWORD = 0.33  # of a common keyword's passages must have no other, if it is loose
 _LOOSE = 0.26  # a cohesion
+_WISHFUL = 0.3  # of a keyword's passages are wishes, if it is part of their wording, as "option" is
+_WISH_WEIGHT = 0.5  # and it has this weight in their word model, which a subject has not
 _MISSPELT = 0.8  # how alike the spellings of "fraud" and "froud" are
 _PENALTY = 3  # passages' worth of doubt about a keyword's own vector
 _TITLED = 0.2  # of a word's uses within a sentence; the brands of four files have 0.22 to 0.6
@@ -142,7 +144,9 @@ def _choose(
     alone = reader.embed(words.tolist()) if len(words) else sums
     is_general = (own @ general.T).max(axis=1) >= GENERAL
     is_general |= (alone @ reader.general.T).max(axis=1) >= _A_REMARK
-    kept = (cohesion >= LEAST_COHESION + _BY_CHANCE / counts) & ~is_general
+    is_wording = reader.wishing.weights[reader.columns(words.tolist())] >= _WISH_WEIGHT
+    is_wording &= (passages.wishes > 0) @ uses >= _WISHFUL * counts
+    kept = (cohesion >= LEAST_COHESION + _BY_CHANCE / counts) & ~is_general & ~is_wording
     for at in np.flatnonzero(kept):
         commoner = words[is_general & (counts > 2 * counts[at])].tolist()
         is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())

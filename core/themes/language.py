@@ -44,7 +44,7 @@ class Language:
     def of(cls, passages: pd.Series, complains: np.ndarray) -> Self:
         """Learns it from a file's `passages`, and whether each `complains`."""
         words = passages.map(words_of)
-        if _is_english(passages):
+        if is_english(passages):
             used = set(words.explode().dropna())
             negations = frozenset(filter(_ENGLISH_NEGATION.fullmatch, used))
             fillers = _ENGLISH_FILLERS | {word for word in used if "'" in word}
@@ -80,7 +80,7 @@ def main_languages(texts: pd.Series) -> pd.Index:
     return shares.index[shares >= _LEAST_SHARE]
 
 
-def _is_english(texts: pd.Series) -> bool:
+def is_english(texts: pd.Series) -> bool:
     """By the first longer `texts`, or by their script if few are long enough to tell."""
     if len(languages := _languages(texts)) < 3:
         return 2 * sum(map(str.isascii, texts.head(_FILE_SAMPLE))) > min(len(texts), _FILE_SAMPLE)

@@ -19,7 +19,7 @@ import regex
 from .keywords import Keywords
 from .linear import unit
 from .reading import COMPLAINT_PRIOR, PassageReader, Passages
-from .words import CANNOT, WORD, stem_of
+from .words import CANNOT, WORD, stem_of, words_of
 
 Phrase = tuple[str, ...]
 
@@ -106,7 +106,7 @@ class Namer:
         sizes = [part.passages.sum() for part in parts[:2]]
         if not first or sizes[0] >= _COVERS * group.passages.sum() or sizes[1] < _COVERS * sizes[0]:
             return first
-        words = f"{first} {second}".lower().split()
+        words = words_of(f"{first} {second}")
         are_nouns = all(map(self._is_noun, words))
         is_short_fault = len(words) <= 4 and not self._language.negations.isdisjoint(words[1:])
         if not second or len(set(words)) < len(words) or not (are_nouns or is_short_fault):

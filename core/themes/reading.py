@@ -16,9 +16,10 @@ from sklearn.linear_model import LogisticRegression
 
 from . import remarks
 from .clauses import Cutter
-from .language import Language
+from .language import Language, is_english
 from .linear import ridge, unit
 from .theme import COMPLAINT, Embed
+from .wishes import WishModel
 from .words import terms_of
 
 _DIMENSIONS = 128  # principal components of the encoder's vectors; all 384 found no better themes
@@ -31,6 +32,7 @@ _MAY_COMPLAIN = 0.4  # below this lean, a passage that sounds like a complaint i
 _NEVER_COMPLAINS = 0.8  # above this lean, every passage stands for praise
 _TURN_WEIGHT = 4  # of other passages, as few teach how a mild complaint is worded
 _AFTER_THE_TURN = 1  # log-odds that the complaint follows "but" and does not precede it
+_WISH_TONE = 2  # log-odds; a wish is at least this plain a complaint
 LEAN_WEIGHT = 3
 """The log-odds that a review's lean adds to its passages' tones."""
 PLAIN_WEIGHT = 1.4
@@ -48,13 +50,15 @@ class Passages:
         texts: Indexed by the review.
         terms: TF-IDF of the reader's `vocabulary`.
         vectors: Unit vectors that hold the subject, without the difference of praise and complaint.
-        tones: The log-odds that the passage complains.
+        tones: The log-odds that the passage complains. A wish does.
+        wishes: The log-odds that it asks for something.
     """
 
     texts: pd.Series
     terms: sparse.csr_array
     vectors: np.ndarray
     tones: np.ndarray
+    wishes: np.ndarray
 
     @property
     def origin(self) -> np.ndarray:
@@ -64,9 +68,8 @@ class Passages:
     def of_kind(self, kind: str, doubt: float = 0) -> Self:
         """Those that complain, or those that don't, and those that miss it by up to `doubt`."""
         rows = np.flatnonzero((self.tones if kind == COMPLAINT else -self.tones) > -doubt)
-        return type(self)(
-            self.texts.iloc[rows], self.terms[rows], self.vectors[rows], self.tones[rows]
-        )
+        fields = self.terms, self.vectors, self.tones, self.wishes
+        return type(self)(self.texts.iloc[rows], *(each[rows] for each in fields))
 
 
 class PassageReader:
@@ -83,6 +86,7 @@ class PassageReader:
         sample: The sample's passages.
         general: The vectors of remarks that have no subject.
         language: Its function words.
+        wishing: Tells its wishes.
     """
 
     def __init__(self, reviews: pd.DataFrame, embed: Embed, budget: int) -> None:
@@ -119,6 +123,7 @@ class PassageReader:
         self._tone = _tone_model(features, complains, praises, mild)
         self._mood = unit(vectors[complains].mean(axis=0) - vectors[praises].mean(axis=0))
         self.general = self.embed([*known, *remarks.NEUTRAL])
+        self.wishing = WishModel(self.vocabulary, is_english(own))
         self.sample = self._passages(own, terms[len(known) :], reviews["lean"][own.index])
         self.language = Language.of(own, self.sample.tones > 0)
 
@@ -168,7 +173,9 @@ class PassageReader:
         tones = terms @ of_terms + vectors @ of_vectors + self._tone.intercept_
         tones += np.minimum(vectors @ self._plain, 0) / 2
         tones = tones + COMPLAINT_PRIOR - LEAN_WEIGHT * leans.to_numpy()
-        return Passages(texts, terms, self._subjects(vectors), tones)
+        wishes = self.wishing.odds(terms)
+        tones = np.where(wishes > 0, np.maximum(tones, _WISH_TONE), tones)
+        return Passages(texts, terms, self._subjects(vectors), tones, wishes)
 
     def _vectors(self, texts: pd.Series, terms: sparse.csr_array) -> np.ndarray:
         vectors, places = terms @ self._estimator, self._read_texts.get_indexer(pd.Index(texts))

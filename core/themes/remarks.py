@@ -27,5 +27,7 @@ NEUTRAL = (  # noqa: SIM905
     "company; phone; this device; application; average; decent; overall; the first time; "
     "many times; again and again; yesterday; at first; very much; they said; does anyone know; "
     "something else; I tried it; it looked like; always; they should; at night; it is fair; "
-    "day; hours; kids; child; son; daughter; parents; wife; husband; it felt like; ten years old"
+    "day; hours; kids; child; son; daughter; parents; wife; husband; it felt like; ten years old; "
+    "time; a week; the weekend; our trip; a visit; the evening; today; everything; in general; "
+    "absolutely; it keeps saying"
 ).split("; ")

@@ -15,7 +15,8 @@ from .linear import summing, unit
 from .names import Namer
 from .quotes import Confirm, with_confirmed
 from .reading import PassageReader, Passages
-from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, Embed, Theme
+from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, WISHES, Embed, Theme
+from .wishes import SURE_WISH, WISH_THEME
 
 MOST_THEMES = 16
 MOST_PARTS = 5
@@ -123,7 +124,7 @@ def _completed(
 
     themes = [
         theme
-        if theme.keywords or theme.parts
+        if theme.keywords or theme.parts or theme.key == WISHES
         else replace(theme, parts=_parts(keywords[within(held[theme.key])], namer))
         for theme in known
     ]
@@ -134,7 +135,9 @@ def _completed(
         left.grouped(SAME_THEME, JOINS if len(reviews) >= _MANY else None, MOST_GROUPS),
         key=lambda group: -np.linalg.norm(vectors[group.passages].sum(axis=0)),
     )
-    least = max(_LEAST_REVIEWS, _LEAST_SHARE * reviews.nunique())
+    least, origin = max(_LEAST_REVIEWS, _LEAST_SHARE * reviews.nunique()), NEW if known else FOUND
+    if reviews[passages.wishes >= SURE_WISH].nunique() >= least and WISHES not in held:
+        themes.append(replace(WISH_THEME, origin=origin))
     taken = np.zeros(len(reviews), bool)
     for group in groups:
         if len(themes) >= max(MOST_THEMES, len(known) + _ROOM_FOR_NEW):
@@ -144,7 +147,7 @@ def _completed(
         if name := namer.theme(group, _split(group), {theme.name for theme in themes}):
             taken |= group.passages
             meaning = {"keywords": group.words.tolist(), "parts": _parts(group, namer)}
-            themes.append(Theme.new(kind, name, NEW if known else FOUND, **meaning))
+            themes.append(Theme.new(kind, name, origin, **meaning))
     return themes
 
 

@@ -29,6 +29,8 @@ a member, and `closeness` is how well the review's `passage` shows the theme: up
 it was picked as a quote. In a large file only a sample's lines have a passage."""
 SPECIFIC, VAGUE = "specific", "vague"
 """In place of a theme's key: each complaint has one such line, by whether it names any fault."""
+WISHES = "wishes"
+"""The key of the one theme that is told by its wording: the passages that ask for something."""
 
 
 @dataclass(frozen=True)
