@@ -83,6 +83,8 @@ def draw_reading(name: str, others: list[str], detail: ThemeDetail) -> None:
         st.caption(f"**Parts:** {' · '.join(parts)}")
     for rating, quote in detail.quotes:
         show_quote(f"Rated {rating}", quote)
+    if not (detail.quotes or members.empty):
+        st.caption("No review says this plainly enough to quote. Read some in Triage.")
     if detail.timeline is not None:
         st.plotly_chart(charts.theme_over_time(detail.timeline), config={"displayModeBar": False})
     with st.container(horizontal=True, gap="xsmall"):

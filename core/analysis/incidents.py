@@ -155,7 +155,7 @@ def wordings(texts: pd.Series) -> pd.DataFrame:
     # spaces, each character stands for a word.
     for pattern, new in ((r"\[[a-z -]+\]", " "), ("’", "'"), (r"[\p{Han}\p{Katakana}]", r" \0 ")):
         lowered = pc.replace_substring_regex(lowered, pattern, new)
-    split = pc.split_pattern_regex(lowered, r"[^\pL\pM']+")
+    split = pc.split_pattern_regex(lowered, r"(?:^\pM+|[^\pL\pM']\pM*)+")
     words = pc.list_flatten(split).to_pandas().astype("str").str.strip("'")
     reviews = texts.index[pc.list_parent_indices(split).to_numpy()]
     table = pd.DataFrame({"review": reviews, "subject": words})[words != ""]

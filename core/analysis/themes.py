@@ -10,8 +10,7 @@ from scipy.optimize import nnls
 
 from starlint.core.reviews.masking import masked_texts
 from starlint.core.themes.edits import ShownThemes, Themes
-from starlint.core.themes.quotes import CONFIRMED, MOST_QUOTES, share_of_name
-from starlint.core.themes.theme import COMPLAINT
+from starlint.core.themes.theme import COMPLAINT, MOST_QUOTES, QUOTED
 from starlint.core.wording import shortened
 
 from .timeline import periods_of, theme_trends
@@ -22,8 +21,6 @@ THEME_COLUMNS = [*_SIZES, *QUOTES, "low", "high", "impact"]
 _LEAST_QUOTE = 30  # characters; a shorter one is quoted last
 _LONGEST_QUOTE = 240  # characters; of a longer review, only the part around the passage
 _MOST_BEFORE = 80  # characters of the passage's sentence may come before it
-_CLOSE = 0.7  # of the closest member's closeness; a small theme has fewer quotes, not stray ones
-_QUOTED_FROM = 40  # of a theme's closest members
 
 
 def describe_themes(themes: Themes, reviews: pd.DataFrame) -> pd.DataFrame:
@@ -96,21 +93,12 @@ def theme_timeline(members: pd.DataFrame, reviews: pd.DataFrame) -> pd.Series | 
 
 
 def quoted(members: pd.DataFrame, texts: pd.Series) -> pd.DataFrame:
-    """Up to three of one theme's closest lines, with a masked `quote`.
-
-    They are the ones that the search picked, if any. Those come first whose rating bears them out,
-    and then those that are not curt, and have more of the name's words.
-    """
-    shown = members[members["passage"] != ""]  # In a large file, only a sample has one.
-    near = (shown if len(shown) else members).head(_QUOTED_FROM)
-    closest = near["closeness"].max()
-    near = near[near["closeness"] >= (CONFIRMED if closest > CONFIRMED else _CLOSE * closest)]
-    near = near.assign(text=masked_texts(texts[near["review"]]).array)
-    quotes = list(map(_excerpt, near["text"], near["passage"]))
-    near = near.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
-    curt = near["quote"].str.len() < _LEAST_QUOTE
-    named = list(map(share_of_name, near["theme"], near["passage"]))
-    return near.iloc[np.lexsort([np.negative(named), curt, -near["side"]])[:MOST_QUOTES]]
+    """One theme's `members` that are `QUOTED`, with a masked `quote`. Curt ones go last."""
+    picked = members[members["closeness"] >= QUOTED]
+    quotes = list(map(_excerpt, masked_texts(texts[picked["review"]]), picked["passage"]))
+    picked = picked.assign(quote=pd.array(quotes, "str")).drop_duplicates("quote")
+    curt = picked["quote"].str.len() < _LEAST_QUOTE
+    return picked.iloc[np.argsort(curt, kind="stable")[:MOST_QUOTES]]
 
 
 def _excerpt(text: str, passage: str) -> str:

@@ -31,7 +31,7 @@ from starlint.core.store.folder import (
 from starlint.core.store.masked import with_masks
 from starlint.core.store.results import SCORES, SUBJECTS, THEME_LIST, THEMES
 from starlint.core.themes.edits import ADD
-from starlint.core.themes.quotes import Confirm
+from starlint.core.themes.quotes import Judge
 from starlint.core.themes.theme import ADDED, COMPLAINT, GIVEN, KINDS, PRAISE, Embed, Theme
 from starlint.core.verdicts import themes as stored
 from starlint.core.verdicts.log import login_name
@@ -181,7 +181,7 @@ def sentence_reader(job: Job, progress: Progress = no_progress) -> Embed:
     return embed
 
 
-def quote_judge(job: Job) -> Confirm | None:
+def quote_judge(job: Job) -> Judge | None:
     """The audit's judge, to confirm quotes. It is loaded only for what the cache lacks."""
     runtime, languages = job.runtime, sampled_languages(job.reviews.texts)
     checkpoint = find_local_judge(runtime, job.audit.settings, languages)

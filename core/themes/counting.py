@@ -1,8 +1,7 @@
 """Scores every passage against every theme, by a model that learns from the theme's members.
 
 The first members are the passages that have one of the theme's keywords or, for a theme that a
-person described, those that mean much the same. The model then takes in other wordings. Wishes
-are scored by their own model.
+person described, those that mean much the same. The model then takes in other wordings.
 """
 
 from collections.abc import Sequence
@@ -14,15 +13,13 @@ from scipy.special import expit
 from .clauses import passages_of
 from .linear import ridge, summing, unit
 from .reading import PassageReader, Passages
-from .theme import COMPLAINT, GIVEN, LINE_TYPES, WISHES, Theme
-from .wishes import SURE_WISH
+from .theme import COMPLAINT, GIVEN, LEAST_SCORE, LINE_TYPES, Theme
 
 PASSAGES_PER_PENALTY = 120
 """A strong penalty, so that the model learns what the members share and not the members."""
 BELONGS = 0.36
 """Of the first members' mean prediction. A passage with more is a member, which is a score of 1."""
 _LEAST_COSINE = 0.01  # so that every first member stays one
-_WISH_SCALE = 2  # log-odds that add 1 to the score of a wish
 _MOST_GROWTH = 1.6  # times its first members; past that, a small theme only takes in noise
 _ALONE = 0.35  # of a keyword's passages must have no other of its theme, for it to bring members
 DOUBT = 0.5
@@ -32,7 +29,6 @@ _SURE_TONE = 3  # log-odds, at which a passage makes half as good a quote as the
 POOLING = 3
 """A review's score is this norm of its passages' scores, so that two hints make a member."""
 _FITS_BELONGS = 0.45  # the same for a described theme, whose first members are less sure
-_LEAST_SCORE = 0.5  # a review with less is no near miss, and gets no line
 _NAME_WEIGHT = 0.5  # beside the name and description together, which stray into general words
 FITS_IN_A_LIST = 0.28
 """What a passage needs to fit a description, if it must also fit no other one better."""
@@ -49,15 +45,13 @@ class ThemeCounter:
         self._origin = passages.origin
         vectors = unit(passages.vectors - self._origin)
         self._columns = [(theme, part) for theme in themes for part in ("", *theme.parts)]
-        self._is_wishes = np.array([theme.key == WISHES for theme, _ in self._columns], bool)
-        described = [theme for theme in themes if not theme.keywords and theme.key != WISHES]
-        fitting = _fitting(reader, passages, described, self._origin)
+        fitting = _fitting(reader, passages, [t for t in themes if not t.keywords], self._origin)
         seeds = np.zeros((len(vectors), len(self._columns)), np.float32)
         for at, (theme, part) in enumerate(self._columns):
             if keywords := theme.parts[part] if part else theme.keywords:
                 seeds[:, at] = _having(reader, passages, vectors, keywords)
             else:
-                seeds[:, at] = fitting.get(theme.key, 0)
+                seeds[:, at] = fitting[theme.key]
         self._base = seeds.mean(axis=0)
         penalty = max(len(vectors) / PASSAGES_PER_PENALTY, 1)
         self._weights = ridge(passages.terms, vectors, seeds - self._base, penalty)
@@ -84,13 +78,12 @@ class ThemeCounter:
         scores = np.minimum(scores, scores[:, whole]).clip(0)
         places, reviews = pd.factorize(passages.texts.index)
         pooled = (summing(places) @ scores**POOLING) ** (1 / POOLING)
-        listed, columns = np.nonzero(pooled >= np.where(is_part, 1, _LEAST_SCORE))
+        listed, columns = np.nonzero(pooled >= np.where(is_part, 1, LEAST_SCORE))
         rows = pd.DataFrame(scores).groupby(places).idxmax().to_numpy(int)[listed, columns]
         # A passage shows a theme better if it is sure of its tone, and no other theme is nearer.
         near = vectors @ self._centres.T
         nearest = near[:, ~is_part].max(axis=1, initial=0)[rows]
         shown = near[rows, columns] - (nearest - near[rows, whole[columns]])
-        shown = np.where(self._is_wishes[columns], expit(passages.wishes[rows] - SURE_WISH), shown)
         closeness = shown.clip(0) * expit(tones[rows] - _SURE_TONE)
         return pd.DataFrame(
             {
@@ -104,8 +97,7 @@ class ThemeCounter:
         ).astype(LINE_TYPES)
 
     def _scores(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
-        scores = self._predict(passages, vectors) / self._thresholds
-        return np.where(self._is_wishes, 1 + passages.wishes[:, None] / _WISH_SCALE, scores)
+        return self._predict(passages, vectors) / self._thresholds
 
     def _predict(self, passages: Passages, vectors: np.ndarray) -> np.ndarray:
         return passages.terms @ self._weights[0] + vectors @ self._weights[1] + self._base

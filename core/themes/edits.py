@@ -15,7 +15,7 @@ import pandas as pd
 from starlint.core.reviews import Scale
 
 from .checks import CHECK_TYPES, Count, estimate_count, learnt_scores, strata_of
-from .theme import ADDED, COMPLAINT, SPECIFIC, VAGUE, Theme, no_lines
+from .theme import ADDED, COMPLAINT, SPECIFIC, VAGUE, Theme, closest_quoted, no_lines
 
 ADD, RENAME, MERGE, SPLIT, DELETE = "add", "rename", "merge", "split", "delete"
 NO_CHECKS = pd.DataFrame(columns=["scope", *CHECK_TYPES])
@@ -298,8 +298,9 @@ def _split(theme: ShownTheme, name: str) -> list[tuple[pd.DataFrame, pd.DataFram
     own, others = parts[parts["part"] == name], parts[parts["part"] != name]
     leaves = lines.index.isin(own.index.difference(others.index))
     rest = lines.assign(score=lines["score"].mask(leaves, _NEAR_MISS))
-    near = theme.members.drop(own.index).assign(score=_NEAR_MISS)
-    return [(rest, others), (pd.concat([own.drop(columns="part"), near]), own.iloc[:0])]
+    near = theme.members.drop(own.index).assign(score=_NEAR_MISS, closeness=0.0)
+    part = pd.concat([closest_quoted(own.drop(columns="part")), near])
+    return [(rest, others), (part, own.iloc[:0])]
 
 
 def _named_apart(themes: Iterable[ShownTheme]) -> list[ShownTheme]:

@@ -157,6 +157,8 @@ class Namer:
             is_statement = any(map(self._is_filler, set(phrase) - {"and"}))
             is_other = any(read.tones[w,] < _OTHER_TONE and not self._is_noun(w) for w in telling)
             found -= 0.4 * (is_other or (is_statement and tone < _PLAIN_TONE))
+        # A theme holds "cheap" and "not cheap" alike, so its name can't take the second's side.
+        found -= 0.3 * (subject and phrase[0] == "not")
         if len(phrase) > 1:
             return found + 0.08 * min(max(tone, -4), 0 if subject else 1)
         found -= 0.2 if not subject else 0.05 if self._english else 0.12

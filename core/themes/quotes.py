@@ -1,7 +1,7 @@
-"""Picks the passages to quote for each theme: those with its name, which a judge confirms.
+"""Picks the passages to quote for each theme: those that surely show what its name says.
 
-To the themes' own models, "there was no noise at all" is as near to "Noise" as any complaint is.
-Praise is seldom mistaken so, and is not worth the judge's time.
+To the themes' own models, "there was no noise at all" is as near to "Noise" as any complaint is,
+so a judge reads the likeliest. A theme gets no quote rather than a doubtful one.
 """
 
 import re
@@ -10,37 +10,48 @@ from statistics import fmean
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from .theme import PRAISE, SPECIFIC, VAGUE, Theme
+from .reading import COMPLAINT_PRIOR, PassageReader
+from .theme import COMPLAINT, MOST_QUOTES, QUOTED, SPECIFIC, VAGUE, WISHES, Theme
 from .words import CANNOT, stem_of, words_of
 
-Confirm = Callable[[list[str]], np.ndarray]
-"""A judge. It gives each passage's lean, from -1 for a complaint to 1 for praise."""
+Judge = Callable[[list[str]], np.ndarray]
+"""Gives each passage's lean, from -1 for a complaint to 1 for praise."""
 
-MOST_QUOTES = 3
-CONFIRMED = 1
-"""Is added to the `closeness` of a line that was picked. No other line has that much."""
-_PLAIN = -0.45  # the lean of a plain complaint; Flan-T5 gives "not the pool" -0.26
-_ROUNDS = 3  # in each, the judge reads `MOST_QUOTES` passages of each theme that lacks quotes
+# These add up to the log-odds that a quote shows its theme. They are rounded from a logistic
+# regression on 1,500 model-labelled quotes of seven files, none of them in benchmarks/themes.py.
+_BASE = -3.7
+_FOR_A_COMPLAINT = 0.7
+_JUDGE_WEIGHT = 2  # of its lean towards the theme's kind
+_TONE_WEIGHT = 0.2  # of the passage's own tone, up to `_SUREST_TONE`
+_NAME_WEIGHT = 2.5  # of its cosine with the name
+_CLOSENESS_WEIGHT = 3  # of the root of its closeness
+_SUREST_TONE = 6
+_SURE = 2  # log-odds that a quote needs
+
 _SEARCHED = 300  # of a theme's closest members, for the words of its name
+_WEIGHED = 15  # of those that have them
+_ROUNDS = 3  # in each, the judge reads `MOST_QUOTES` passages of each theme that lacks quotes
 
 
-def with_confirmed(lines: pd.DataFrame, themes: Sequence[Theme], confirm: Confirm) -> pd.DataFrame:
-    """The `lines`, of which up to `MOST_QUOTES` for each of the `themes` are `CONFIRMED`.
+def with_quotes(
+    lines: pd.DataFrame, themes: Sequence[Theme], reader: PassageReader, judge: Judge | None
+) -> pd.DataFrame:
+    """The `lines`, of which up to `MOST_QUOTES` for each of the `themes` are `QUOTED`.
 
-    If the judge finds no plain complaint for a theme, that is the one which comes nearest.
+    Without a `judge` none can be sure, and the likeliest are taken. So are the plainest wishes.
     """
     lines = lines.reset_index(drop=True)
-    asked = _candidates(lines, themes)
-    is_praise = asked["is_praise"]
-    asked["lean"] = np.where(is_praise, _PLAIN, np.nan)
-    for turn in range(_ROUNDS):
-        lacking = (asked["lean"] <= _PLAIN).groupby(asked["theme"]).transform("sum") < MOST_QUOTES
-        if len(due := asked[lacking & ~is_praise & (asked["place"] // MOST_QUOTES == turn)]):
-            asked.loc[due.index, "lean"] = confirm(due["passage"].tolist())
-    lowest = asked["lean"].groupby(asked["theme"]).transform("min")
-    picked = asked[asked["lean"] <= lowest.clip(lower=_PLAIN)].groupby("theme").head(MOST_QUOTES)
-    lines.loc[picked.index, "closeness"] += CONFIRMED
+    if (asked := _candidates(lines, themes)).empty:
+        return lines
+    is_wish = asked["theme"] == WISHES
+    asked["odds"] = _odds(asked, reader).mask(is_wish, asked["closeness"])
+    asked = asked.sort_values("odds", ascending=False, kind="stable")
+    if judge:
+        asked = pd.concat([asked[is_wish[asked.index]], _sure(asked[~is_wish[asked.index]], judge)])
+    picked = asked.sort_values("odds", ascending=False).groupby("theme").head(MOST_QUOTES)
+    lines.loc[picked.index, "closeness"] = QUOTED + expit(picked["odds"]).astype(np.float32)
     return lines
 
 
@@ -53,21 +64,48 @@ def share_of_name(name: str, passage: str) -> float:
 
 
 def _candidates(lines: pd.DataFrame, themes: Sequence[Theme]) -> pd.DataFrame:
-    """The members with the most of their theme's name, each with its `place` among those.
+    """A few members with the most of their theme's `name`, and whether that `complains`.
 
     The judge can't tell the subject: Flan-T5 says that "the staff were rude" complains of noise.
     Reviews that are of the theme's kind as a whole come first, and then the closest.
     """
-    names = {theme.key: theme.name for theme in themes}
-    members = lines[lines["theme"].isin(names) & (lines["part"] == "") & (lines["score"] >= 1)]
+    about = [(t.key, "" if t.key == WISHES else t.name, t.kind == COMPLAINT) for t in themes]
+    members = lines[(lines["part"] == "") & (lines["score"] >= 1)].astype({"theme": "str"})
+    table = pd.DataFrame(about, columns=["theme", "name", "complains"]).set_index("theme")
+    members = members.join(table, on="theme", how="inner")
     members = members.sort_values("closeness", ascending=False, kind="stable")
-    members = members.astype({"theme": "str"}).groupby("theme").head(_SEARCHED)
-    shares = map(share_of_name, members["theme"].map(names), members["passage"])
+    members = members.groupby("theme").head(_SEARCHED)
+    shares = map(share_of_name, members["name"], members["passage"])
     named = pd.Series(list(shares), members.index, float)
     members = members[named == named.groupby(members["theme"]).transform("max")]
-    is_praise = members["theme"].isin([theme.key for theme in themes if theme.kind == PRAISE])
-    complains = members["review"].isin(lines["review"][lines["theme"].isin([SPECIFIC, VAGUE])])
-    members = members.assign(is_praise=is_praise, said=members["passage"].str.lower())
-    members = members.iloc[np.argsort(complains == is_praise, kind="stable")]
-    members = members.drop_duplicates(["theme", "said"])
-    return members.assign(place=members.groupby("theme").cumcount())
+    whole = members["review"].isin(lines["review"][lines["theme"].isin([SPECIFIC, VAGUE])])
+    is_other = (whole != members["complains"]) & (members["theme"] != WISHES)
+    members = members.iloc[np.argsort(is_other, kind="stable")]
+    members = members.assign(said=members["passage"].str.lower()).drop_duplicates(["theme", "said"])
+    return members.groupby("theme").head(_WEIGHED).copy()
+
+
+def _odds(asked: pd.DataFrame, reader: PassageReader) -> pd.Series:
+    """The log-odds that each passage shows its theme, before the judge has read it."""
+    passages = asked["passage"].tolist()
+    tones = (reader.read_phrases(passages).tones - COMPLAINT_PRIOR) * (2 * asked["complains"] - 1)
+    return (
+        _BASE
+        + _FOR_A_COMPLAINT * asked["complains"]
+        + _TONE_WEIGHT * tones.clip(upper=_SUREST_TONE)
+        + _NAME_WEIGHT * reader.cosines(passages, asked["name"].tolist())
+        + _CLOSENESS_WEIGHT * asked["closeness"] ** 0.5
+    )
+
+
+def _sure(asked: pd.DataFrame, judge: Judge) -> pd.DataFrame:
+    """Those of the `asked` that are sure once the `judge` has read them, the likeliest first."""
+    asked = asked[asked["odds"] + _JUDGE_WEIGHT >= _SURE]
+    rounds = asked.groupby("theme").cumcount() // MOST_QUOTES
+    odds = pd.Series(np.nan, asked.index)
+    for turn in range(_ROUNDS):
+        lacking = (odds >= _SURE).groupby(asked["theme"]).transform("sum") < MOST_QUOTES
+        if len(due := asked[lacking & (rounds == turn)]):
+            leans = judge(due["passage"].tolist()) * (1 - 2 * due["complains"])
+            odds[due.index] = due["odds"] + _JUDGE_WEIGHT * leans.fillna(1)
+    return asked.assign(odds=odds)[odds >= _SURE]

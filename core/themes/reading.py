@@ -152,6 +152,10 @@ class PassageReader:
         """The `texts` as rows of `Passages.vectors`, read by the encoder itself."""
         return self._subjects(unit((self._embed(texts) - self._origin) @ self._axes))
 
+    def cosines(self, texts: Sequence[str], others: Sequence[str]) -> np.ndarray:
+        """The encoder's own cosine of each of the `texts` with its partner among the `others`."""
+        return np.asarray((self._embed(texts) * self._embed(others)).sum(axis=1))
+
     def nearest(self, texts: Sequence[str]) -> np.ndarray:
         """The cosine of each of the `texts` with the most similar passage that the encoder read."""
         vectors = self._embed(texts)

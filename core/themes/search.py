@@ -13,10 +13,10 @@ from .edits import in_order
 from .keywords import GENERAL, Keywords, find_brands, find_keywords
 from .linear import summing, unit
 from .names import Namer
-from .quotes import Confirm, with_confirmed
+from .quotes import Judge, with_quotes
 from .reading import PassageReader, Passages
-from .theme import FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, WISHES, Embed, Theme
-from .wishes import SURE_WISH, WISH_THEME
+from .theme import COMPLAINT, FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, WISHES, Embed, Theme
+from .wishes import SURE_WISH, WISH_THEME, wish_lines
 
 MOST_THEMES = 16
 MOST_PARTS = 5
@@ -46,7 +46,7 @@ class Search:
     """What a search found.
 
     Attributes:
-        themes: The known ones, and then those that it proposes.
+        themes: The known ones, and those that it proposes.
         lines: With the `LINE_TYPES`, but `theme` and `part` are categories.
         subjects: For the first reviews and the suspects, a unit vector of what each is about.
     """
@@ -62,7 +62,7 @@ def search_themes(
     budget: int,
     known: Sequence[Theme] = (),
     propose: bool = True,
-    confirm: Confirm | None = None,
+    judge: Judge | None = None,
     progress: Progress = no_progress,
 ) -> Search:
     """Learns the themes from the first `reviews`, and counts them in all.
@@ -74,17 +74,24 @@ def search_themes(
         budget: How many tokens the encoder may read.
         known: Themes to keep.
         propose: Whether to add themes for what the `known` ones leave over.
-        confirm: The judge that picks the quotes, if there is one.
+        judge: Reads the quotes, if there is one.
         progress: Is told the share of the reviews that are counted.
     """
     characters = max(_LEARNT_CHARACTERS, _CHARACTERS_PER_TOKEN * budget)
     learnt = int((reviews["text"].str.len().cumsum() <= characters).sum()) + 1
     reader = PassageReader(reviews.iloc[:learnt], embed, budget)
-    brands, themes, counters = find_brands(reader.sample), [], {}
+    brands, counters = find_brands(reader.sample), {}
+    wishes = [theme for theme in known if theme.key == WISHES]
+    if propose and not wishes and _has_wishes(reader.sample.of_kind(COMPLAINT)):
+        wishes = [replace(WISH_THEME, origin=NEW if known else FOUND)]
+    themes = [*wishes]
     for kind in KINDS:
-        passages, listed = reader.sample.of_kind(kind), [t for t in known if t.kind == kind]
+        passages = reader.sample.of_kind(kind)
+        listed = [theme for theme in known if theme.kind == kind and theme.key != WISHES]
         if len(passages.texts):
-            listed = _completed(reader, passages, brands, kind, listed) if propose else listed
+            if propose:
+                most = MOST_THEMES - sum(theme.kind == kind for theme in wishes)
+                listed = _completed(reader, passages, brands, kind, listed, most)
             if listed:
                 counters[kind] = ThemeCounter(reader, passages, listed)
         themes += listed
@@ -102,9 +109,9 @@ def search_themes(
         own = [
             counter.lines(passages.of_kind(kind, DOUBT), kind) for kind, counter in counters.items()
         ]
+        own += [wish_lines(passages.texts, passages.wishes) for _ in wishes]
         found = pd.concat([*own, _complaints(some, passages, generality)]).astype(compact)
-        if confirm and not start:
-            found = with_confirmed(found, themes, confirm)
+        found = found if start else with_quotes(found, themes, reader, judge)
         lines.append(found if start < _MOST_QUOTED else found.assign(passage=""))
         about = _subjects(passages, generality)
         subjects.append(about[(start < _MOST_SUBJECTS) | some["suspect"][about.index]])
@@ -112,10 +119,24 @@ def search_themes(
     return Search(themes, in_order(pd.concat(lines)).reset_index(drop=True), pd.concat(subjects))
 
 
+def _least_reviews(passages: Passages) -> float:
+    return max(_LEAST_REVIEWS, _LEAST_SHARE * passages.texts.index.nunique())
+
+
+def _has_wishes(complaints: Passages) -> bool:
+    sure = complaints.texts.index[complaints.wishes >= SURE_WISH]
+    return sure.nunique() >= _least_reviews(complaints)
+
+
 def _completed(
-    reader: PassageReader, passages: Passages, brands: set[str], kind: str, known: list[Theme]
+    reader: PassageReader,
+    passages: Passages,
+    brands: set[str],
+    kind: str,
+    known: list[Theme],
+    most: int,
 ) -> list[Theme]:
-    """The `known` themes, with parts for those that have none, and themes for what is left."""
+    """The `known` themes, with parts for those without, and up to `most` with what is left."""
     keywords, namer = find_keywords(reader, passages, brands), Namer(reader, passages, brands)
     held = ThemeCounter(reader, passages, known).themed(passages) if known else {}
 
@@ -124,7 +145,7 @@ def _completed(
 
     themes = [
         theme
-        if theme.keywords or theme.parts or theme.key == WISHES
+        if theme.keywords or theme.parts
         else replace(theme, parts=_parts(keywords[within(held[theme.key])], namer))
         for theme in known
     ]
@@ -135,19 +156,17 @@ def _completed(
         left.grouped(SAME_THEME, JOINS if len(reviews) >= _MANY else None, MOST_GROUPS),
         key=lambda group: -np.linalg.norm(vectors[group.passages].sum(axis=0)),
     )
-    least, origin = max(_LEAST_REVIEWS, _LEAST_SHARE * reviews.nunique()), NEW if known else FOUND
-    if reviews[passages.wishes >= SURE_WISH].nunique() >= least and WISHES not in held:
-        themes.append(replace(WISH_THEME, origin=origin))
+    least = _least_reviews(passages)
     taken = np.zeros(len(reviews), bool)
     for group in groups:
-        if len(themes) >= max(MOST_THEMES, len(known) + _ROOM_FOR_NEW):
+        if len(themes) >= max(most, len(known) + _ROOM_FOR_NEW):
             break
         if reviews[group.passages].nunique() < least or taken[group.passages].mean() > _REPEATED:
             continue
         if name := namer.theme(group, _split(group), {theme.name for theme in themes}):
             taken |= group.passages
             meaning = {"keywords": group.words.tolist(), "parts": _parts(group, namer)}
-            themes.append(Theme.new(kind, name, origin, **meaning))
+            themes.append(Theme.new(kind, name, NEW if known else FOUND, **meaning))
     return themes
 
 

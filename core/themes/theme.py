@@ -25,8 +25,13 @@ LINE_TYPES = {
 }
 """The columns of a table of lines. There is a line for each review that may raise a theme, and a
 further one for each `part` that it raises. `theme` is a key, a `score` of 1 or more makes it
-a member, and `closeness` is how well the review's `passage` shows the theme: up to 1, or over 1 if
-it was picked as a quote. In a large file only a sample's lines have a passage."""
+a member, and `closeness` is how well the review's `passage` shows the theme: below 1, unless it
+is `QUOTED`. In a large file only a sample's lines have a passage."""
+LEAST_SCORE = 0.5
+"""A review with less is no near miss, and gets no line."""
+MOST_QUOTES = 3
+QUOTED = 1
+"""The `closeness` from which a line is one of its theme's quotes."""
 SPECIFIC, VAGUE = "specific", "vague"
 """In place of a theme's key: each complaint has one such line, by whether it names any fault."""
 WISHES = "wishes"
@@ -62,6 +67,12 @@ class Theme:
         return cls(
             hashlib.sha256(defining.encode()).hexdigest()[:12], kind, name, origin, **meaning
         )
+
+
+def closest_quoted(lines: pd.DataFrame) -> pd.DataFrame:
+    """One theme's `lines`, with the closest as its quotes. It is for those that no search made."""
+    places = lines["closeness"].where(lines["passage"] != "").rank(method="first", ascending=False)
+    return lines.assign(closeness=lines["closeness"] + QUOTED * (places <= MOST_QUOTES))
 
 
 def no_lines() -> pd.DataFrame:

@@ -10,12 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import expit
 
-from .theme import COMPLAINT, FOUND, WISHES, Theme
+from .theme import COMPLAINT, FOUND, LEAST_SCORE, LINE_TYPES, WISHES, Theme
 
 WISH_THEME = Theme(WISHES, COMPLAINT, "Wishes and suggestions", FOUND)
 SURE_WISH = 2
 """Log-odds. Where people wish for little, most passages with less are false alarms."""
+_SCALE = 4  # log-odds that add 1 to a score
 WEIGHTS = Path(__file__).with_suffix(".tsv")
 INTERCEPT = "(any passage)"
 """Stands among the terms, and can be none."""
@@ -32,6 +34,18 @@ class WishModel:
     def odds(self, terms: sparse.csr_array) -> np.ndarray:
         """The log-odds that each row of `terms` is a wish."""
         return np.asarray(terms.sign() @ self.weights + self._intercept)
+
+
+def wish_lines(texts: pd.Series, odds: np.ndarray) -> pd.DataFrame:
+    """The lines of `WISH_THEME`, for passages' `texts` by their review, and their log-`odds`."""
+    lines = pd.DataFrame({"review": texts.index, "theme": WISHES, "part": ""})
+    lines = lines.assign(
+        passage=texts.array, score=1 + odds / _SCALE, closeness=expit(odds / _SCALE)
+    )
+    lines = lines[lines["score"] >= LEAST_SCORE].sort_values(
+        "score", ascending=False, kind="stable"
+    )
+    return lines.drop_duplicates("review").astype(LINE_TYPES)
 
 
 @cache

@@ -8,7 +8,8 @@ import regex
 _STEM_LETTERS = 4
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
+# A mark alone is no word: an emoji ends in one.
+_LETTERS = rf"[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}]--[{_UNSPACED}]]*"
 _MASK = r"\[[a-zA-Z -]{1,30}\](*SKIP)(*FAIL)"
 WORD = regex.compile(rf"(?V1){_MASK}|{_LETTERS}(?:['’]{_LETTERS})?|[{_UNSPACED}]\p{{M}}*")
 """A word or, in a script without spaces, a character. A mask, as "[phone number]", is none."""

@@ -13,7 +13,7 @@ from starlint.core.store import files
 from starlint.core.store.manifest import Run
 from starlint.core.store.results import OLD_THEME_VECTORS, OLD_THEMES, THEME_LIST, THEMES, Results
 from starlint.core.themes.edits import ADD, DELETE, MERGE, RENAME, Edit
-from starlint.core.themes.theme import ADDED, COMPLAINT, FOUND, LINE_TYPES, Theme
+from starlint.core.themes.theme import ADDED, COMPLAINT, FOUND, LINE_TYPES, Theme, closest_quoted
 
 THEME_EDITS_FILE, KEPT_THEMES_FILE = "theme-edits.json", "kept-themes.json"
 # A theme's name is made from its closest passages, so this many reviews show what it holds.
@@ -81,4 +81,6 @@ def _lines(members: pd.DataFrame, themes: dict[str, Theme]) -> pd.DataFrame:
     keys = members["theme"].map({name: theme.key for name, theme in themes.items()})
     closeness = members["closeness"].fillna(0)
     lines = members.assign(theme=keys, part="", score=1 + closeness, closeness=closeness)
-    return lines.drop_duplicates(["review", "theme"])[list(LINE_TYPES)].astype(LINE_TYPES)
+    lines = lines.drop_duplicates(["review", "theme"])[list(LINE_TYPES)]
+    themed = [closest_quoted(own) for _, own in lines.groupby("theme", sort=False)]
+    return pd.concat(themed or [lines]).astype(LINE_TYPES)
