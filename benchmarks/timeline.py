@@ -13,6 +13,7 @@ import pandas as pd
 
 import starlint
 from starlint.core.analysis.comparison import Cohort, compare_periods
+from starlint.core.analysis.subjects import members_of
 from starlint.core.analysis.summary import Analysis
 from starlint.core.analysis.timeline import Timeline, theme_trends
 
@@ -54,8 +55,8 @@ def planted(
 ) -> dict[str, bool]:
     """Moves some of the reviews with one of the `labels` into ten days.
 
-    An incident is named rightly if that is the commonest label among all the reviews with its
-    theme or wording, or if its theme matches the label best, by F1.
+    A subject is the right one if that is the commonest label among all its reviews, or if it is
+    the theme that matches the label best, by F1. An incident's title has its name and its detail.
     """
     labelled = labels.index[labels == label]
     dates = timeline.records["date"]
@@ -70,12 +71,15 @@ def planted(
     dated = [each for each in found if max(abs(each.start - start), abs(each.end - end)) <= NEAR]
     groups = themes["review"].isin(labelled).groupby(themes["theme"])
     best = (groups.sum() / (groups.size() + len(labelled))).idxmax()
-    named = [
-        each
-        for each in dated
-        if each.name == best or label in labels[labels.index.isin(each.raising)].mode().tolist()
-    ]
-    return {"found": bool(found), "and dated": bool(dated), "and named": bool(named)}
+    lines = members_of(pd.concat([timeline.scores, timeline.parts]))
+
+    def is_right(subject: str, raising: pd.Index | pd.Series) -> bool:
+        return subject == best or label in labels[labels.index.isin(raising)].mode().tolist()
+
+    named = any(is_right(each.name, each.raising) for each in dated)
+    detailed = any(is_right(e.detail, lines["review"][lines["subject"] == e.detail]) for e in dated)
+    steps = {"found": bool(found), "and dated": bool(dated)}
+    return steps | {"and named": named or detailed, "without the detail": named}
 
 
 def main() -> None:

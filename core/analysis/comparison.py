@@ -14,7 +14,7 @@ from starlint.core.reviews import Scale
 from starlint.core.wording import day_name, scale_ends
 
 from .claims import Difference, compare_averages, compare_shares, settled
-from .incidents import wordings
+from .subjects import wordings
 
 OTHER_COMPLAINTS = "Other complaints"
 NO_COMPLAINT = "Ratings without a complaint"

@@ -6,11 +6,17 @@ from enum import StrEnum
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from .changes import Calendar
 from .significance import p_of_more
+from .subjects import (
+    MOST_COMPLAINTS,
+    SECOND_LEVEL,
+    WORDING_SURGE,
+    members_of,
+    sharper_subject,
+    wordings,
+)
 from .surges import LEAST_REVIEWS, RECENT, Surge, Window, find_surges, neighbourhood
 
 # Levels for a whole file. Overlapping windows and Chernoff's bound make the correction many times
@@ -19,21 +25,15 @@ _THEME_LEVEL = 0.4
 _PART_LEVEL = 0.05
 _WORDING_LEVEL = 0.4
 _VERSION_LEVEL = 0.003
-# For a further test of what has already stood out in the whole search.
-_SECOND_LEVEL = 0.001
 # For the test that an incident is over.
 _OVER_LEVEL = 0.05
 # Times the usual number. A large file has many smaller real swings.
 _THEME_SURGE = 2
-# Times the number that the window's complaints explain, as any word rises a little with them.
-_WORDING_SURGE = 4
 # A wording that a larger share of the other complaints has is everyday language.
 _EVERYDAY_SHARE = 0.08
-# Wordings are sought in this many of the latest complaints, which takes a few seconds.
-_MOST_COMPLAINTS = 30_000
 _MOST_WORDINGS = 10_000
-# Characters of a text that are searched for wordings. A complaint has named its subject by then.
-_READ = 600
+# In place of none, to say how steep a surge is.
+_LEAST_EXPECTED = 0.1
 
 
 class Status(StrEnum):
@@ -64,6 +64,8 @@ class Incident:
             against rating as the neighbouring days or the other versions did.
         version: The version that most of its reviews have, or "".
         in_version: Whether it was found in that version, and not in a window.
+        detail: A theme or part that rose with it and more steeply, and so says more; or "".
+        detail_reviews: How many of its `members` raise that.
     """
 
     name: str
@@ -80,6 +82,8 @@ class Incident:
     rating_change: float
     version: str = ""
     in_version: bool = False
+    detail: str = ""
+    detail_reviews: int = 0
 
     @property
     def excess(self) -> float:
@@ -97,7 +101,7 @@ def find_incidents(
         parts: The same for the themes' parts.
         versions: The version of each review that has one.
     """
-    calendar, subjects, ratings = Calendar(reviews["date"]), _members(themes), reviews["rating"]
+    calendar, subjects, ratings = Calendar(reviews["date"]), members_of(themes), reviews["rating"]
     found: list[Incident] = []
     surges = find_surges(calendar, parts, pd.Index(subjects["review"]), _PART_LEVEL, _THEME_SURGE)
     of_parts = _window_incidents(calendar, ratings, parts, surges, True)
@@ -111,62 +115,34 @@ def find_incidents(
     found = [replace(each, version=_main_version(each.members, versions)) for each in found]
     for incident in sorted(_version_incidents(reviews, subjects, versions), key=_strength):
         found += [] if _is_known(incident, found) else [incident]
+    lines, dates = pd.concat([subjects, parts], ignore_index=True), reviews["date"].dropna()
+    found = [_with_detail(each, found, lines, dates, versions) for each in found]
     return sorted(found, key=lambda each: (each.status == Status.OVER, -each.excess))
 
 
 def theme_incidents(calendar: Calendar, ratings: pd.Series, themes: pd.DataFrame) -> list[Incident]:
     """The incidents of `themes` in the windows of a `calendar`, given the reviews' `ratings`."""
-    themed = pd.Index(_members(themes)["review"])
+    themed = pd.Index(members_of(themes)["review"])
     surges = find_surges(calendar, themes, themed, _THEME_LEVEL, _THEME_SURGE)
     return list(_window_incidents(calendar, ratings, themes, surges, True))
 
 
-def telling_subject(
-    reviews: pd.DataFrame, themes: pd.DataFrame, inside: pd.Index, others: pd.Index
-) -> tuple[str, int]:
-    """The theme, or else the wording, that sets some reviews apart; and how many of them have it.
-
-    Args:
-        reviews: Each review's `text`.
-        themes: As for `find_incidents`.
-        inside: The records to describe.
-        others: Those to tell them from.
-    """
-    inside, others = (reviews.index.intersection(each) for each in (inside, others))
-    texts = reviews["text"][inside[:_MOST_COMPLAINTS].append(others[:_MOST_COMPLAINTS])]
-    for subjects, read in ((_members(themes), reviews.index), (wordings(texts), texts.index)):
-        groups = [read.intersection(each) for each in (inside, others)]
-        found, rest = (
-            subjects["subject"][subjects["review"].isin(g)].value_counts() for g in groups
-        )
-        found = found[found >= LEAST_REVIEWS]
-        rest, (size, other_size) = rest.reindex(found.index, fill_value=0), map(len, groups)
-        p_values = pd.Series(p_of_more(found, size, rest, other_size), found.index)
-        steep = found * other_size >= _WORDING_SURGE * rest * size
-        if len(telling := p_values[steep & (p_values * len(found) < _SECOND_LEVEL)]):
-            return str(telling.idxmin()), int(found[telling.idxmin()])
-    return "", 0
-
-
-def wordings(texts: pd.Series) -> pd.DataFrame:
-    """A line for each `review` and `subject` that its text has: a word, or two in a row."""
-    lowered = pc.utf8_lower(pa.array(texts.str.slice(0, _READ).to_numpy(object), pa.large_string()))
-    # Masks such as [phone number] are not the reviewer's words. In the scripts that have no
-    # spaces, each character stands for a word.
-    for pattern, new in ((r"\[[a-z -]+\]", " "), ("’", "'"), (r"[\p{Han}\p{Katakana}]", r" \0 ")):
-        lowered = pc.replace_substring_regex(lowered, pattern, new)
-    split = pc.split_pattern_regex(lowered, r"(?:^\pM+|[^\pL\pM']\pM*)+")
-    words = pc.list_flatten(split).to_pandas().astype("str").str.strip("'")
-    reviews = texts.index[pc.list_parent_indices(split).to_numpy()]
-    table = pd.DataFrame({"review": reviews, "subject": words})[words != ""]
-    following = table.shift(-1)
-    pairs = table.assign(subject=table["subject"] + " " + following["subject"])
-    table = pd.concat([table, pairs[following["review"] == table["review"]]])
-    return table.drop_duplicates(ignore_index=True)
-
-
-def _members(scores: pd.DataFrame) -> pd.DataFrame:
-    return scores[scores["score"] >= 1]
+def _with_detail(
+    incident: Incident,
+    found: list[Incident],
+    lines: pd.DataFrame,
+    dates: pd.Series,
+    versions: pd.Series,
+) -> Incident:
+    """The `incident` with its sharper subject, unless that is one of the `found` at the time."""
+    inside = versions == incident.version
+    if not incident.in_version:
+        inside = dates.between(incident.start, incident.end + pd.Timedelta(days=1), "left")
+    steepness = len(incident.members) / max(incident.expected, _LEAST_EXPECTED)
+    name, count = sharper_subject(incident.name, incident.members, steepness, lines, inside)
+    if any(each.name == name and each.members.isin(incident.members).any() for each in found):
+        return incident
+    return replace(incident, detail=name, detail_reviews=count)
 
 
 def _strength(incident: Incident) -> tuple[float, int]:
@@ -191,7 +167,7 @@ def _window_incidents(
     is_theme: bool,
 ) -> Iterator[Incident]:
     for surge in surges:
-        lines = _members(scores[scores["subject"] == surge.subject])
+        lines = members_of(scores[scores["subject"] == surge.subject])
         raising = pd.Index(lines["review"][lines["review"].isin(calendar.day_of.index)])
         for window in surge.waves:
             if found := _in_window(surge, window, is_theme, raising, calendar, ratings):
@@ -216,7 +192,7 @@ def _in_window(
     near = slice(*neighbourhood(calendar.sizes, first, end))
     beside = (counts[near].sum(), sizes[near].sum())
     expected = size * max(counts.sum() / max(sizes.sum(), 1), beside[0] / max(beside[1], 1))
-    if found < _THEME_SURGE * expected or p_of_more(found, size, *beside) > _SECOND_LEVEL:
+    if found < _THEME_SURGE * expected or p_of_more(found, size, *beside) > SECOND_LEVEL:
         return None
     among, last = calendar.reviews_in(first, end), calendar.day(end - 1)
     after = slice(end, min((wave[0] for wave in surge.waves if wave[0] >= end), default=None))
@@ -261,7 +237,7 @@ def _wording_incidents(reviews: pd.DataFrame) -> Iterator[Incident]:
 
     A copied text counts once, as does one author's habit, and products' names not at all.
     """
-    latest = reviews.loc[reviews["complaint"], "date"].dropna().nlargest(_MOST_COMPLAINTS)
+    latest = reviews.loc[reviews["complaint"], "date"].dropna().nlargest(MOST_COMPLAINTS)
     if latest.empty:
         return
     words = wordings(reviews["text"][latest.index[::-1]].drop_duplicates())
@@ -269,15 +245,15 @@ def _wording_incidents(reviews: pd.DataFrame) -> Iterator[Incident]:
     words = words[~words["subject"].isin(products["subject"].unique())]
     words = words[~words.assign(review=words["review"].map(reviews["author"])).duplicated()]
     dates = reviews["date"]
-    calendar = Calendar(dates[dates >= latest.min()] if len(latest) == _MOST_COMPLAINTS else dates)
+    calendar = Calendar(dates[dates >= latest.min()] if len(latest) == MOST_COMPLAINTS else dates)
     lengths = words["review"].value_counts()
     days = dates[lengths.index].dt.normalize()
     words = words.assign(score=1)
-    surges = find_surges(calendar, words, pd.Index([]), _WORDING_LEVEL, _WORDING_SURGE)
+    surges = find_surges(calendar, words, pd.Index([]), _WORDING_LEVEL, WORDING_SURGE)
     for incident in _window_incidents(calendar, reviews["rating"], words, surges, False):
         inside, found = days.between(incident.start, incident.end), len(incident.members)
         rest = len(incident.raising) - found
-        steep = found * lengths[~inside].sum() >= _WORDING_SURGE * rest * lengths[inside].sum()
+        steep = found * lengths[~inside].sum() >= WORDING_SURGE * rest * lengths[inside].sum()
         if steep and rest <= _EVERYDAY_SHARE * (~inside).sum():
             yield incident
 

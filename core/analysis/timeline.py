@@ -12,10 +12,11 @@ from starlint.core.reviews import Scale
 
 from .changes import Calendar, between, change_points
 from .claims import Difference, Outcome, compare_averages, compare_shares, settled
-from .incidents import Incident, Status, find_incidents, telling_subject, theme_incidents
+from .incidents import Incident, Status, find_incidents, theme_incidents
+from .subjects import telling_subject
 
 INCIDENT_COLUMNS = [
-    *("start", "end", "name", "reviews", "expected", "rating_change", "version", "status")
+    *("start", "end", "name", "reviews", "expected", "rating_change", "version", "status", "detail")
 ]
 PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 # As many bars as a chart of half a page holds.
@@ -119,7 +120,7 @@ class Timeline:
             (
                 *("" if pd.isna(day) else f"{day:%Y-%m-%d}" for day in (each.start, each.end)),
                 *(each.name, len(each.members), round(each.expected, 1)),
-                *(round(each.rating_change, 3), each.version, each.status.value),
+                *(round(each.rating_change, 3), each.version, each.status.value, each.detail),
             )
             for each in self.incidents
         ]

@@ -104,7 +104,8 @@ def _(spell: BusySpell) -> str:
 
 
 def incident_title(incident: Incident) -> str:
-    return f"“{incident.name}”" if incident.is_theme else f"The wording “{incident.name}”"
+    title = f"“{incident.name}”" if incident.is_theme else f"The wording “{incident.name}”"
+    return f"{title} (with “{incident.detail}”)" if incident.detail else title
 
 
 def incident_place(incident: Incident) -> str:
@@ -119,6 +120,8 @@ def incident_evidence(incident: Incident) -> str:
         f"{len(incident.members):,} of {counted(incident.among, 'review')}, against "
         f"{_expected(incident.expected)}."
     )
+    if incident.detail:
+        sentence += f" {incident.detail_reviews:,} of them also raise “{incident.detail}”."
     if abs(change := incident.rating_change) >= 0.005:
         whose = "that version's" if incident.in_version else "that period's"
         sentence += (

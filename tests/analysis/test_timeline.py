@@ -9,8 +9,8 @@ import pytest
 import starlint
 from starlint.core.analysis.claims import Outcome, compare_averages, compare_shares, settled
 from starlint.core.analysis.comparison import Cohort, compare_audits, compare_periods
-from starlint.core.analysis.incidents import wordings
 from starlint.core.analysis.significance import log_likelihood_ratio
+from starlint.core.analysis.subjects import wordings
 from starlint.core.analysis.surges import _as_coin
 from starlint.core.analysis.timeline import Timeline, theme_trends
 from starlint.core.cli.auditing import _parse_gate, _tripped
