@@ -43,6 +43,8 @@ _LOOSE = 0.26  # a cohesion
 _WISHFUL = 0.3  # of a keyword's passages are wishes, if it is part of their wording, as "option" is
 _WISH_WEIGHT = 0.5  # and it has this weight in their word model, which a subject has not
 _MISSPELT = 0.8  # how alike the spellings of "fraud" and "froud" are
+_MISSPELT_SHORT = 0.66  # and those of "app" and "aap"
+_RARE_WORD = 3.5  # on Zipf's scale
 _PENALTY = 3  # passages' worth of doubt about a keyword's own vector
 _TITLED = 0.2  # of a word's uses within a sentence; the brands of four files have 0.22 to 0.6
 _TITLED_NOUNS = 0.15  # of all words; more means that the language capitalises its nouns
@@ -149,7 +151,7 @@ def _choose(
     kept = (cohesion >= LEAST_COHESION + _BY_CHANCE / counts) & ~is_general & ~is_wording
     for at in np.flatnonzero(kept):
         commoner = words[is_general & (counts > 2 * counts[at])].tolist()
-        is_misspelt = any(get_close_matches(w, commoner, 1, _MISSPELT) for w in words[at].split())
+        is_misspelt = any(_is_slip(word, commoner, reader) for word in words[at].split())
         kept[at] = not is_misspelt and brands.isdisjoint(words[at].split())
     accompanied = uses[uses[:, kept].sum(axis=1) == 1].sum(axis=0) < _ONLY_KEYWORD * counts
     is_catch_all = accompanied & (counts >= _COMMON * len(uses)) & (cohesion < _LOOSE)
@@ -158,6 +160,13 @@ def _choose(
     context = unit(uses.T @ _other_passages(vectors, passages.texts.index))
     found = Keywords(words, uses > 0, unit(meanings + CONTEXT_WEIGHT * context))
     return found[kept & ~is_catch_all], words[is_catch_all & ~is_general]
+
+
+def _is_slip(word: str, others: list[str], reader: PassageReader) -> bool:
+    """Whether it is a misspelling of one of the `others`. One of three letters must be rare."""
+    is_rare = reader.language.is_english and zipf_frequency(word, "en") < _RARE_WORD
+    alike = _MISSPELT_SHORT if is_rare and len(word) == 3 else _MISSPELT
+    return bool(get_close_matches(word, others, 1, alike))
 
 
 def find_brands(passages: Passages) -> set[str]:

@@ -192,6 +192,8 @@ class Namer:
                 spelling = matches[0].string[matches[start].start() : matches[end - 1].end()]
                 if last in self._brands or _NOT_IN_A_NAME.search(spelling):
                     break
+                if last in words[start : end - 1] and " " in spelling:  # "Check in and check"
+                    break
                 if keywords.isdisjoint(words[start:end]):
                     continue
                 if last in keywords or self._may_end(words[end - 2] if end > 1 else "", last):
