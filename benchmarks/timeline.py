@@ -13,7 +13,7 @@ import pandas as pd
 
 import starlint
 from starlint.core.analysis.comparison import Cohort, compare_periods
-from starlint.core.analysis.subjects import members_of
+from starlint.core.analysis.subjects import members_of, wordings
 from starlint.core.analysis.summary import Analysis
 from starlint.core.analysis.timeline import Timeline, theme_trends
 
@@ -50,13 +50,17 @@ def false_claims(analysis: Analysis, random: np.random.Generator) -> dict[str, b
     }
 
 
+def complaint_wordings(timeline: Timeline) -> pd.DataFrame:
+    return wordings(timeline.reviews["text"][timeline.reviews["complaint"]])
+
+
 def planted(
     timeline: Timeline, labels: pd.Series, label: str, random: np.random.Generator, shuffle: bool
 ) -> dict[str, bool]:
     """Moves some of the reviews with one of the `labels` into ten days.
 
     A subject is the right one if that is the commonest label among all its reviews, or if it is
-    the theme that matches the label best, by F1. An incident's title has its name and its detail.
+    the theme that matches the label best, by F1. One in an incident's title must be right.
     """
     labelled = labels.index[labels == label]
     dates = timeline.records["date"]
@@ -73,13 +77,18 @@ def planted(
     best = (groups.sum() / (groups.size() + len(labelled))).idxmax()
     lines = members_of(pd.concat([timeline.scores, timeline.parts]))
 
-    def is_right(subject: str, raising: pd.Index | pd.Series) -> bool:
+    def is_right(subject: str) -> bool:
+        own = lines if (lines["subject"] == subject).any() else complaint_wordings(timeline)
+        raising = own["review"][own["subject"] == subject]
         return subject == best or label in labels[labels.index.isin(raising)].mode().tolist()
 
-    named = any(is_right(each.name, each.raising) for each in dated)
-    detailed = any(is_right(e.detail, lines["review"][lines["subject"] == e.detail]) for e in dated)
-    steps = {"found": bool(found), "and dated": bool(dated)}
-    return steps | {"and named": named or detailed, "without the detail": named}
+    return {
+        "found": bool(found),
+        "and dated": bool(dated),
+        "and named": any(is_right(name) for each in dated for name in (each.name, *each.also)),
+        "by the first subject": any(is_right(each.name) for each in dated),
+        "as one incident": len(found) == 1,
+    }
 
 
 def main() -> None:
@@ -88,7 +97,7 @@ def main() -> None:
     parser.add_argument("app_reviews", type=Path, help="its audit's folder")
     parser.add_argument("labels", type=Path, help="the labelled themes of apps_english")
     parser.add_argument("--files", type=int, default=100, help="shuffled files of each set")
-    parser.add_argument("--planted", type=int, default=60, help="planted files of each kind")
+    parser.add_argument("--planted", type=int, default=300, help="planted files of each kind")
     parser.add_argument("--tuning", action="store_true", help="use seeds that are not reported")
     arguments = parser.parse_args()
     offset = TUNING_SEEDS * arguments.tuning

@@ -14,17 +14,19 @@ from .subjects import (
     SECOND_LEVEL,
     WORDING_SURGE,
     members_of,
-    sharper_subject,
+    sharper_subjects,
     wordings,
 )
-from .surges import LEAST_REVIEWS, RECENT, Surge, Window, find_surges, neighbourhood
+from .surges import LEAST_REVIEWS, Surge, Window, find_surges, neighbourhood
 
 # Levels for a whole file. Overlapping windows and Chernoff's bound make the correction many times
 # too strict, so these were set on shuffled files (benchmarks/timeline.py --tuning).
-_THEME_LEVEL = 0.4
+_THEME_LEVEL = 0.3
 _PART_LEVEL = 0.05
 _WORDING_LEVEL = 0.4
 _VERSION_LEVEL = 0.003
+# An incident that reaches this near to the file's last day is going on.
+_RECENT = pd.Timedelta(days=14)
 # For the test that an incident is over.
 _OVER_LEVEL = 0.05
 # Times the usual number. A large file has many smaller real swings.
@@ -32,6 +34,14 @@ _THEME_SURGE = 2
 # A wording that a larger share of the other complaints has is everyday language.
 _EVERYDAY_SHARE = 0.08
 _MOST_WORDINGS = 10_000
+# Two incidents are one event if they share this much of the smaller one's reviews, and this much
+# of all the reviews in their days.
+_SHARED_REVIEWS = 0.2
+_SHARED_DAYS = 1 / 3
+# Over a longer time, different faults share their days and some reviews by chance.
+_LONGEST_EVENT = pd.Timedelta(days=45)
+# What a review with an incident's wording counts, beside the themes' scores.
+_WORDING_SCORE = 2.0
 # In place of none, to say how steep a surge is.
 _LEAST_EXPECTED = 0.1
 
@@ -64,8 +74,8 @@ class Incident:
             against rating as the neighbouring days or the other versions did.
         version: The version that most of its reviews have, or "".
         in_version: Whether it was found in that version, and not in a window.
-        detail: A theme or part that rose with it and more steeply, and so says more; or "".
-        detail_reviews: How many of its `members` raise that.
+        is_costly: Whether its `rating_change` is for the worse.
+        also: The subjects that surged with it. All its numbers are of the reviews with any of them.
     """
 
     name: str
@@ -82,8 +92,13 @@ class Incident:
     rating_change: float
     version: str = ""
     in_version: bool = False
-    detail: str = ""
-    detail_reviews: int = 0
+    is_costly: bool = True
+    also: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        """What its reviews raise."""
+        return " or ".join([self.name, *self.also])
 
     @property
     def excess(self) -> float:
@@ -112,11 +127,10 @@ def find_incidents(
         if not _is_known(incident, found):
             incident = _as_theme(incident, calendar, ratings, subjects) or incident
             found += [] if _is_known(incident, found) else [incident]
-    found = [replace(each, version=_main_version(each.members, versions)) for each in found]
+    events = _events(found, calendar, ratings, pd.concat([themes, parts], ignore_index=True))
+    found = [replace(each, version=_main_version(each.members, versions)) for each in events]
     for incident in sorted(_version_incidents(reviews, subjects, versions), key=_strength):
         found += [] if _is_known(incident, found) else [incident]
-    lines, dates = pd.concat([subjects, parts], ignore_index=True), reviews["date"].dropna()
-    found = [_with_detail(each, found, lines, dates, versions) for each in found]
     return sorted(found, key=lambda each: (each.status == Status.OVER, -each.excess))
 
 
@@ -127,22 +141,56 @@ def theme_incidents(calendar: Calendar, ratings: pd.Series, themes: pd.DataFrame
     return list(_window_incidents(calendar, ratings, themes, surges, True))
 
 
-def _with_detail(
-    incident: Incident,
-    found: list[Incident],
-    lines: pd.DataFrame,
-    dates: pd.Series,
-    versions: pd.Series,
-) -> Incident:
-    """The `incident` with its sharper subject, unless that is one of the `found` at the time."""
-    inside = versions == incident.version
-    if not incident.in_version:
-        inside = dates.between(incident.start, incident.end + pd.Timedelta(days=1), "left")
-    steepness = len(incident.members) / max(incident.expected, _LEAST_EXPECTED)
-    name, count = sharper_subject(incident.name, incident.members, steepness, lines, inside)
-    if any(each.name == name and each.members.isin(incident.members).any() for each in found):
-        return incident
-    return replace(incident, detail=name, detail_reviews=count)
+def _events(
+    found: list[Incident], calendar: Calendar, ratings: pd.Series, scores: pd.DataFrame
+) -> Iterator[Incident]:
+    """Joins the incidents that are sides of one event, and adds its sharpest further subject.
+
+    The event is searched for again as one subject, so all its reviews date it and count once.
+    """
+    left, lines = sorted(found, key=_strength), members_of(scores)
+    themed = pd.Index(lines["review"].unique())
+    while left:
+        lead, *left = left
+        if lead.end - lead.start > _LONGEST_EVENT:
+            yield lead
+            continue
+        sides = [each for each in left if _are_sides(lead, each, calendar)]
+        steepness = len(lead.members) / max(lead.expected, _LEAST_EXPECTED)
+        inside = _days_of(lead, calendar)
+        sharper = sharper_subjects(lead.name, lead.members, steepness, lines, inside)[:1]
+        names = list(dict.fromkeys([*(each.name for each in (lead, *sides)), *sharper]))
+        if len(names) > 1:
+            own = _as_one(scores, names, [each for each in (lead, *sides) if not each.is_theme])
+            surges = find_surges(calendar, own, themed, _THEME_LEVEL, _THEME_SURGE)
+            waves = _window_incidents(calendar, ratings, own, surges, lead.is_theme)
+            if event := next((each for each in waves if _are_sides(lead, each, calendar)), None):
+                lead = replace(event, also=tuple(names[1:]))
+                left = [each for each in left if each not in sides]
+        yield lead
+
+
+def _as_one(scores: pd.DataFrame, names: list[str], worded: list[Incident]) -> pd.DataFrame:
+    """Each review's best score for these subjects and wordings, under the first of the `names`."""
+    own = scores[scores["subject"].isin(names)].set_index("review")["score"]
+    own = pd.concat([own, *(pd.Series(_WORDING_SCORE, each.raising) for each in worded)])
+    best = own.groupby(level=0).max().rename_axis("review")
+    return best.reset_index(name="score").assign(subject=names[0])
+
+
+def _days_of(incident: Incident, calendar: Calendar) -> pd.Series:
+    """Whether each dated review is from the incident's days."""
+    first, last = calendar.days.searchsorted(np.array([incident.start, incident.end], "M8[D]"))
+    return calendar.day_of.between(first, last)
+
+
+def _are_sides(one: Incident, other: Incident, calendar: Calendar) -> bool:
+    """Whether two incidents have much the same days, and share some of their reviews."""
+    fewer = min(len(one.members), len(other.members))
+    if len(one.members.intersection(other.members)) < _SHARED_REVIEWS * fewer:
+        return False
+    days = _days_of(one, calendar), _days_of(other, calendar)
+    return bool((days[0] & days[1]).sum() >= _SHARED_DAYS * (days[0] | days[1]).sum())
 
 
 def _strength(incident: Incident) -> tuple[float, int]:
@@ -224,7 +272,7 @@ def _status(
     nearer_usual = since[0] * size < since[1] * (found + expected) / 2
     if nearer_usual and p_of_more(found, size, *since) < _OVER_LEVEL:
         return Status.OVER
-    return Status.ONGOING if quiet <= RECENT or (since[0] and not nearer_usual) else Status.UNKNOWN
+    return Status.ONGOING if quiet <= _RECENT or (since[0] and not nearer_usual) else Status.UNKNOWN
 
 
 def _rating_change(members: pd.Series, usual: pd.Series, expected: float, size: int) -> float:

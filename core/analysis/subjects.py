@@ -17,8 +17,10 @@ MOST_COMPLAINTS = 30_000
 """Wordings are sought in this many, which takes a few seconds."""
 # Characters of a text that are searched for wordings. A complaint has named its subject by then.
 _READ = 600
-# Of a detail's reviews must be the incident's own, or it is another event at the same time.
+# Of a sharper subject's reviews must be the incident's own, or it is another event of those days.
 _SHARED = 0.3
+# Times as steep as the incident. A part that is most of its theme rises no more than that.
+_SHARPER = 1.3
 
 
 def members_of(scores: pd.DataFrame) -> pd.DataFrame:
@@ -26,17 +28,17 @@ def members_of(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[scores["score"] >= 1]
 
 
-def sharper_subject(
+def sharper_subjects(
     name: str, members: pd.Index, steepness: float, lines: pd.DataFrame, inside: pd.Series
-) -> tuple[str, int]:
-    """What says more of a surge, as "Declined" does of "Card"; and how many `members` raise it.
+) -> list[str]:
+    """Those that say more of a surge, as "Declined" does of "Card". The surest is first.
 
     Args:
         name: The subject that surged.
         members: Its reviews in the surge.
-        steepness: How many times the expected number they are. The answer is steeper.
+        steepness: How many times the expected number they are. These are steeper.
         lines: Each `review` and `subject` that it raises.
-        inside: For each review that could be, whether it is in the surge's window or version.
+        inside: Whether each dated review is from the surge's days.
     """
     lines = lines[lines["review"].isin(inside.index)]
     within, own = inside[lines["review"]].to_numpy(), lines["review"].isin(members)
@@ -46,14 +48,12 @@ def sharper_subject(
     tally["p"] = p_of_more(tally["found"], size, tally["rest"], others)
     tally = tally[
         (tally["found"] >= LEAST_REVIEWS)
-        & (tally["found"] * others > steepness * tally["rest"] * size)
+        & (tally["found"] * others > _SHARPER * steepness * tally["rest"] * size)
         & (tally["own"] >= _SHARED * tally["found"])
         & (tally["p"] < SECOND_LEVEL)
     ]
-    for subject, count in tally.sort_values("p", kind="stable")["own"].items():
-        if _stems(str(subject)) - _stems(name):
-            return str(subject), int(count)
-    return "", 0
+    surest_first = tally.sort_values("p", kind="stable").index
+    return [subject for subject in surest_first if _stems(subject) - _stems(name)]
 
 
 def telling_subject(

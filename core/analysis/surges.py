@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
+from scipy.special import rel_entr
 
 from .changes import Calendar, Days, between
 from .significance import log_likelihood_ratio, p_of_more
@@ -19,8 +20,6 @@ Window = tuple[int, int]
 
 LEAST_REVIEWS = 5
 """A handful of reviews is an anecdote, however unlikely."""
-RECENT = pd.Timedelta(days=14)
-"""An incident that reaches this near to the file's last day is going on."""
 # A score of 1 makes a member, and one this high leaves no doubt.
 _SURE_SCORE = 2.5
 # What a review adds to its score for every subject by having some theme.
@@ -34,6 +33,10 @@ _SHARPER = 2
 _LONGEST = 150
 # In log-likelihood for each e-fold of length, so that a stray review doesn't stretch a window.
 _LENGTH_PENALTY = 2.0
+# Trouble brings reviews, so of two windows that fit alike the busier is likelier.
+_BUSY_WEIGHT = 0.3
+_BUSIEST = 10
+_DAYS_AROUND = 30
 # Of one subject. More are a level that swings.
 _MOST_WAVES = 4
 _MOST_SUBJECTS = 10_000
@@ -181,7 +184,7 @@ def _waves(
         sharp[sharp] = p_of_more(*np.array([found, size, rest, others])[:, sharp]) < _SHARP_LEVEL
         if inner := _best(tally, days, firsts[sharp], ends[sharp], _LONGEST):
             window = _fitted(tally, days, inner, length / _SHARPER)
-        elif length > _LONGEST - RECENT.days:  # It was cut short, and goes on.
+        elif length > _LONGEST / 2:  # It may be the worst of a rise that lasts.
             window = _fitted(tally, days, window, np.inf)
         waves[window] = float(margins[(firsts < window[1]) & (ends > window[0])].max(initial=0))
         tally = tally.without(window)
@@ -206,8 +209,19 @@ def _best(
     if not (allowed := (np.minimum(*ratios) > 0) & enough & (lengths <= longest)).any():
         return None
     merits = np.minimum(*ratios) - _LENGTH_PENALTY * np.log(lengths)
+    merits += _BUSY_WEIGHT * _busyness(sizes, days, firsts, ends).clip(max=_BUSIEST)
     at = np.argmax(np.where(allowed, merits, -np.inf))
     return int(firsts[at]), int(ends[at])
+
+
+def _busyness(sizes: np.ndarray, days: np.ndarray, firsts: Days, ends: Days) -> np.ndarray:
+    """The log-likelihood ratio of each window having more reviews a day than those around it."""
+    since = np.maximum(days[firsts] - _DAYS_AROUND, days[0])
+    until = np.minimum(days[ends - 1] + _DAYS_AROUND, days[-1]) + 1
+    size, around = between(sizes, firsts, ends), between(sizes, *days.searchsorted([since, until]))
+    expected = around * (days[ends - 1] + 1 - days[firsts]) / (until - since)
+    ratios = rel_entr(size, expected) + rel_entr(around - size, around - expected)
+    return np.where(size > expected, ratios, 0)
 
 
 def _fitted(tally: _Tally, days: np.ndarray, window: Window, longest: float) -> Window:

@@ -16,7 +16,7 @@ from .incidents import Incident, Status, find_incidents, theme_incidents
 from .subjects import telling_subject
 
 INCIDENT_COLUMNS = [
-    *("start", "end", "name", "reviews", "expected", "rating_change", "version", "status", "detail")
+    *("start", "end", "name", "reviews", "expected", "rating_change", "version", "status", "also")
 ]
 PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 # As many bars as a chart of half a page holds.
@@ -111,7 +111,9 @@ class Timeline:
 
     @cached_property
     def incidents(self) -> list[Incident]:
-        return find_incidents(self.reviews, self.scores, self.parts, self.versions)
+        found = find_incidents(self.reviews, self.scores, self.parts, self.versions)
+        better = self.scale.direction
+        return [replace(each, is_costly=each.rating_change * better < 0) for each in found]
 
     @property
     def incident_table(self) -> pd.DataFrame:
@@ -120,7 +122,12 @@ class Timeline:
             (
                 *("" if pd.isna(day) else f"{day:%Y-%m-%d}" for day in (each.start, each.end)),
                 *(each.name, len(each.members), round(each.expected, 1)),
-                *(round(each.rating_change, 3), each.version, each.status.value, each.detail),
+                *(
+                    round(each.rating_change, 3),
+                    each.version,
+                    each.status.value,
+                    "; ".join(each.also),
+                ),
             )
             for each in self.incidents
         ]
@@ -240,7 +247,7 @@ class Timeline:
     def subjects(self) -> list[str]:
         """What can be followed over time: the incidents' subjects, and then the other themes."""
         themes = self.themes["theme"].value_counts().index
-        return list(dict.fromkeys([*(incident.name for incident in self.incidents), *themes]))
+        return list(dict.fromkeys([*(incident.subject for incident in self.incidents), *themes]))
 
     def by_period(self, code: str, subject: str | None = None) -> pd.DataFrame:
         """Each period's `ratings`, their `average`, and the reviews `raising` a subject.
@@ -268,7 +275,7 @@ class Timeline:
         return records.intersection(self.reviews.index)
 
     def _raising(self, subject: str | None) -> pd.Index:
-        known = (incident.raising for incident in self.incidents if incident.name == subject)
+        known = (incident.raising for incident in self.incidents if incident.subject == subject)
         return next(known, pd.Index(self.themes.loc[self.themes["theme"] == subject, "review"]))
 
     def _period_count(self, code: str) -> int:

@@ -105,7 +105,8 @@ def _(spell: BusySpell) -> str:
 
 def incident_title(incident: Incident) -> str:
     title = f"“{incident.name}”" if incident.is_theme else f"The wording “{incident.name}”"
-    return f"{title} (with “{incident.detail}”)" if incident.detail else title
+    also = ", ".join(f"“{subject}”" for subject in incident.also)
+    return f"{title} (with {also})" if also else title
 
 
 def incident_place(incident: Incident) -> str:
@@ -120,9 +121,9 @@ def incident_evidence(incident: Incident) -> str:
         f"{len(incident.members):,} of {counted(incident.among, 'review')}, against "
         f"{_expected(incident.expected)}."
     )
-    if incident.detail:
-        sentence += f" {incident.detail_reviews:,} of them also raise “{incident.detail}”."
-    if abs(change := incident.rating_change) >= 0.005:
+    if not incident.is_costly:
+        sentence += " Their ratings are no worse than usual."
+    elif abs(change := incident.rating_change) >= 0.005:
         whose = "that version's" if incident.in_version else "that period's"
         sentence += (
             f" It {'lowered' if change < 0 else 'raised'} {whose} average by {abs(change):.2f}."
