@@ -298,9 +298,9 @@ def _split(theme: ShownTheme, name: str) -> list[tuple[pd.DataFrame, pd.DataFram
     own, others = parts[parts["part"] == name], parts[parts["part"] != name]
     leaves = lines.index.isin(own.index.difference(others.index))
     rest = lines.assign(score=lines["score"].mask(leaves, _NEAR_MISS))
-    near = theme.members.drop(own.index).assign(score=_NEAR_MISS, closeness=0.0)
-    part = pd.concat([closest_quoted(own.drop(columns="part")), near])
-    return [(rest, others), (part, own.iloc[:0])]
+    near = theme.members.drop(own.index).assign(score=_NEAR_MISS)
+    part = pd.concat([own.drop(columns="part"), near])
+    return [(closest_quoted(rest), others), (closest_quoted(part), own.iloc[:0])]
 
 
 def _named_apart(themes: Iterable[ShownTheme]) -> list[ShownTheme]:

@@ -43,7 +43,7 @@ def with_quotes(
     Without a `judge` none can be sure, and the likeliest are taken. So are the plainest wishes.
     """
     lines = lines.reset_index(drop=True)
-    if (asked := _candidates(lines, themes)).empty:
+    if not themes or (asked := _candidates(lines, themes)).empty:
         return lines
     is_wish = asked["theme"] == WISHES
     asked["odds"] = _odds(asked, reader).mask(is_wish, asked["closeness"])
@@ -72,7 +72,7 @@ def _candidates(lines: pd.DataFrame, themes: Sequence[Theme]) -> pd.DataFrame:
     about = [(t.key, "" if t.key == WISHES else t.name, t.kind == COMPLAINT) for t in themes]
     members = lines[(lines["part"] == "") & (lines["score"] >= 1)].astype({"theme": "str"})
     table = pd.DataFrame(about, columns=["theme", "name", "complains"]).set_index("theme")
-    members = members.join(table, on="theme", how="inner")
+    members = members[members["theme"].isin(table.index)].join(table, on="theme")
     members = members.sort_values("closeness", ascending=False, kind="stable")
     members = members.groupby("theme").head(_SEARCHED)
     shares = map(share_of_name, members["name"], members["passage"])

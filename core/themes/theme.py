@@ -70,8 +70,11 @@ class Theme:
 
 
 def closest_quoted(lines: pd.DataFrame) -> pd.DataFrame:
-    """One theme's `lines`, with the closest as its quotes. It is for those that no search made."""
-    places = lines["closeness"].where(lines["passage"] != "").rank(method="first", ascending=False)
+    """The `lines` of a theme that no search made, with its closest members as quotes if none is."""
+    closeness = lines["closeness"].where((lines["passage"] != "") & (lines["score"] >= 1))
+    if closeness.max() >= QUOTED:
+        return lines
+    places = closeness.rank(method="first", ascending=False)
     return lines.assign(closeness=lines["closeness"] + QUOTED * (places <= MOST_QUOTES))
 
 

@@ -94,6 +94,50 @@ def test_near_misses_and_other_complaints_bear_out_a_surge_that_members_alone_le
     assert (line.name, line.start) == ("Login", "2025-04-11") and line.end < "2025-04-25"
 
 
+def test_two_sides_of_one_event_are_one_incident_whose_reviews_count_once():
+    reviews = broken(year(), 100, 109, theme="")
+    hit = reviews.index[reviews["day"].between(100, 109) & (reviews.index % 5 < 3)]
+    found = timeline(reviews)
+    sides = {
+        "Crash": hit[hit % 5 < 2].append(hit[2:3]),
+        "Update": hit[hit % 5 == 2].append(hit[::6]),
+    }
+    lines = [pd.DataFrame({"review": each, "subject": name}) for name, each in sides.items()]
+    found = replace(found, scores=pd.concat(lines).assign(score=2.0))
+    (incident,) = found.incidents
+    assert (incident.name, incident.also, set(incident.members)) == ("Crash", ("Update",), set(hit))
+    assert "“Crash” (with “Update”) surged from 11 Apr to 20 Apr 2025: 30 of 50" in say(incident)
+    assert found.by_period("M", "Crash or Update")["raising"].sum() == 30
+
+
+def test_two_faults_of_the_same_days_in_other_reviews_stay_two():
+    reviews = broken(year(), 100, 109)
+    reviews.loc[reviews["day"].between(100, 109) & (reviews.index % 5 == 4), "theme"] = "Fees"
+    table = timeline(reviews).incident_table
+    assert table[["name", "also"]].to_numpy().tolist() == [["Login", ""], ["Fees", ""]]
+
+
+def test_a_rare_subject_that_rose_with_an_incident_is_named_beside_it():
+    found = timeline(reviews := broken(year(), 100, 109))
+    inside = found.scores["review"].map(reviews["day"]).between(100, 109)
+    part = pd.concat([found.scores[inside][::6], found.scores[~inside][::40]])
+    found = replace(found, parts=part.assign(subject="No code"))
+    assert found.incident_table[["name", "also"]].to_numpy().tolist() == [["Login", "No code"]]
+
+
+def test_a_rise_that_lasts_is_not_over_after_its_worst_months():
+    reviews, random = year(), np.random.default_rng(1)
+    chance = np.select([reviews["day"] < 200, reviews["day"] < 290], [0, 0.22], 0.12)
+    reviews.loc[random.random(len(reviews)) < chance, "theme"] = "Login"
+    assert timeline(reviews).incident_table["status"].tolist() == ["ongoing"]
+
+
+def test_a_fault_is_never_said_to_have_improved_the_rating():
+    reviews = broken(year(), 100, 109)
+    (incident,) = timeline(reviews.assign(rating=6 - reviews["rating"])).incidents
+    assert "no worse than usual" in say(incident) and "raised" not in say(incident)
+
+
 def test_scores_of_two_values_are_their_own_coin():
     scores = np.array([0.5] * 9 + [3.0])
     assert _as_coin(*((scores**power).mean() for power in (1, 2, 3))) == pytest.approx((0.5, 2.5))
@@ -117,9 +161,9 @@ def test_a_wording_that_is_no_theme_is_one_incident_and_copies_or_one_author_s_a
 
 
 def test_wordings_keep_each_script_s_words_whole_and_skip_masks():
-    texts = pd.Series(["Won’t open [phone number]", "पैसे नहीं", "闪退"], [3, 5, 8])
+    texts = pd.Series(["Won’t open [phone number]", "पैसे नहीं", "闪退", "❤️ ok ❤️"], [3, 5, 8, 9])
     found = wordings(texts).groupby("review")["subject"].agg(set)
-    assert found[3] == {"won't", "open", "won't open"}
+    assert found[3] == {"won't", "open", "won't open"} and found[9] == {"ok"}
     assert "पैसे नहीं" in found[5] and "闪 退" in found[8]
 
 

@@ -6,9 +6,10 @@ import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from starlint.core.themes.clauses import Cutter, passages_of
-from starlint.core.themes.counting import ThemeCounter
+from starlint.core.themes.counting import ThemeCounter, _having
 from starlint.core.themes.keywords import Keywords
 from starlint.core.themes.language import strange_shares
+from starlint.core.themes.linear import unit
 from starlint.core.themes.names import Namer
 from starlint.core.themes.reading import PassageReader
 from starlint.core.themes.theme import COMPLAINT, FOUND, Theme
@@ -101,3 +102,23 @@ def test_a_complaint_is_not_named_by_the_praise_that_opens_it():
 def test_what_people_cannot_do_is_not_named_as_an_order():
     complaints = ["When I open the app"] * 6 + ["It won't open"] * 2 + ["Can't even open"] * 2
     assert name_of("open", complaints).startswith(("Can't", "Won't"))
+
+
+def test_a_name_repeats_no_word():
+    complaints = ["Slow check in and check out"] * 8 + ["Check in and check"] * 8
+    assert words_of(name_of("check", complaints)).count("check") == 1
+
+
+def test_the_mark_that_ends_an_emoji_is_no_word():
+    assert words_of("Harika ❤️❤️ पैसे") == ["harika", "पैसे"]
+
+
+def test_a_keyword_s_stray_use_scores_below_a_typical_one():
+    typical = ["Customer service never answers", "Rude customer service", "Customer care is slow"]
+    stray = ["Bus service to the airport ends early"]
+    reader = read([*PRAISE, *HARSH, *((text, -0.9) for text in [*typical * 6, *stray * 2])])
+    passages = reader.sample.of_kind(COMPLAINT)
+    vectors = unit(passages.vectors - passages.origin)
+    weights = pd.Series(_having(reader, passages, vectors, ["service", "customer"]), passages.texts)
+    assert weights[weights > 0].mean() == pytest.approx(1)
+    assert 0 < weights[stray].max() < 0.7 * weights[typical[:2]].min()
