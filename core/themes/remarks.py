@@ -20,10 +20,11 @@ GOOD = (  # noqa: SIM905
     "works well; perfect; very happy; amazing; we enjoyed it; wonderful; my favourite; good idea; "
     "lovely; super; superb; so far so good"
 ).split("; ")
+# Without its article, "place" would take "location" for a remark too.
 NEUTRAL = (  # noqa: SIM905
     "it is ok; I don't know why; I bought it a month ago; we went there last night; "
     "after a few days; two months ago; I just bought it; I have used it for a week; ten days; "
-    "three weeks; for years; the reviews; I stayed here; app; product; place; hotel; restaurant; "
+    "three weeks; for years; the reviews; I stayed here; app; product; a place; hotel; restaurant; "
     "company; phone; this device; application; average; decent; overall; the first time; "
     "many times; again and again; yesterday; at first; very much; they said; does anyone know; "
     "something else; I tried it; it looked like; always; they should; at night; it is fair; "
