@@ -94,7 +94,7 @@ def _mark_events(
     whole = {"xref": "x", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     # Long incidents of several subjects would shade the whole chart.
     dated = (each for each in timeline.incidents if pd.notna(each.start))
-    shaded = [each for each in dated if each.name == subject or each.end - each.start < gap / 2]
+    shaded = [each for each in dated if each.subject == subject or each.end - each.start < gap / 2]
     for each in shaded[:_MOST_SHADED]:
         span = {"x0": each.start, "x1": each.end + _DAY, "fillcolor": _SHADE}
         figure.add_shape(type="rect", line={"width": 1, "color": _EDGE}, **span, **whole)
