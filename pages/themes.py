@@ -84,7 +84,7 @@ def draw_reading(name: str, others: list[str], detail: ThemeDetail) -> None:
     for rating, quote in detail.quotes:
         show_quote(f"Rated {rating}", quote)
     if not (detail.quotes or members.empty):
-        st.caption("No review says this plainly enough to quote. Read some in Triage.")
+        st.caption("No quote was found that surely shows this. Read its reviews in Triage.")
     if detail.timeline is not None:
         st.plotly_chart(charts.theme_over_time(detail.timeline), config={"displayModeBar": False})
     with st.container(horizontal=True, gap="xsmall"):
