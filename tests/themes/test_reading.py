@@ -5,9 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
 
+from starlint.core.models.checkpoint import find_checkpoint
+from starlint.core.models.vectors import sentence_vectors
+from starlint.core.progress import no_progress
+from starlint.core.settings import SENTENCE_ENCODER
+from starlint.core.themes import remarks
 from starlint.core.themes.clauses import Cutter, passages_of
 from starlint.core.themes.counting import ThemeCounter, _having
-from starlint.core.themes.keywords import Keywords
+from starlint.core.themes.keywords import Keywords, _is_slip
 from starlint.core.themes.language import strange_shares
 from starlint.core.themes.linear import unit
 from starlint.core.themes.names import Namer
@@ -122,3 +127,24 @@ def test_a_keyword_s_stray_use_scores_below_a_typical_one():
     weights = pd.Series(_having(reader, passages, vectors, ["service", "customer"]), passages.texts)
     assert weights[weights > 0].mean() == pytest.approx(1)
     assert 0 < weights[stray].max() < 0.7 * weights[typical[:2]].min()
+
+
+def test_a_theme_is_not_named_by_the_denial_of_its_subject():
+    reader = read([*PRAISE, *HARSH, *[("Not cheap", -0.9)] * 8, *[("Cheap plastic", -0.9)] * 6])
+    passages = reader.sample.of_kind(COMPLAINT)
+    uses = passages.texts.str.lower().str.contains("cheap").to_numpy()[:, np.newaxis]
+    group = Keywords(np.array(["cheap"]), uses, np.ones((1, 1)))
+    assert Namer(reader, passages, set()).theme(group, [group], set()).startswith("Cheap")
+
+
+@pytest.mark.parametrize(("word", "is_slip"), [("aap", True), ("froud", True), ("bed", False)])
+def test_a_short_word_is_a_misspelling_only_if_it_is_rare(word, is_slip):
+    assert _is_slip(word, ["app", "bad", "fraud"], read([*PRAISE, *HARSH])) == is_slip
+
+
+@pytest.mark.slow
+def test_no_general_remark_is_near_enough_to_swallow_a_hotel_s_location():
+    encode = sentence_vectors(find_checkpoint(SENTENCE_ENCODER))
+    texts = ["location", *remarks.BAD, *remarks.GOOD, *remarks.NEUTRAL]
+    location, *general = encode(texts, no_progress)["vectors"].astype(float)
+    assert (np.array(general) @ location).max() < 0.65
