@@ -31,8 +31,7 @@ from starlint.core.store.folder import (
 from starlint.core.store.masked import with_masks
 from starlint.core.store.results import SCORES, SUBJECTS, THEME_LIST, THEMES
 from starlint.core.themes.edits import ADD
-from starlint.core.themes.quotes import Judge
-from starlint.core.themes.theme import ADDED, COMPLAINT, GIVEN, KINDS, PRAISE, Embed, Theme
+from starlint.core.themes.theme import ADDED, COMPLAINT, GIVEN, KINDS, PRAISE, Embed, Judge, Theme
 from starlint.core.verdicts import themes as stored
 from starlint.core.verdicts.log import login_name
 

@@ -5,7 +5,7 @@ so a judge reads the likeliest. A theme gets no quote rather than a doubtful one
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
@@ -13,11 +13,8 @@ import pandas as pd
 from scipy.special import expit
 
 from .reading import COMPLAINT_PRIOR, PassageReader
-from .theme import COMPLAINT, MOST_QUOTES, QUOTED, SPECIFIC, VAGUE, WISHES, Theme
+from .theme import COMPLAINT, MOST_QUOTES, QUOTED, SPECIFIC, VAGUE, WISHES, Judge, Theme
 from .words import CANNOT, stem_of, words_of
-
-Judge = Callable[[list[str]], np.ndarray]
-"""Gives each passage's lean, from -1 for a complaint to 1 for praise."""
 
 # These add up to the log-odds that a quote shows its theme. They are rounded from a logistic
 # regression on 1,500 model-labelled quotes of seven files, none of them in benchmarks/themes.py.

@@ -13,9 +13,21 @@ from .edits import in_order
 from .keywords import GENERAL, Keywords, find_brands, find_keywords
 from .linear import summing, unit
 from .names import Namer
-from .quotes import Judge, with_quotes
+from .quotes import with_quotes
 from .reading import PassageReader, Passages
-from .theme import COMPLAINT, FOUND, KINDS, LINE_TYPES, NEW, SPECIFIC, VAGUE, WISHES, Embed, Theme
+from .theme import (
+    COMPLAINT,
+    FOUND,
+    KINDS,
+    LINE_TYPES,
+    NEW,
+    SPECIFIC,
+    VAGUE,
+    WISHES,
+    Embed,
+    Judge,
+    Theme,
+)
 from .wishes import SURE_WISH, WISH_THEME, wish_lines
 
 MOST_THEMES = 16

@@ -10,6 +10,8 @@ import pandas as pd
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 """Gives a sentence encoder's unit vector for each text."""
+Judge = Callable[[list[str]], np.ndarray]
+"""Gives each passage's lean, from -1 for a complaint to 1 for praise."""
 
 COMPLAINT, PRAISE = KINDS = "complaint", "praise"
 FOUND, NEW, GIVEN, ADDED = "found", "new", "given", "added"
