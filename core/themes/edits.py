@@ -172,8 +172,8 @@ class Themes:
     """The themes of one `kind` among those `shown`.
 
     Attributes:
-        members: `ShownThemes.members`, with each review's `rating`, and its `side` of the `scale`:
-            1 for the theme's own, 0 for the middle, and -1 for the other, where it is `hidden`.
+        members: `ShownThemes.members`, with each review's `rating`, and whether it is `hidden`
+            on the other side of the `scale` from the theme.
     """
 
     kind: str

@@ -41,10 +41,10 @@ class Language:
     negations: frozenset[str]
 
     @classmethod
-    def of(cls, passages: pd.Series, complains: np.ndarray) -> Self:
-        """Learns it from a file's `passages`, and whether each `complains`."""
+    def of(cls, passages: pd.Series, complains: np.ndarray, english: bool) -> Self:
+        """Learns it from a file's `passages`, whether each `complains`, and if it is `english`."""
         words = passages.map(words_of)
-        if is_english(passages):
+        if english:
             used = set(words.explode().dropna())
             negations = frozenset(filter(_ENGLISH_NEGATION.fullmatch, used))
             fillers = _ENGLISH_FILLERS | {word for word in used if "'" in word}

@@ -123,9 +123,10 @@ class PassageReader:
         self._tone = _tone_model(features, complains, praises, mild)
         self._mood = unit(vectors[complains].mean(axis=0) - vectors[praises].mean(axis=0))
         self.general = self.embed([*known, *remarks.NEUTRAL])
-        self.wishing = WishModel(self.vocabulary, is_english(own))
+        english = is_english(own)
+        self.wishing = WishModel(self.vocabulary, english)
         self.sample = self._passages(own, terms[len(known) :], reviews["lean"][own.index])
-        self.language = Language.of(own, self.sample.tones > 0)
+        self.language = Language.of(own, self.sample.tones > 0, english)
 
     def read(self, reviews: pd.DataFrame) -> Passages:
         """The passages of further `reviews`, which have a `text` and a `lean`."""

@@ -127,8 +127,8 @@ def with_members(shown: ShownThemes, kind: str, reviews: pd.DataFrame, scale: Sc
     """The `shown` themes of one `kind`, whose members get the `reviews`' ratings."""
     members = shown.members(kind).join(reviews["rating"], on="review")
     polarity = scale.side(members["rating"].to_numpy()) * scale.direction
-    side = -polarity if kind == COMPLAINT else polarity
-    return Themes(kind, shown, members.assign(side=side, hidden=side < 0), scale)
+    hidden = polarity > 0 if kind == COMPLAINT else polarity < 0
+    return Themes(kind, shown, members.assign(hidden=hidden), scale)
 
 
 def tidy_name(name: str) -> str:

@@ -15,7 +15,7 @@ from starlint.core.store.migrations.themes import convert_themes
 from starlint.core.store.results import OLD_THEME_VECTORS, OLD_THEMES, SUBJECTS
 from starlint.core.themes import search
 from starlint.core.themes.checks import estimate_count, learnt_scores, next_random
-from starlint.core.themes.language import Language
+from starlint.core.themes.language import Language, is_english
 from starlint.core.themes.listed import read_list
 from starlint.core.themes.words import words_of
 from starlint.core.verdicts.themes import inherit_themes, keep_list, shown_themes
@@ -300,7 +300,7 @@ def test_function_words_of_another_language_are_no_subject():
         " ".join(rng.permutation([*rng.choice(common, 12), rng.choice(subjects), *["ikke"] * bad]))
         for bad in complains.tolist()
     )
-    language = Language.of(passages, complains)
+    language = Language.of(passages, complains, is_english(passages))
     assert (language.is_english, language.negations) == (False, {"ikke"})
     assert {"jeg", "at", "det"} <= language.fillers
     # "Hold", a class at a gym, is a common word too, but far commoner here.
