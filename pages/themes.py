@@ -104,7 +104,7 @@ def draw_reading(name: str, others: list[str], detail: ThemeDetail) -> None:
             st.selectbox("Merge it into", others, index=None, key=f"merge-{name}")
             if len(detail.parts):
                 st.selectbox("Split off", detail.parts.index, index=None, key=f"split-{name}")
-            with st.container(horizontal=True):
+            with st.container(horizontal=True, horizontal_alignment="distribute"):
                 st.form_submit_button("Save", type="primary", on_click=save, args=(name,))
                 st.form_submit_button("Delete", on_click=rename, args=(name, ""))
 

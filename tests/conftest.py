@@ -1,6 +1,7 @@
 import hashlib
 import os
 import shutil
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -237,13 +238,31 @@ def browser():
 
 
 @pytest.fixture
-def tab(browser, dashboard):
-    """A new browser tab, in which `goto("/triage")` reaches the dashboard."""
-    with browser.new_context(
-        base_url=dashboard, viewport={"width": 1280, "height": 900}
-    ) as context:
-        context.set_default_timeout(60_000)
-        yield context.new_page()
+def new_tab(browser):
+    """Opens a tab in a browser of its own, in which `goto("/triage")` reaches the `address`."""
+    with ExitStack() as contexts:
+
+        def open_tab(address):
+            context = browser.new_context(base_url=address, viewport={"width": 1280, "height": 900})
+            contexts.enter_context(context).set_default_timeout(60_000)
+            tab = context.new_page()
+            # Streamlit shows a skeleton until a widget's code has loaded, and its neighbours then
+            # move. With this handler, every step waits until no skeleton is left.
+            tab.add_locator_handler(tab.get_by_test_id("stSkeleton").first, lambda: None)
+            return tab
+
+        yield open_tab
+
+
+@pytest.fixture
+def tab(new_tab, dashboard):
+    return new_tab(dashboard)
+
+
+@pytest.fixture
+def colleague(new_tab, dashboard):
+    """A second browser on the same dashboard."""
+    return new_tab(dashboard)
 
 
 def pytest_collection_modifyitems(items):

@@ -35,15 +35,14 @@ def test_a_name_survives_a_click_straight_into_the_sidebar(tab, shop, go):
     expect(tab.get_by_text("Auditing as Ana.")).to_be_visible()
 
 
-def test_two_blind_browsers_without_a_name_are_two_auditors(tab, browser, dashboard, shop):
-    with browser.new_context(base_url=dashboard) as other:
-        for each, key in ((tab, "k"), (other.new_page(), "u")):
-            each.goto(f"/triage?audit={shop.path.name}")
-            expect(each.locator(".card .review")).to_be_visible()
-            work_blind(each)
-            expect(each.locator(".card")).to_have_attribute("data-review", "0")
-            each.keyboard.press(key)
-            saved(each)
+def test_two_blind_browsers_without_a_name_are_two_auditors(tab, colleague, shop):
+    for each, key in ((tab, "k"), (colleague, "u")):
+        each.goto(f"/triage?audit={shop.path.name}")
+        expect(each.locator(".card .review")).to_be_visible()
+        work_blind(each)
+        expect(each.locator(".card")).to_have_attribute("data-review", "0")
+        each.keyboard.press(key)
+        saved(each)
     standing = standing_verdicts(shop)
     assert standing["verdict"].tolist() == ["right", "unclear"]
     tab.reload()

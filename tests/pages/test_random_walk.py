@@ -147,23 +147,20 @@ class Walker:
 
 
 @pytest.mark.slow
-def test_name_filters_list_and_verdicts_agree_after_every_step(
-    tab, browser, dashboard, make_audit, settle
-):
+def test_name_filters_list_and_verdicts_agree_after_every_step(tab, colleague, make_audit, settle):
     lines = [(rating, f"Day {day}", -1 if rating == 5 else 1) for day, rating in enumerate(RATINGS)]
     audit, verdicts, lots = make_audit(lines, product=PRODUCTS), {}, random.Random(SEED)
-    with browser.new_context(base_url=dashboard, viewport=tab.viewport_size) as other:
-        walkers = [
-            Walker(tab, audit, ["Ana Li", "ana  li", ""], verdicts, lots),
-            Walker(other.new_page(), audit, ["Bo", "BO", ""], verdicts, lots),
-        ]
-        for walker in walkers:
-            walker.follow_link()
-            walker.check(settle)
-        for _ in range(STEPS):
-            walker = lots.choice(walkers)
-            step = lots.choice(walker.steps())
-            print(walkers.index(walker), walker.place, step.__name__)
-            step()
-            walker.check(settle)
+    walkers = [
+        Walker(tab, audit, ["Ana Li", "ana  li", ""], verdicts, lots),
+        Walker(colleague, audit, ["Bo", "BO", ""], verdicts, lots),
+    ]
+    for walker in walkers:
+        walker.follow_link()
+        walker.check(settle)
+    for _ in range(STEPS):
+        walker = lots.choice(walkers)
+        step = lots.choice(walker.steps())
+        print(walkers.index(walker), walker.place, step.__name__)
+        step()
+        walker.check(settle)
     assert len({who for who, _ in verdicts}) > 1

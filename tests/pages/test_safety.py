@@ -3,7 +3,6 @@
 import http.client
 import socket
 import time
-from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -77,36 +76,35 @@ def test_an_audit_is_deleted_after_a_question(tab, make_audit):
 
 
 @pytest.mark.slow
-def test_ten_browsers_at_once_lose_no_verdict(browser, dashboard, make_audit, settle):
+def test_ten_browsers_at_once_lose_no_verdict(new_tab, dashboard, make_audit, settle):
     audit = make_audit(LINES)
-    with ExitStack() as contexts:
-        tabs = [contexts.enter_context(browser.new_context()).new_page() for _ in range(10)]
-        for number, tab in enumerate(tabs):
-            tab.goto(f"{dashboard}/triage?audit={audit.path.name}")
+    tabs = [new_tab(dashboard) for _ in range(10)]
+    for number, tab in enumerate(tabs):
+        tab.goto(f"/triage?audit={audit.path.name}")
+        expect(tab.locator(".card")).to_be_visible()
+        work_blind(tab)
+        tab.get_by_label("Your name", exact=True).fill(f"R{number}")
+        tab.keyboard.press("Escape")
+        expect(tab.get_by_text(f"Auditing as R{number}")).to_be_visible()
+    for checked in range(1, 4):
+        for tab in tabs:
+            settle(tab)
             expect(tab.locator(".card")).to_be_visible()
-            work_blind(tab)
-            tab.get_by_label("Your name", exact=True).fill(f"R{number}")
-            tab.keyboard.press("Escape")
-            expect(tab.get_by_text(f"Auditing as R{number}")).to_be_visible()
-        for checked in range(1, 4):
-            for tab in tabs:
-                settle(tab)
-                expect(tab.locator(".card")).to_be_visible()
-            for tab in tabs:
-                tab.keyboard.press("k")
-            for tab in tabs:
-                expect(tab.get_by_text(f"{checked} checked")).to_be_visible()
+        for tab in tabs:
+            tab.keyboard.press("k")
+        for tab in tabs:
+            expect(tab.get_by_text(f"{checked} checked")).to_be_visible()
     assert standing_verdicts(audit)["who"].value_counts().tolist() == [3] * 10
 
 
 @pytest.mark.slow
-def test_a_killed_server_keeps_its_verdicts_and_leaves_no_job_behind(browser, audit, settle):
-    with server.dashboard() as address, browser.new_context() as context:
-        tab, process = context.new_page(), serving(address)
-        tab.goto(f"{address}/triage?audit={audit.path.name}")
+def test_a_killed_server_keeps_its_verdicts_and_leaves_no_job_behind(new_tab, audit, settle):
+    with server.dashboard() as address:
+        tab, process = new_tab(address), serving(address)
+        tab.goto(f"/triage?audit={audit.path.name}")
         tab.get_by_role("button", name="Rating is right").click()
         expect(tab.get_by_text("Recorded")).to_be_visible()
-        tab.goto(f"{address}/report?audit={audit.path.name}")
+        tab.goto(f"/report?audit={audit.path.name}")
         tab.get_by_text("Give unread suspects").click()
         tab.get_by_role("button", name="Train and compare").click()
         expect(tab.get_by_role("button", name="Cancel")).to_be_visible()

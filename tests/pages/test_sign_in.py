@@ -72,14 +72,11 @@ def address(provider, tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, address):
-    contexts = []
-
+def visit(new_tab, address):
     def sign_in(email=None, at=address):
-        contexts.append(browser.new_context(base_url=at))
+        tab = new_tab(at)
         # The provider's own page asks the web for a style sheet.
-        contexts[-1].route(lambda url: "//127.0.0.1" not in url, lambda route: route.abort())
-        tab = contexts[-1].new_page()
+        tab.context.route(lambda url: "//127.0.0.1" not in url, lambda route: route.abort())
         if email:
             tab.goto("/")
             tab.get_by_role("button", name="Sign in").click()
@@ -88,9 +85,7 @@ def visit(browser, address):
             expect(tab.get_by_role("button", name="Sign out")).to_be_visible()
         return tab
 
-    yield sign_in
-    for context in contexts:
-        context.close()
+    return sign_in
 
 
 @pytest.fixture

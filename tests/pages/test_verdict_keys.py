@@ -103,7 +103,7 @@ def test_fast_keys_with_undos_never_run_out_of_cards(tab, shop):
 
 
 def test_name_blind_mode_and_filters_stay_with_the_browser_and_not_the_link(
-    tab, browser, shop, make_audit, go, settle
+    tab, colleague, shop, make_audit, go, settle
 ):
     another = make_audit([(5, "Fine", 1)])
     open_cards(tab, shop, name="Ann")
@@ -138,13 +138,11 @@ def test_name_blind_mode_and_filters_stay_with_the_browser_and_not_the_link(
     expect(tab.get_by_text("Every review in this list has a verdict")).to_be_visible()
     assert logged(shop, "review", "who") == [[60, "Ann"], [61, "Ann"], [62, "Ann"]]
 
-    with browser.new_context() as other:
-        colleague = other.new_page()
-        colleague.goto(link)
-        expect(colleague.get_by_text("Every review in this list has a verdict")).to_be_visible()
-        expect(colleague.get_by_label("Your name", exact=True)).to_have_value("")
-        colleague.keyboard.press("z")
-        expect(colleague.get_by_text("Nothing to undo")).to_be_visible()
+    colleague.goto(link)
+    expect(colleague.get_by_text("Every review in this list has a verdict")).to_be_visible()
+    expect(colleague.get_by_label("Your name", exact=True)).to_have_value("")
+    colleague.keyboard.press("z")
+    expect(colleague.get_by_text("Nothing to undo")).to_be_visible()
     assert "Ann" not in link and len(current_verdicts(shop)) == 3
 
 
@@ -206,20 +204,16 @@ def test_a_list_filtered_by_the_users_column_takes_new_causes_and_downloads(tab,
     ]
 
 
-def test_two_people_share_the_sample_and_summary_gives_the_same_interval(
-    tab, browser, dashboard, shop, go
-):
+def test_two_people_share_the_sample_and_summary_gives_the_same_interval(tab, colleague, shop, go):
     plan_sample(shop, 25)
     open_cards(tab, shop, "estimate", name="Ann")
     expect(tab.get_by_text("The text suggests")).to_have_count(0)
-    with browser.new_context(base_url=dashboard) as other:
-        colleague = other.new_page()
-        open_cards(colleague, shop, "estimate", name="Bo")
-        for _ in range(6):
-            assert shown(tab) != shown(colleague)
-            for each in (tab, colleague):
-                each.keyboard.press("k")
-                saved(each)
+    open_cards(colleague, shop, "estimate", name="Bo")
+    for _ in range(6):
+        assert shown(tab) != shown(colleague)
+        for each in (tab, colleague):
+            each.keyboard.press("k")
+            saved(each)
     given = shop.records()["rating"][shown(tab)]
     # With no answer meanwhile, Ann's cards end with the one that Bo has read since she got them.
     held = []
