@@ -1,6 +1,6 @@
 """False claims in files with shuffled dates and groups, and planted incidents that are found.
 
-It needs a finished audit of apps_english and one of app_reviews, and runs no model.
+It needs finished audits of apps_english, app_reviews and apps_turkish, and runs no model.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from starlint.core.analysis.summary import Analysis
 from starlint.core.analysis.timeline import Timeline, theme_trends
 
 MOVED, DAYS, NEAR = 25, 10, pd.Timedelta(days=7)
+SHORTEST_REACH = 0.1
 # The levels in core/analysis were set on seeds from this one on. Those below it are reported.
 TUNING_SEEDS = 10_000
 
@@ -33,19 +34,36 @@ def with_dates(timeline: Timeline, dates: pd.Series, random: np.random.Generator
     return replace(timeline, records=records, reviews=reviews, versions=versions)
 
 
-def false_claims(analysis: Analysis, random: np.random.Generator) -> dict[str, bool]:
-    dates = shuffled(analysis.timeline.records["date"], random)
+def in_any_order(records: pd.DataFrame, random: np.random.Generator) -> pd.Series:
+    return shuffled(records["date"], random)
+
+
+def latest_of_each(records: pd.DataFrame, random: np.random.Generator) -> pd.Series:
+    """Shuffled dates that reach back less far for some products, as in an export of each one's
+    latest reviews.
+    """
+    dates, products = in_any_order(records, random), records["product"].unique()
+    reaches = pd.Series(
+        np.geomspace(1, SHORTEST_REACH, len(products)), random.permutation(products)
+    )
+    return dates.max() - (dates.max() - dates) * records["product"].map(reaches)
+
+
+def false_claims(
+    analysis: Analysis, dates: pd.Series, random: np.random.Generator
+) -> dict[str, bool]:
+    """Whether each kind of claim is made with these `dates`, and not put down to the mix."""
     timeline, names = with_dates(analysis.timeline, dates, random), analysis.themes["name"].tolist()
-    members = analysis.theme_members
-    whole = Cohort("", analysis.scale, analysis.reviews, timeline.records["rating"], names, members)
+    rated = timeline.records["rating"], timeline.records["product"]
+    whole = Cohort("", analysis.scale, analysis.reviews, *rated, names, analysis.theme_members)
     figures, themes = compare_periods(whole, dates, timeline.strongest_day).claims
-    trends = theme_trends(timeline.scores, timeline.reviews["date"].dropna(), pd.Index(names))
+    trends = theme_trends(timeline.scores, timeline.reviews, pd.Index(names))
     groupings = [analysis.grouped(by, shuffled(v, random)) for by, v in analysis.labels.items()]
     return {
         "incident": bool(timeline.incidents),
-        "step": bool(timeline.steps),
+        "step": any(not step.difference.by_mix for step in timeline.steps),
         "trend": bool(set(trends) - {"steady", "unclear"}),
-        "compare": any(claim.stands for claim in figures + themes),
+        "compare": any(claim.stands and not claim.by_mix for claim in figures + themes),
         "groups": any(len(grouping.notable) for grouping in groupings),
     }
 
@@ -95,18 +113,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("apps_english", type=Path, help="its audit's folder")
     parser.add_argument("app_reviews", type=Path, help="its audit's folder")
+    parser.add_argument("apps_turkish", type=Path, help="its audit's folder")
     parser.add_argument("labels", type=Path, help="the labelled themes of apps_english")
     parser.add_argument("--files", type=int, default=100, help="shuffled files of each set")
     parser.add_argument("--planted", type=int, default=300, help="planted files of each kind")
     parser.add_argument("--tuning", action="store_true", help="use seeds that are not reported")
     arguments = parser.parse_args()
     offset = TUNING_SEEDS * arguments.tuning
-    folders = (arguments.apps_english, arguments.app_reviews)
+    folders = (arguments.apps_english, arguments.app_reviews, arguments.apps_turkish)
     analyses = [found for folder in folders if (found := starlint.open_audit(folder).analysis())]
-    for folder, analysis in zip(folders, analyses, strict=True):
-        seeds = range(offset, offset + arguments.files)
-        claims = pd.DataFrame(false_claims(analysis, np.random.default_rng(s)) for s in seeds)
-        print(f"{folder.name}: {claims.any(axis=1).sum()} of {len(claims)} files have a claim")
+    for at, dating in (
+        (0, in_any_order),
+        (1, in_any_order),
+        (0, latest_of_each),
+        (2, latest_of_each),
+    ):
+        analysis, seeds = analyses[at], range(offset, offset + arguments.files)
+        claims = pd.DataFrame(
+            false_claims(analysis, dating(analysis.timeline.records, random), random)
+            for random in map(np.random.default_rng, seeds)
+        )
+        print(f"{folders[at].name}, {dating.__name__}: {claims.any(axis=1).sum()} of {len(claims)}")
         print(claims.sum().to_dict())
 
     labels = pd.read_csv(arguments.labels).dropna()

@@ -54,6 +54,7 @@ class Difference:
         p_value: That of no difference, before allowing for other tests.
         margin: The largest difference that still counts as none.
         stands: Whether the test stands among all that were made with it. See `settled`.
+        by_mix: Whether the two sets are about different products, and that may be the cause.
     """
 
     subject: str
@@ -67,6 +68,7 @@ class Difference:
     p_value: float
     margin: float
     stands: bool = False
+    by_mix: bool = False
 
     @property
     def outcome(self) -> Outcome:

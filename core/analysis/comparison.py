@@ -14,6 +14,8 @@ from starlint.core.reviews import Scale
 from starlint.core.wording import day_name, scale_ends
 
 from .claims import Difference, compare_averages, compare_shares, settled
+from .mix import Mix
+from .significance import LEVEL
 from .subjects import wordings
 
 OTHER_COMPLAINTS = "Other complaints"
@@ -32,6 +34,7 @@ class Cohort:
     Attributes:
         reviews: Their lines of the `review_table`.
         ratings: Their period's ratings, those without a text too.
+        products: The product of each of the audit's records.
         themes: The audit's themes.
         members: A line for each `review` and `theme` that it raises, in the whole audit.
         sample: The records in which the themes were counted, if not in all.
@@ -41,6 +44,7 @@ class Cohort:
     scale: Scale
     reviews: pd.DataFrame
     ratings: pd.Series
+    products: pd.Series
     themes: list[str]
     members: pd.DataFrame
     sample: pd.Index | None = None
@@ -58,21 +62,19 @@ class Cohort:
         return {"published_average": self.ratings, "implied_average": implied}
 
     @cached_property
-    def counts(self) -> dict[str, int]:
-        """The reviews behind each figure that is a rate. They are counted as in Groups."""
+    def marked(self) -> dict[str, pd.Series]:
+        """Whether each review counts for each figure that is a rate, as in Groups."""
         flagged, polarity = self.reviews["flagged"], self.reviews["polarity"]
-        marks = {
+        return {
             "complaint_rate": self.reviews["complaint"],
             "mismatch_rate": flagged,
             "hidden_complaint_rate": flagged & (polarity > 0),
             "hidden_praise_rate": flagged & (polarity < 0),
         }
-        return {name: int(mark.sum()) for name, mark in marks.items()}
 
     @property
     def figures(self) -> dict[str, float]:
-        averages = {name: float(values.mean()) for name, values in self.averaged.items()}
-        return averages | {name: count / len(self.reviews) for name, count in self.counts.items()}
+        return {name: float(each.mean()) for name, each in (self.averaged | self.marked).items()}
 
     @cached_property
     def raising(self) -> pd.DataFrame:
@@ -80,8 +82,10 @@ class Cohort:
         return self.members[self.members["review"].isin(self.reviews.index)]
 
     @cached_property
-    def theme_counts(self) -> pd.Series:
-        return self.raising["theme"].value_counts().reindex(self.themes, fill_value=0)
+    def theme_marks(self) -> dict[str, pd.Series]:
+        """Whether each review raises each theme."""
+        lines, reviews = self.raising, self.reviews.index.to_series()
+        return {name: reviews.isin(lines["review"][lines["theme"] == name]) for name in self.themes}
 
     def losses(self, usual: float) -> pd.Series:
         """Split the gap between the average and `usual` among the themes, and what is in none.
@@ -105,45 +109,43 @@ class Cohort:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`fresh` is `new` without the reviews that `old` has too. Only those are tested."""
+    """`fresh` is `new` without the reviews that `old` has too. Only those are tested.
+
+    `are_rivals` says that two audits have no product in common, so that no mix is to blame.
+    """
 
     old: Cohort
     new: Cohort
     fresh: Cohort
+    are_rivals: bool = False
 
     @cached_property
     def claims(self) -> tuple[list[Difference], list[Difference]]:
         """`fresh` against `old`: in each figure, and in each theme. They are tested as one."""
         old, fresh = self.old, self.fresh
 
-        def shares(new: Cohort, old: Cohort, counts: str) -> list[Difference]:
-            return [
-                compare_shares(
-                    name, found, len(new.reviews), getattr(old, counts)[name], len(old.reviews)
-                )
-                for name, found in getattr(new, counts).items()
-            ]
+        def compared(new: dict[str, pd.Series], earlier: dict[str, pd.Series]) -> list[Difference]:
+            return [self._difference(name, values, earlier[name]) for name, values in new.items()]
 
-        figures = [
-            compare_averages(name, values, old.averaged[name], old.scale)
-            for name, values in fresh.averaged.items()
-        ] + shares(fresh, old, "counts")
-        themes = shares(fresh.themed, old.themed, "theme_counts")
+        figures = compared(fresh.averaged | fresh.marked, old.averaged | old.marked)
+        themes = compared(fresh.themed.theme_marks, old.themed.theme_marks)
         claims = settled(figures + themes)
         return claims[: len(figures)], claims[len(figures) :]
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each figure's `name`, its `old` and `new` values, `beyond_chance` and the `outcome`."""
+        """Each figure's `name`, `old` and `new` values, `beyond_chance`, `outcome` and `by_mix`."""
         table = pd.DataFrame({"old": self.old.figures, "new": self.new.figures})
         return _with_outcomes(table, self.claims[0])
 
     @cached_property
     def themes(self) -> pd.DataFrame:
         """The same for the share of each theme, the largest sure changes first."""
-        old, new = (c.themed.theme_counts / len(c.themed.reviews) for c in (self.old, self.new))
+        old, new = (pd.DataFrame(c.themed.theme_marks).mean() for c in (self.old, self.new))
         table = _with_outcomes(pd.DataFrame({"old": old, "new": new}), self.claims[1])
-        order = np.lexsort((-(table["new"] - table["old"]).abs(), ~table["beyond_chance"]))
+        order = np.lexsort(
+            (-(table["new"] - table["old"]).abs(), table["by_mix"], ~table["beyond_chance"])
+        )
         return table.iloc[order].reset_index(drop=True)
 
     @cached_property
@@ -154,6 +156,16 @@ class Comparison:
         return (self.new.losses(usual) - self.old.losses(usual)).sort_values(
             key=abs, ascending=False
         )
+
+    def _difference(self, name: str, new: pd.Series, old: pd.Series) -> Difference:
+        if new.dtype == bool:
+            claim = compare_shares(name, new.sum(), len(new), old.sum(), len(old))
+        else:
+            claim = compare_averages(name, new, old, self.old.scale)
+        if self.are_rivals or claim.p_value > LEVEL:
+            return claim
+        mix = Mix.of(self.fresh.products[new.index], self.old.products[old.index])
+        return replace(claim, by_mix=mix.explains(np.append(new, old)))
 
 
 def compare_audits(old: Cohort, new: Cohort, seen: np.ndarray) -> Comparison:
@@ -171,7 +183,7 @@ def compare_audits(old: Cohort, new: Cohort, seen: np.ndarray) -> Comparison:
         )
     old, new = _with_common_themes(old, new)
     fresh = new.only(new.reviews.index.difference(seen), new.name) if len(seen) else new
-    return Comparison(old, new, fresh)
+    return Comparison(old, new, fresh, not new.products.isin(old.products.unique()).any())
 
 
 def compare_periods(whole: Cohort, dates: pd.Series, since: date | None) -> Comparison:
@@ -250,4 +262,5 @@ def _recounted(texts: pd.Series, audit: int, members: pd.DataFrame) -> pd.DataFr
 def _with_outcomes(table: pd.DataFrame, claims: list[Difference]) -> pd.DataFrame:
     stands = np.array([claim.stands for claim in claims], bool)
     table = table.assign(beyond_chance=stands, outcome=[claim.outcome.value for claim in claims])
+    table["by_mix"] = stands & np.array([claim.by_mix for claim in claims], bool)
     return table.rename_axis("name").reset_index()

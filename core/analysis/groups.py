@@ -19,6 +19,7 @@ from .claims import (
     stand_out,
     testable,
 )
+from .mix import Mix
 from .significance import significant
 
 MONTH = "month"
@@ -127,6 +128,15 @@ class Grouping:
     @property
     def is_by_month(self) -> bool:
         return self.by == MONTH
+
+    @property
+    def may_follow_mix(self) -> bool:
+        """Whether the groups are months, and the notable ones have other products than the rest."""
+        if not self.is_by_month:
+            return False
+        months = self.labels[self.reviews.index].loc[lambda labels: labels != ""]
+        products = self.reviews["product"][months.index]
+        return Mix(products, months.isin(self.notable["group"])).differs
 
     def usual(self, rate: str) -> float:
         """One of the table's rates, over all groups."""

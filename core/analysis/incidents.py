@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .changes import Calendar
+from .mix import Mix
 from .significance import p_of_more
 from .subjects import (
     MOST_COMPLAINTS,
@@ -116,33 +117,35 @@ def find_incidents(
         parts: The same for the themes' parts.
         versions: The version of each review that has one.
     """
-    calendar, subjects, ratings = Calendar(reviews["date"]), members_of(themes), reviews["rating"]
+    calendar, subjects = Calendar(reviews["date"]), members_of(themes)
     found: list[Incident] = []
     surges = find_surges(calendar, parts, pd.Index(subjects["review"]), _PART_LEVEL, _THEME_SURGE)
-    of_parts = _window_incidents(calendar, ratings, parts, surges, True)
-    for incident in sorted([*theme_incidents(calendar, ratings, themes), *of_parts], key=_strength):
+    of_parts = _window_incidents(calendar, reviews, parts, surges, True)
+    for incident in sorted([*theme_incidents(calendar, reviews, themes), *of_parts], key=_strength):
         others = [each for each in found if each.name != incident.name]
         found += [] if _is_known(incident, others) else [incident]
     for incident in sorted(_wording_incidents(reviews), key=_strength):
         if not _is_known(incident, found):
-            incident = _as_theme(incident, calendar, ratings, subjects) or incident
+            incident = _as_theme(incident, calendar, reviews, subjects) or incident
             found += [] if _is_known(incident, found) else [incident]
-    events = _events(found, calendar, ratings, pd.concat([themes, parts], ignore_index=True))
+    events = _events(found, calendar, reviews, pd.concat([themes, parts], ignore_index=True))
     found = [replace(each, version=_main_version(each.members, versions)) for each in events]
     for incident in sorted(_version_incidents(reviews, subjects, versions), key=_strength):
         found += [] if _is_known(incident, found) else [incident]
     return sorted(found, key=lambda each: (each.status == Status.OVER, -each.excess))
 
 
-def theme_incidents(calendar: Calendar, ratings: pd.Series, themes: pd.DataFrame) -> list[Incident]:
-    """The incidents of `themes` in the windows of a `calendar`, given the reviews' `ratings`."""
+def theme_incidents(
+    calendar: Calendar, reviews: pd.DataFrame, themes: pd.DataFrame
+) -> list[Incident]:
+    """The incidents of `themes` in the windows of the `calendar` of some `reviews`."""
     themed = pd.Index(members_of(themes)["review"])
     surges = find_surges(calendar, themes, themed, _THEME_LEVEL, _THEME_SURGE)
-    return list(_window_incidents(calendar, ratings, themes, surges, True))
+    return list(_window_incidents(calendar, reviews, themes, surges, True))
 
 
 def _events(
-    found: list[Incident], calendar: Calendar, ratings: pd.Series, scores: pd.DataFrame
+    found: list[Incident], calendar: Calendar, reviews: pd.DataFrame, scores: pd.DataFrame
 ) -> Iterator[Incident]:
     """Joins the incidents that are sides of one event, and adds its sharpest further subject.
 
@@ -163,7 +166,7 @@ def _events(
         if len(names) > 1:
             own = _as_one(scores, names, [each for each in (lead, *sides) if not each.is_theme])
             surges = find_surges(calendar, own, themed, _THEME_LEVEL, _THEME_SURGE)
-            waves = _window_incidents(calendar, ratings, own, surges, lead.is_theme)
+            waves = _window_incidents(calendar, reviews, own, surges, lead.is_theme)
             if event := next((each for each in waves if _are_sides(lead, each, calendar)), None):
                 lead = replace(event, also=tuple(names[1:]))
                 left = [each for each in left if each not in sides]
@@ -209,7 +212,7 @@ def _is_known(incident: Incident, known: list[Incident]) -> bool:
 
 def _window_incidents(
     calendar: Calendar,
-    ratings: pd.Series,
+    reviews: pd.DataFrame,
     scores: pd.DataFrame,
     surges: Iterable[Surge],
     is_theme: bool,
@@ -218,7 +221,7 @@ def _window_incidents(
         lines = members_of(scores[scores["subject"] == surge.subject])
         raising = pd.Index(lines["review"][lines["review"].isin(calendar.day_of.index)])
         for window in surge.waves:
-            if found := _in_window(surge, window, is_theme, raising, calendar, ratings):
+            if found := _in_window(surge, window, is_theme, raising, calendar, reviews):
                 yield found
 
 
@@ -228,9 +231,9 @@ def _in_window(
     is_theme: bool,
     raising: pd.Index,
     calendar: Calendar,
-    ratings: pd.Series,
+    reviews: pd.DataFrame,
 ) -> Incident | None:
-    """The incident of the reviews `raising` a subject, unless its neighbours raise it as often."""
+    """The incident of the reviews `raising` a subject, unless neighbours or products explain it."""
     first, end = window
     counts = np.bincount(calendar.day_of[raising], minlength=len(calendar.days))
     sizes = calendar.sizes.copy()
@@ -240,14 +243,20 @@ def _in_window(
     near = slice(*neighbourhood(calendar.sizes, first, end))
     beside = (counts[near].sum(), sizes[near].sum())
     expected = size * max(counts.sum() / max(sizes.sum(), 1), beside[0] / max(beside[1], 1))
-    if found < _THEME_SURGE * expected or p_of_more(found, size, *beside) > SECOND_LEVEL:
+    if p_of_more(found, size, *beside) > SECOND_LEVEL:
         return None
     among, last = calendar.reviews_in(first, end), calendar.day(end - 1)
+    products = reviews["product"][calendar.day_of.index]
+    expected = _allowing_for_mix(expected, products, among, raising)
+    if found < _THEME_SURGE * expected:
+        return None
     after = slice(end, min((wave[0] for wave in surge.waves if wave[0] >= end), default=None))
     members, since = (
         raising[raising.isin(among)],
         (int(counts[after].sum()), int(sizes[after].sum())),
     )
+    status = _status(found, size, expected, since, calendar.day(-1) - last)
+    later = products[calendar.day_of.between(end, after.stop or np.inf, "left")]
     usual = calendar.reviews_in(int(near.start), int(near.stop)).difference(among)
     return Incident(
         surge.subject,
@@ -260,9 +269,30 @@ def _in_window(
         calendar.day(first),
         last,
         since,
-        _status(found, size, expected, since, calendar.day(-1) - last),
-        _rating_change(ratings[members], ratings[usual], expected, size),
+        _unless_by_mix(status, products[among], later, raising),
+        _rating_change(reviews["rating"][members], reviews["rating"][usual], expected, size),
     )
+
+
+def _allowing_for_mix(
+    expected: float, products: pd.Series, among: pd.Index, raising: pd.Index
+) -> float:
+    """The number expected `among` some reviews, given their `products`; infinite if those may be
+    the whole cause.
+    """
+    mix, marks = Mix(products, products.index.isin(among)), products.index.isin(raising)
+    if not mix.differs:
+        return expected
+    return np.inf if mix.explains(marks) else max(expected, mix.expected(marks))
+
+
+def _unless_by_mix(
+    status: Status, during: pd.Series, later: pd.Series, raising: pd.Index
+) -> Status:
+    """An incident is not shown to be over by `later` reviews of other products."""
+    marks = during.index.append(later.index).isin(raising)
+    ended_by_mix = status == Status.OVER and Mix.of(during, later).explains(marks)
+    return Status.UNKNOWN if ended_by_mix else status
 
 
 def _status(
@@ -298,7 +328,7 @@ def _wording_incidents(reviews: pd.DataFrame) -> Iterator[Incident]:
     days = dates[lengths.index].dt.normalize()
     words = words.assign(score=1)
     surges = find_surges(calendar, words, pd.Index([]), _WORDING_LEVEL, WORDING_SURGE)
-    for incident in _window_incidents(calendar, reviews["rating"], words, surges, False):
+    for incident in _window_incidents(calendar, reviews, words, surges, False):
         inside, found = days.between(incident.start, incident.end), len(incident.members)
         rest = len(incident.raising) - found
         steep = found * lengths[~inside].sum() >= WORDING_SURGE * rest * lengths[inside].sum()
@@ -307,7 +337,7 @@ def _wording_incidents(reviews: pd.DataFrame) -> Iterator[Incident]:
 
 
 def _as_theme(
-    incident: Incident, calendar: Calendar, ratings: pd.Series, subjects: pd.DataFrame
+    incident: Incident, calendar: Calendar, reviews: pd.DataFrame, subjects: pd.DataFrame
 ) -> Incident | None:
     """A wording's incident as that of the theme of most of its reviews, if that surged with it."""
     subjects = subjects[subjects["review"].isin(calendar.day_of.index)]
@@ -318,7 +348,7 @@ def _as_theme(
     raising = pd.Index(subjects.loc[subjects["subject"] == name, "review"])
     window = (int(days.min()), int(days.max()) + 1)
     found = _in_window(
-        Surge(name, {window: incident.strength}), window, True, raising, calendar, ratings
+        Surge(name, {window: incident.strength}), window, True, raising, calendar, reviews
     )
     # A wording that alone makes up the theme's surge, and is rare in it, is the sharper name.
     return found if found and found.excess > incident.excess else None
@@ -347,23 +377,27 @@ def _version_incidents(
         name, version = line.Index
         raising = pd.Index(subjects.loc[subjects["subject"] == name, "review"])
         among, usual = versions.index[versions == version], versions.index[versions != version]
-        members = raising[raising.isin(among)]
+        members, products = raising[raising.isin(among)], reviews["product"]
+        expected = _allowing_for_mix(line.expected, products[versions.index], among, raising)
+        if len(members) < _THEME_SURGE * expected:
+            continue
         start, end = dates[members].dt.normalize().agg(["min", "max"])
         later = dates.index[dates.dt.normalize() > end]
         since = (int(raising.isin(later).sum()), len(later))
+        status = _status(len(members), len(among), expected, since, dates.max() - end)
         yield Incident(
             name,
             True,
             raising,
             members,
             len(among),
-            float(line.expected),
+            float(expected),
             float(np.log(_VERSION_LEVEL / tried) - np.log(max(line.p, np.finfo(float).tiny))),
             start,
             end,
             since,
-            _status(len(members), len(among), line.expected, since, dates.max() - end),
-            _rating_change(ratings[members], ratings[usual], line.expected, len(among)),
+            _unless_by_mix(status, products[among], products[later], raising),
+            _rating_change(ratings[members], ratings[usual], expected, len(among)),
             str(version),
             in_version=True,
         )

@@ -13,6 +13,7 @@ from starlint.core.reviews import Scale
 from .changes import Calendar, between, change_points
 from .claims import Difference, Outcome, compare_averages, compare_shares, settled
 from .incidents import Incident, Status, find_incidents, theme_incidents
+from .mix import Mix
 from .subjects import telling_subject
 
 INCIDENT_COLUMNS = [
@@ -63,6 +64,7 @@ class BusySpell:
         difference: Their average against that of the days around them.
         about: The theme or wording that sets them apart, or "".
         raising: How many of them have it.
+        newcomers: How many are of products whose ratings begin within the days around them.
     """
 
     start: pd.Timestamp
@@ -72,6 +74,7 @@ class BusySpell:
     difference: Difference
     about: str
     raising: int
+    newcomers: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +83,7 @@ class Timeline:
 
     Attributes:
         scale: The file's scale.
-        records: The `date` and `rating` of every record that has a rating.
+        records: The `date`, `rating` and `product` of every record that has a rating.
         reviews: Each review's `date`, `rating`, masked `text` and `product`, whether it is a
             `complaint`, and a number for its `author`.
         themes: A line for each `review` and `theme` that it raises, the closest first.
@@ -135,7 +138,7 @@ class Timeline:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """The change points of the average, the strongest first."""
+        """The change points of the average, the strongest first, and those `by_mix` last."""
         if not self.has_dates:
             return []
         scale, calendar = self.scale, self.calendar
@@ -146,7 +149,7 @@ class Timeline:
             first, _, end = cuts[cuts.index(day) - 1 :][:3]
             claim = self._compare(calendar.reviews_in(day, end), calendar.reviews_in(first, day))
             steps.append(Step(calendar.day(day), replace(claim, stands=True)))
-        return steps
+        return sorted(steps, key=lambda step: step.difference.by_mix)
 
     @property
     def levels(self) -> pd.Series:
@@ -181,8 +184,8 @@ class Timeline:
             claim = self._compare(dates.index[dates >= day], dates.index[dates < day])
             return abs(claim.value - claim.reference) / (claim.high - claim.low)
 
-        if self.steps:
-            return max((step.day for step in self.steps), key=parting).date()
+        if days := [step.day for step in self.steps if not step.difference.by_mix]:
+            return max(days, key=parting).date()
         reviewed = self.reviews["date"]
         starts = (each.start.date() for each in self.incidents if each.start > reviewed.min())
         return next(starts, middle_day(reviewed))
@@ -214,9 +217,8 @@ class Timeline:
             others = calendar.reviews_in(before[at], after[at]).difference(inside)
             about = telling_subject(self.reviews, self.scores, inside, others)
             ends = calendar.day(first[at]), calendar.day(end[at] - 1)
-            spells.append(
-                BusySpell(*ends, inside, float(expected[at]), self._compare(inside, others), *about)
-            )
+            claim, newcomers = self._compare(inside, others), self._newcomers(inside, before[at])
+            spells.append(BusySpell(*ends, inside, float(expected[at]), claim, *about, newcomers))
             found = found[(end[found] < first[at]) | (first[found] > end[at])]
         return spells
 
@@ -274,6 +276,11 @@ class Timeline:
         """Those of the records that are reviews."""
         return records.intersection(self.reviews.index)
 
+    def _newcomers(self, records: pd.Index, day: int) -> int:
+        """How many of the records are of products without a rating up to a day of the calendar."""
+        products = self.records["product"]
+        return int((~products[records].isin(products[self.calendar.reviews_in(0, day + 1)])).sum())
+
     def _raising(self, subject: str | None) -> pd.Index:
         known = (incident.raising for incident in self.incidents if incident.subject == subject)
         return next(known, pd.Index(self.themes.loc[self.themes["theme"] == subject, "review"]))
@@ -282,11 +289,13 @@ class Timeline:
         return len(pd.period_range(*self.usual_span, freq=code))
 
     def _compare(self, records: pd.Index, others: pd.Index) -> Difference:
-        ratings = self.records["rating"]
-        return compare_averages("published_average", ratings[records], ratings[others], self.scale)
+        own, other = self.records.loc[records], self.records.loc[others]
+        claim = compare_averages("published_average", own["rating"], other["rating"], self.scale)
+        mix = Mix.of(own["product"], other["product"])
+        return replace(claim, by_mix=mix.explains(np.append(own["rating"], other["rating"])))
 
 
-def theme_trends(scores: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np.ndarray | str:
+def theme_trends(scores: pd.DataFrame, reviews: pd.DataFrame, names: pd.Index) -> np.ndarray | str:
     """Say of each theme whether it is rising, falling, steady or unclear, or has surged.
 
     A theme with an incident is rising until that is over. The others' shares of the later half of
@@ -294,10 +303,11 @@ def theme_trends(scores: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np.
 
     Args:
         scores: As `Timeline` has them.
-        dates: The date of each review that has one.
+        reviews: Each one's `date`, `rating` and `product`.
         names: The themes.
     """
-    if (middle := middle_day(dates)) is None:
+    reviews = reviews[["date", "rating", "product"]].dropna(subset="date")
+    if (middle := middle_day(dates := reviews["date"])) is None:
         return ""
     later, members = dates >= pd.Timestamp(middle), scores[scores["score"] >= 1]
     half = members["review"].map(later)
@@ -308,8 +318,12 @@ def theme_trends(scores: pd.DataFrame, dates: pd.Series, names: pd.Index) -> np.
             for name in names
         ]
     )
-    trends = {claim.subject: _TRENDS[claim.outcome] for claim in claims}
-    incidents = theme_incidents(Calendar(dates), pd.Series(np.nan, dates.index), scores)
+    trends, mix = {}, Mix(reviews["product"], later)
+    for claim in claims:
+        raising = members["review"][members["subject"] == claim.subject]
+        by_mix = claim.stands and mix.explains(reviews.index.isin(raising))
+        trends[claim.subject] = _TRENDS[Outcome.UNKNOWN if by_mix else claim.outcome]
+    incidents = theme_incidents(Calendar(dates), reviews, scores)
     for incident in sorted(incidents, key=lambda incident: incident.end):
         trends[incident.name] = "rising" if incident.status == Status.ONGOING else "surged"
     return np.array([trends[name] for name in names], str)

@@ -252,5 +252,6 @@ def _checked_findings(
 def _cohort(store: AuditFolder) -> Cohort:
     reviews = review_table(store.shown_queue(), current_verdicts(store), store.scale)
     themes = load_themes(store, reviews[["rating", "date"]])
-    ratings = store.records(["rating"])["rating"].dropna()
-    return Cohort(store.name, store.scale, reviews, ratings, themes.names, themes.members)
+    records = store.records(["rating", "product"])
+    rated = records["rating"].dropna(), records["product"]
+    return Cohort(store.name, store.scale, reviews, *rated, themes.names, themes.members)

@@ -26,7 +26,9 @@ def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
     versions = pd.Series(dtype="str")
     if column is not None:
         versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
-    records = audit.records(["date", "rating"]).dropna(subset="rating")
+    records = with_masks(audit, audit.records(["date", "rating", "product"])).dropna(
+        subset="rating"
+    )
     shown = shown_themes(audit)
     subjects = shown.members(COMPLAINT), shown.scores(COMPLAINT), shown.part_scores(COMPLAINT)
     return Timeline(audit.scale, records, reviews, *subjects, versions)

@@ -165,7 +165,8 @@ class Brief:
 
     def _change(self) -> Answer | None:
         timeline = self.analysis.timeline
-        incidents, steps = timeline.incidents, timeline.steps
+        incidents = timeline.incidents
+        steps = [step for step in timeline.steps if not step.difference.by_mix]
         if incidents and (incidents[0].status != Status.OVER or not steps):
             number, sentence = counted(len(incidents), "incident"), incident_headline(incidents[0])
         elif steps:
@@ -173,7 +174,8 @@ class Brief:
             past = f" {counted(len(incidents), 'incident')} came and went." * bool(incidents)
             sentence = say(steps[0]) + past
         elif timeline.has_dates and self.analysis.summary:
-            number, sentence = "Nothing sure", no_step(timeline)
+            number = "Nothing sure"
+            sentence = say(timeline.steps[0]) if timeline.steps else no_step(timeline)
         else:
             return None
         return Answer("What changed?", number, sentence, "Timeline", "timeline")

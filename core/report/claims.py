@@ -32,6 +32,7 @@ _TRENDS = {
 # In characters: a shorter quote says little, and a longer one is not read.
 QUOTE_LENGTHS = (25, 200)
 _QUOTES = 2
+_BY_MIX = ", perhaps only because the mix of products changed"
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def _(claim: Difference) -> str:
     was, now = (figure_text(value, claim.is_share) for value in (claim.reference, claim.value))
     if claim.stands:
         verb = "rose" if claim.outcome == Outcome.HIGHER else "fell"
-        return f"{title} {verb} from {was} to {now}{' of reviews' * claim.is_share}."
+        ending = " of reviews" * claim.is_share + _BY_MIX * claim.by_mix
+        return f"{title} {verb} from {was} to {now}{ending}."
     if claim.outcome == Outcome.SAME:
         margin = figure_text(claim.margin, claim.is_share)
         return f"{title} held, to within {margin}: {was}, then {now}."
@@ -82,7 +84,8 @@ def _(step: Step) -> str:
     verb = "rose" if claim.outcome == Outcome.HIGHER else "fell"
     return (
         f"Around {day_name(step.day)} the average {verb} from {claim.reference:.2f} "
-        f"({counted(claim.reference_size, 'rating')}) to {claim.value:.2f} ({claim.size:,})."
+        f"({counted(claim.reference_size, 'rating')}) to {claim.value:.2f} ({claim.size:,})"
+        f"{_BY_MIX * claim.by_mix}."
     )
 
 
@@ -94,12 +97,15 @@ def _(incident: Incident) -> str:
 @say.register
 def _(spell: BusySpell) -> str:
     claim = spell.difference
-    about = f"{spell.raising:,} of them speak of “{spell.about}”"
+    about = "No subject stands out in them"
+    if 2 * spell.newcomers > len(spell.records):
+        about = f"{spell.newcomers:,} of them are of products that are new to the file"
+    elif spell.about:
+        about = f"{spell.raising:,} of them speak of “{spell.about}”"
     return (
         f"{counted(len(spell.records), 'rating')} came {days_name(spell.start, spell.end)}, "
         f"against {_expected(spell.expected)}. Their average was {claim.value:.2f}, and that of "
-        f"the weeks around them {claim.reference:.2f}. "
-        f"{about if spell.about else 'No subject stands out in them'}."
+        f"the weeks around them {claim.reference:.2f}. {about}."
     )
 
 

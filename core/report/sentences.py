@@ -105,7 +105,8 @@ def grouping_sentence(grouping: Grouping) -> str:
     if len(themed := notable[notable["theme"] != ""]):
         group, theme = themed.iloc[0][["group", "theme"]]
         parts.append(f"“{theme}” stands out in {shortened(group, 40)}")
-    return f"By {by}: {'; '.join(parts)}."
+    mix = " Those months have another mix of products, which may be why." * grouping.may_follow_mix
+    return f"By {by}: {'; '.join(parts)}.{mix}"
 
 
 def grouping_basis(grouping: Grouping) -> str:
@@ -130,8 +131,9 @@ def comparison_sentence(comparison: Comparison) -> str:
         return "The later audit has no review that the earlier one lacks."
     (published, implied, *rates), themes = comparison.claims
     themes = sorted(themes, key=lambda claim: -abs(claim.value - claim.reference))
-    changed = [claim for claim in rates if claim.stands][:1]
-    changed += [claim for claim in themes if claim.stands][:_MOST_NAMED_THEMES]
+    changed = [claim for claim in rates if claim.stands and not claim.by_mix][:1]
+    changed += [claim for claim in themes if claim.stands and not claim.by_mix][:_MOST_NAMED_THEMES]
+    changed = changed or [claim for claim in (*rates, *themes) if claim.stands][:1]
     average = implied if implied.stands and not published.stands else published
     # An average that the file can't tell about comes first only if nothing else is known.
     first = [] if changed and average.outcome == Outcome.UNKNOWN else [average]
@@ -167,6 +169,7 @@ def comparison_figures(comparison: Comparison) -> pd.DataFrame:
     rates = table["name"].str.endswith("rate")
     texts = {key: list(map(figure_text, table[key], rates)) for key in ("old", "new")}
     titles, change = table["name"].map(FIGURE_TITLES), table["outcome"].map(_OUTCOMES)
+    change = change.mask(table["by_mix"], change.str[0] + " mix?")
     return pd.DataFrame({"title": titles, **texts, "change": change})
 
 

@@ -12,48 +12,10 @@ from starlint.core.analysis.comparison import Cohort, compare_audits, compare_pe
 from starlint.core.analysis.significance import log_likelihood_ratio
 from starlint.core.analysis.subjects import wordings
 from starlint.core.analysis.surges import _as_coin
-from starlint.core.analysis.timeline import Timeline, theme_trends
+from starlint.core.analysis.timeline import theme_trends
 from starlint.core.cli.auditing import _parse_gate, _tripped
 from starlint.core.report.claims import say, timeline_headline
-from starlint.core.reviews import Scale
-
-SCALE, START = Scale(1, 5), pd.Timestamp("2025-01-01")
-
-
-def year(seed=0):
-    """Five reviews a day. One in five complains, and a quarter of those of "Login"."""
-    random, days = np.random.default_rng(seed), np.repeat(np.arange(365), 5)
-    complaint = random.random(len(days)) < 0.2
-    words = random.choice([a + b for a in "abcdefgh" for b in "aeiou"], (len(days), 4))
-    return pd.DataFrame(
-        {
-            "day": days,
-            "rating": np.where(complaint, 1.0, 5.0),
-            "text": list(map(" ".join, words)),
-            "product": "",
-            "author": np.arange(len(days)),
-            "complaint": complaint,
-            "theme": np.where(complaint & (random.random(len(days)) < 0.25), "Login", ""),
-            "version": "",
-        }
-    )
-
-
-def broken(reviews, first, last, theme="Login", words=""):
-    """Three of each day's five reviews complain of one thing."""
-    hit = reviews["day"].between(first, last) & (reviews.index % 5 < 3)
-    reviews.loc[hit, ["rating", "complaint", "theme"]] = 1.0, True, theme
-    reviews.loc[hit, "text"] += words
-    return reviews
-
-
-def timeline(reviews):
-    reviews = reviews.assign(date=START + pd.to_timedelta(reviews["day"], "D"))
-    themes = reviews.query("theme != ''")["theme"].rename_axis("review").reset_index()
-    versions = reviews.query("version != ''")["version"]
-    scores = themes.rename(columns={"theme": "subject"}).assign(score=2.0)
-    records = reviews[["date", "rating"]]
-    return Timeline(SCALE, records, reviews, themes, scores, scores[:0], versions)
+from tests.analysis.histories import SCALE, START, broken, cohort, timeline, year
 
 
 def test_the_likelihood_ratio_by_hand():
@@ -146,10 +108,9 @@ def test_scores_of_two_values_are_their_own_coin():
 def test_two_waves_are_two_incidents_and_the_one_that_goes_on_is_first():
     found = timeline(broken(broken(year(), 40, 54), 355, 364))
     assert found.incident_table["status"].tolist() == ["ongoing", "over"]
-    dates, names = found.reviews["date"], pd.Index(["Login"])
-    assert theme_trends(found.scores, dates, names).tolist() == ["rising"]
-    earlier = dates[:1500]
-    assert theme_trends(found.scores, earlier, names).tolist() == ["surged"]
+    names = pd.Index(["Login"])
+    assert theme_trends(found.scores, found.reviews, names).tolist() == ["rising"]
+    assert theme_trends(found.scores, found.reviews[:1500], names).tolist() == ["surged"]
 
 
 def test_a_wording_that_is_no_theme_is_one_incident_and_copies_or_one_author_s_are_none():
@@ -217,7 +178,7 @@ def test_a_change_in_the_average_is_split_among_the_themes_by_hand():
     ratings = pd.Series([5.0, 5, 5, 1, 5, 1, 1, 3])
     reviews = pd.DataFrame({"rating": ratings, "complaint": ratings < 5})
     members = pd.DataFrame({"review": [3, 5, 6, 6], "theme": ["Fees", "Fees", "Fees", "Login"]})
-    whole = Cohort("", SCALE, reviews, ratings, ["Fees", "Login"], members)
+    whole = Cohort("", SCALE, reviews, ratings, pd.Series([""] * 8), ["Fees", "Login"], members)
     dates = pd.Series([START] * 4 + [START.replace(month=6)] * 4)
     parts = compare_periods(whole, dates, dates[4].date()).parts
     # Fees cost 4/4 before, and (4 + 2)/4 after. The average went from 4 to 2.5.
@@ -255,17 +216,15 @@ def test_an_audit_without_dates_has_no_gate_and_a_running_one_shows_no_count(mak
 
 
 def test_two_audits_themes_are_counted_alike_whatever_each_calls_them():
-    def cohort(seed, names, fault=0):
+    def audited(seed, names, fault=0):
         reviews = year(seed)
         reviews.loc[reviews.query("complaint and theme == ''").index[:fault], "theme"] = "Fees"
         reviews["text"] += reviews["theme"].map(
             {"Login": " locked out", "Fees": " so dear", "": ""}
         )
-        reviews = reviews.assign(probability=0, correction=0, flagged=False, polarity=1)
-        members = reviews["theme"].map(names).dropna().rename_axis("review").reset_index()
-        return Cohort("", SCALE, reviews, reviews["rating"], list(names.values()), members)
+        return cohort(reviews.assign(theme=reviews["theme"].map(names).fillna("")))
 
-    old, new = cohort(0, {"Login": "Login", "Fees": "Fees"}, 60), cohort(1, {"Login": "Access"})
+    old, new = audited(0, {"Login": "Login", "Fees": "Fees"}, 60), audited(1, {"Login": "Access"})
     themes = compare_audits(old, new, np.array([])).themes.set_index("name")
     assert themes["outcome"].to_dict() == {"Fees": "lower", "Access": "unknown"}
     assert themes.at["Access", "old"] == pytest.approx(0.05, abs=0.015)

@@ -24,7 +24,8 @@ MEANINGS = {
     "stands. Orange bars exceed the rest by more than chance explains, allowing for the "
     "number of groups. Click a bar to read its complaints.",
     "comparison": "A figure rose or fell if chance does not explain it, and held if the file "
-    "rules out all but a small change. Rates are of all reviews.",
+    "rules out all but a small change. “mix?” means that a change in the products "
+    "reviewed may explain it. Rates are of all reviews.",
     "parts": "The bars add up to the change in the average. A review with several themes is shared "
     "among them.",
     "fragility": "An attack makes small changes that a person would read past, such as typos, to a "
@@ -77,8 +78,8 @@ def theme_changes(themes: pd.DataFrame) -> go.Figure:
         )
         for cohort, name, colour in (("old", "Earlier", GREY), ("new", "Later", BLUE))
     ]
-    lines = themes[["name", "beyond_chance", "outcome"]].to_numpy()
-    labels = [row_label(name) + (_ARROWS[way] if moved else "") for name, moved, way in lines]
+    lines = themes[["name", "outcome", "by_mix"]].to_numpy()
+    labels = [row_label(name) + _ARROWS.get(way, "") + " mix?" * mix for name, way, mix in lines]
     figure = named_rows(bars, "Share of reviews", labels)
     return figure.update_xaxes(tickformat=".1~%", tickangle=0)
 
