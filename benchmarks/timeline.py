@@ -42,11 +42,11 @@ def latest_of_each(records: pd.DataFrame, random: np.random.Generator) -> pd.Ser
     """Shuffled dates that reach back less far for some products, as in an export of each one's
     latest reviews.
     """
-    dates, products = in_any_order(records, random), records["product"].unique()
+    dates, products = in_any_order(records, random), records["origin"].unique()
     reaches = pd.Series(
         np.geomspace(1, SHORTEST_REACH, len(products)), random.permutation(products)
     )
-    return dates.max() - (dates.max() - dates) * records["product"].map(reaches)
+    return dates.max() - (dates.max() - dates) * records["origin"].map(reaches)
 
 
 def false_claims(
@@ -54,10 +54,10 @@ def false_claims(
 ) -> dict[str, bool]:
     """Whether each kind of claim is made with these `dates`, and not put down to the mix."""
     timeline, names = with_dates(analysis.timeline, dates, random), analysis.themes["name"].tolist()
-    rated = timeline.records["rating"], timeline.records["product"]
+    rated = timeline.records["rating"], timeline.records["origin"]
     whole = Cohort("", analysis.scale, analysis.reviews, *rated, names, analysis.theme_members)
     figures, themes = compare_periods(whole, dates, timeline.strongest_day).claims
-    trends = theme_trends(timeline.scores, timeline.reviews, pd.Index(names))
+    trends = theme_trends(timeline.scores, timeline.reviews.dropna(subset="date"), pd.Index(names))
     groupings = [analysis.grouped(by, shuffled(v, random)) for by, v in analysis.labels.items()]
     return {
         "incident": bool(timeline.incidents),

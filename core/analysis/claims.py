@@ -54,7 +54,7 @@ class Difference:
         p_value: That of no difference, before allowing for other tests.
         margin: The largest difference that still counts as none.
         stands: Whether the test stands among all that were made with it. See `settled`.
-        by_mix: Whether the two sets are about different products, and that may be the cause.
+        by_mix: Whether the two sets differ in their origins, and that may be the cause.
     """
 
     subject: str

@@ -34,7 +34,7 @@ class Cohort:
     Attributes:
         reviews: Their lines of the `review_table`.
         ratings: Their period's ratings, those without a text too.
-        products: The product of each of the audit's records.
+        origins: The origin of each of the audit's records.
         themes: The audit's themes.
         members: A line for each `review` and `theme` that it raises, in the whole audit.
         sample: The records in which the themes were counted, if not in all.
@@ -44,7 +44,7 @@ class Cohort:
     scale: Scale
     reviews: pd.DataFrame
     ratings: pd.Series
-    products: pd.Series
+    origins: pd.Series
     themes: list[str]
     members: pd.DataFrame
     sample: pd.Index | None = None
@@ -111,7 +111,7 @@ class Cohort:
 class Comparison:
     """`fresh` is `new` without the reviews that `old` has too. Only those are tested.
 
-    `are_rivals` says that two audits have no product in common, so that no mix is to blame.
+    `are_rivals` says that two audits have no origin in common, so that no mix is to blame.
     """
 
     old: Cohort
@@ -164,7 +164,7 @@ class Comparison:
             claim = compare_averages(name, new, old, self.old.scale)
         if self.are_rivals or claim.p_value > LEVEL:
             return claim
-        mix = Mix.of(self.fresh.products[new.index], self.old.products[old.index])
+        mix = Mix.of(self.fresh.origins[new.index], self.old.origins[old.index])
         return replace(claim, by_mix=mix.explains(np.append(new, old)))
 
 
@@ -183,7 +183,7 @@ def compare_audits(old: Cohort, new: Cohort, seen: np.ndarray) -> Comparison:
         )
     old, new = _with_common_themes(old, new)
     fresh = new.only(new.reviews.index.difference(seen), new.name) if len(seen) else new
-    return Comparison(old, new, fresh, not new.products.isin(old.products.unique()).any())
+    return Comparison(old, new, fresh, not new.origins.isin(old.origins.unique()).any())
 
 
 def compare_periods(whole: Cohort, dates: pd.Series, since: date | None) -> Comparison:

@@ -77,6 +77,7 @@ class Grouping:
         reviews: The `review_table`.
         ratings: All the ratings, those without a text too.
         themes: A line for each `review` and `theme` that it raises.
+        origins: Each record's origin.
     """
 
     by: str
@@ -84,6 +85,7 @@ class Grouping:
     reviews: pd.DataFrame
     ratings: pd.Series
     themes: pd.DataFrame
+    origins: pd.Series
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -131,12 +133,11 @@ class Grouping:
 
     @property
     def may_follow_mix(self) -> bool:
-        """Whether the groups are months, and the notable ones have other products than the rest."""
+        """Whether the groups are months, and the notable ones have other origins than the rest."""
         if not self.is_by_month:
             return False
         months = self.labels[self.reviews.index].loc[lambda labels: labels != ""]
-        products = self.reviews["product"][months.index]
-        return Mix(products, months.isin(self.notable["group"])).differs
+        return Mix(self.origins[months.index], months.isin(self.notable["group"])).differs
 
     def usual(self, rate: str) -> float:
         """One of the table's rates, over all groups."""

@@ -233,7 +233,7 @@ def _in_window(
     calendar: Calendar,
     reviews: pd.DataFrame,
 ) -> Incident | None:
-    """The incident of the reviews `raising` a subject, unless neighbours or products explain it."""
+    """The incident of the reviews `raising` a subject, unless neighbours or origins explain it."""
     first, end = window
     counts = np.bincount(calendar.day_of[raising], minlength=len(calendar.days))
     sizes = calendar.sizes.copy()
@@ -246,8 +246,8 @@ def _in_window(
     if p_of_more(found, size, *beside) > SECOND_LEVEL:
         return None
     among, last = calendar.reviews_in(first, end), calendar.day(end - 1)
-    products = reviews["product"][calendar.day_of.index]
-    expected = _allowing_for_mix(expected, products, among, raising)
+    origins = reviews["origin"][calendar.day_of.index]
+    expected = _allowing_for_mix(expected, origins, among, raising)
     if found < _THEME_SURGE * expected:
         return None
     after = slice(end, min((wave[0] for wave in surge.waves if wave[0] >= end), default=None))
@@ -256,7 +256,7 @@ def _in_window(
         (int(counts[after].sum()), int(sizes[after].sum())),
     )
     status = _status(found, size, expected, since, calendar.day(-1) - last)
-    later = products[calendar.day_of.between(end, after.stop or np.inf, "left")]
+    later = origins[calendar.day_of.between(end, after.stop or np.inf, "left")]
     usual = calendar.reviews_in(int(near.start), int(near.stop)).difference(among)
     return Incident(
         surge.subject,
@@ -269,18 +269,16 @@ def _in_window(
         calendar.day(first),
         last,
         since,
-        _unless_by_mix(status, products[among], later, raising),
+        _unless_by_mix(status, origins[among], later, raising),
         _rating_change(reviews["rating"][members], reviews["rating"][usual], expected, size),
     )
 
 
 def _allowing_for_mix(
-    expected: float, products: pd.Series, among: pd.Index, raising: pd.Index
+    expected: float, origins: pd.Series, among: pd.Index, raising: pd.Index
 ) -> float:
-    """The number expected `among` some reviews, given their `products`; infinite if those may be
-    the whole cause.
-    """
-    mix, marks = Mix(products, products.index.isin(among)), products.index.isin(raising)
+    """The number expected `among` some reviews; infinite if their `origins` may explain all."""
+    mix, marks = Mix(origins, origins.index.isin(among)), origins.index.isin(raising)
     if not mix.differs:
         return expected
     return np.inf if mix.explains(marks) else max(expected, mix.expected(marks))
@@ -289,7 +287,7 @@ def _allowing_for_mix(
 def _unless_by_mix(
     status: Status, during: pd.Series, later: pd.Series, raising: pd.Index
 ) -> Status:
-    """An incident is not shown to be over by `later` reviews of other products."""
+    """An incident is not shown to be over by `later` reviews of other origins."""
     marks = during.index.append(later.index).isin(raising)
     ended_by_mix = status == Status.OVER and Mix.of(during, later).explains(marks)
     return Status.UNKNOWN if ended_by_mix else status
@@ -377,8 +375,8 @@ def _version_incidents(
         name, version = line.Index
         raising = pd.Index(subjects.loc[subjects["subject"] == name, "review"])
         among, usual = versions.index[versions == version], versions.index[versions != version]
-        members, products = raising[raising.isin(among)], reviews["product"]
-        expected = _allowing_for_mix(line.expected, products[versions.index], among, raising)
+        members, origins = raising[raising.isin(among)], reviews["origin"]
+        expected = _allowing_for_mix(line.expected, origins[versions.index], among, raising)
         if len(members) < _THEME_SURGE * expected:
             continue
         start, end = dates[members].dt.normalize().agg(["min", "max"])
@@ -396,7 +394,7 @@ def _version_incidents(
             start,
             end,
             since,
-            _unless_by_mix(status, products[among], products[later], raising),
+            _unless_by_mix(status, origins[among], origins[later], raising),
             _rating_change(ratings[members], ratings[usual], expected, len(among)),
             str(version),
             in_version=True,

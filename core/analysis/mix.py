@@ -1,4 +1,4 @@
-"""Tells a difference between two sets of reviews from one in the products that they are about.
+"""Tells a difference between two sets of reviews from one in their origins.
 
 An export of each product's latest reviews reaches back years for one and days for another. Its
 last days then seem to bring a surge of whatever the busiest product is known for.
@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from .significance import log_likelihood_ratio
 
-# The log-likelihood ratio at which a product's share differs between the sets; p is about 0.002.
+# The log-likelihood ratio at which an origin's share differs between the sets; p is about 0.002.
 _UNEVEN = 5.0
-# A difference is not the mix's if this share of its log-likelihood ratio is left within products,
+# A difference is not the mix's if this share of its log-likelihood ratio is left within origins,
 # or as much as the search for incidents asks. Set by benchmarks/timeline.py --tuning.
 _KEPT = 0.9
 _SURE = 12.0
@@ -23,32 +23,32 @@ _FACTORS = 1 + np.geomspace(1e-4, 1e3, 200)
 
 
 class Mix:
-    """The products of two sets of reviews. Those that both have alike count as one.
+    """The origins of two sets of reviews. Those that both have alike count as one.
 
     Args:
-        products: The product of each review of both sets. All `values` are in this order.
+        origins: The origin of each review of both sets. All `values` are in this order.
         inside: Whether each is in the set that a claim is about.
     """
 
-    def __init__(self, products: pd.Series, inside: ArrayLike) -> None:
+    def __init__(self, origins: pd.Series, inside: ArrayLike) -> None:
         self._inside = np.asarray(inside, bool)
-        codes = pd.factorize(products, use_na_sentinel=False)[0]
+        codes = pd.factorize(origins, use_na_sentinel=False)[0]
         own, other = np.bincount(codes, self._inside), np.bincount(codes, ~self._inside)
         uneven = log_likelihood_ratio(own, own.sum(), other, other.sum()) > _UNEVEN
         self._strata = (np.cumsum(uneven) * uneven)[codes]
 
     @classmethod
-    def of(cls, products: pd.Series, others: pd.Series) -> Self:
-        """That of two sets' products. All `values` are then the first's, and then the others'."""
-        both = pd.concat([products, others])
-        return cls(both, np.arange(len(both)) < len(products))
+    def of(cls, origins: pd.Series, others: pd.Series) -> Self:
+        """That of two sets' origins. All `values` are then the first's, and then the others'."""
+        both = pd.concat([origins, others])
+        return cls(both, np.arange(len(both)) < len(origins))
 
     @property
     def differs(self) -> bool:
         return bool(self._strata.any())
 
     def explains(self, values: ArrayLike) -> bool:
-        """Whether their difference in `values` fades when each product is held against itself."""
+        """Whether their difference in `values` fades when each origin is held against itself."""
         if not self.differs:
             return False
         numbers = np.asarray(values, float)
@@ -60,7 +60,7 @@ class Mix:
         return within < min(_KEPT * plain, _SURE)
 
     def expected(self, values: ArrayLike) -> float:
-        """The sum of the `values` inside, had each product been there as it is outside.
+        """The sum of the `values` inside, had each origin been there as it is outside.
 
         Outside, each is given one more review like all of its own, as it may have none.
         """

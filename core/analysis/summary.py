@@ -98,7 +98,8 @@ class Analysis:
 
     def grouped(self, by: str, labels: pd.Series) -> Grouping:
         """The reviews in the groups that `labels` gives each record, under the name `by`."""
-        return Grouping(by, labels, self.reviews, self.ratings["published"], self.theme_members)
+        ratings, origins = self.ratings["published"], self.timeline.records["origin"]
+        return Grouping(by, labels, self.reviews, ratings, self.theme_members, origins)
 
     @cached_property
     def products(self) -> pd.DataFrame:

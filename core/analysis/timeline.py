@@ -64,7 +64,7 @@ class BusySpell:
         difference: Their average against that of the days around them.
         about: The theme or wording that sets them apart, or "".
         raising: How many of them have it.
-        newcomers: How many are of products whose ratings begin within the days around them.
+        newcomers: How many have origins whose ratings begin within the days around them.
     """
 
     start: pd.Timestamp
@@ -83,9 +83,9 @@ class Timeline:
 
     Attributes:
         scale: The file's scale.
-        records: The `date`, `rating` and `product` of every record that has a rating.
-        reviews: Each review's `date`, `rating`, masked `text` and `product`, whether it is a
-            `complaint`, and a number for its `author`.
+        records: The `date`, `rating` and `origin` of every record that has a rating.
+        reviews: Each review's `date`, `rating`, `origin`, masked `text` and `product`, whether it
+            is a `complaint`, and a number for its `author`.
         themes: A line for each `review` and `theme` that it raises, the closest first.
         scores: Each `review`'s `score` for each theme, as its `subject`, with the near misses.
         parts: The same for the members of the themes' parts.
@@ -277,9 +277,9 @@ class Timeline:
         return records.intersection(self.reviews.index)
 
     def _newcomers(self, records: pd.Index, day: int) -> int:
-        """How many of the records are of products without a rating up to a day of the calendar."""
-        products = self.records["product"]
-        return int((~products[records].isin(products[self.calendar.reviews_in(0, day + 1)])).sum())
+        """How many of the records have origins without a rating up to a day of the calendar."""
+        origins = self.records["origin"]
+        return int((~origins[records].isin(origins[self.calendar.reviews_in(0, day + 1)])).sum())
 
     def _raising(self, subject: str | None) -> pd.Index:
         known = (incident.raising for incident in self.incidents if incident.subject == subject)
@@ -291,7 +291,7 @@ class Timeline:
     def _compare(self, records: pd.Index, others: pd.Index) -> Difference:
         own, other = self.records.loc[records], self.records.loc[others]
         claim = compare_averages("published_average", own["rating"], other["rating"], self.scale)
-        mix = Mix.of(own["product"], other["product"])
+        mix = Mix.of(own["origin"], other["origin"])
         return replace(claim, by_mix=mix.explains(np.append(own["rating"], other["rating"])))
 
 
@@ -303,10 +303,9 @@ def theme_trends(scores: pd.DataFrame, reviews: pd.DataFrame, names: pd.Index) -
 
     Args:
         scores: As `Timeline` has them.
-        reviews: Each one's `date`, `rating` and `product`.
+        reviews: The `date`, `rating` and `origin` of each that has a date.
         names: The themes.
     """
-    reviews = reviews[["date", "rating", "product"]].dropna(subset="date")
     if (middle := middle_day(dates := reviews["date"])) is None:
         return ""
     later, members = dates >= pd.Timestamp(middle), scores[scores["score"] >= 1]
@@ -318,7 +317,7 @@ def theme_trends(scores: pd.DataFrame, reviews: pd.DataFrame, names: pd.Index) -
             for name in names
         ]
     )
-    trends, mix = {}, Mix(reviews["product"], later)
+    trends, mix = {}, Mix(reviews["origin"], later)
     for claim in claims:
         raising = members["review"][members["subject"] == claim.subject]
         by_mix = claim.stands and mix.explains(reviews.index.isin(raising))

@@ -41,6 +41,7 @@ from starlint.core.reviews.ids import match_reviews
 from starlint.core.store.findings import load_findings
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.masked import masked_authors, masked_notes, with_masks
+from starlint.core.store.origins import record_origins
 from starlint.core.store.results import SCORES
 from starlint.core.themes.theme import PRAISE
 from starlint.core.verdicts import agreement as checked
@@ -252,6 +253,5 @@ def _checked_findings(
 def _cohort(store: AuditFolder) -> Cohort:
     reviews = review_table(store.shown_queue(), current_verdicts(store), store.scale)
     themes = load_themes(store, reviews[["rating", "date"]])
-    records = store.records(["rating", "product"])
-    rated = records["rating"].dropna(), records["product"]
+    rated = store.records(["rating"])["rating"].dropna(), record_origins(store)
     return Cohort(store.name, store.scale, reviews, *rated, themes.names, themes.members)

@@ -9,6 +9,7 @@ from starlint.core.export.spreadsheet import write_csv
 from starlint.core.store import files
 from starlint.core.store.folder import INCIDENTS_FILE, AuditFolder
 from starlint.core.store.masked import masked_original, with_masks
+from starlint.core.store.origins import record_origins
 from starlint.core.themes.theme import COMPLAINT
 from starlint.core.verdicts.themes import shown_themes
 
@@ -19,16 +20,15 @@ _MOST_OF_ONE_AUTHOR = 50
 def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
     """The timeline of an audit with this `queue`, in any order, with personal data masked."""
     column = version_column(audit.reading)
-    reviews = with_masks(audit, queue[["date", "rating", "text", "product"]])
+    origins = record_origins(audit)
+    reviews = with_masks(audit, queue[["date", "rating", "text", "product"]]).assign(origin=origins)
     # Until the queue is final, which reviews complain may yet change several times.
     complaint = is_complaint(queue, audit.scale) & (audit.summary() is not None)
     reviews = reviews.assign(complaint=complaint, author=_people(queue["author"])).sort_index()
     versions = pd.Series(dtype="str")
     if column is not None:
         versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
-    records = with_masks(audit, audit.records(["date", "rating", "product"])).dropna(
-        subset="rating"
-    )
+    records = audit.records(["date", "rating"]).assign(origin=origins).dropna(subset="rating")
     shown = shown_themes(audit)
     subjects = shown.members(COMPLAINT), shown.scores(COMPLAINT), shown.part_scores(COMPLAINT)
     return Timeline(audit.scale, records, reviews, *subjects, versions)

@@ -45,10 +45,10 @@ def lacks_any(audit: AuditFolder, themes: Sequence[Theme]) -> bool:
 
 def shard_counts(audit: AuditFolder, themes: Sequence[Theme]) -> pd.DataFrame:
     """A line for each of the `themes` in one shard. Edits would part it from the other shards."""
-    reviews, lines = audit.reviews()[["rating", "date", "product"]], audit.results.find(THEMES)
+    reviews, lines = audit.reviews()[["rating", "date"]], audit.results.find(THEMES)
     shown = apply_edits(themes, no_lines() if lines is None else lines, [], NO_CHECKS)
     table = pd.concat(
-        count_themes(with_members(shown, kind, reviews, audit.scale), reviews).assign(kind=kind)
+        count_themes(with_members(shown, kind, reviews, audit), reviews).assign(kind=kind)
         for kind in KINDS
     )
     return table[["kind", "name", *_ADDED]].assign(stars=table["impact"] * len(reviews))

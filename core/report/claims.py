@@ -32,7 +32,7 @@ _TRENDS = {
 # In characters: a shorter quote says little, and a longer one is not read.
 QUOTE_LENGTHS = (25, 200)
 _QUOTES = 2
-_BY_MIX = ", perhaps only because the mix of products changed"
+_BY_MIX = ", perhaps only because the mix of products or sources changed"
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _(spell: BusySpell) -> str:
     claim = spell.difference
     about = "No subject stands out in them"
     if 2 * spell.newcomers > len(spell.records):
-        about = f"{spell.newcomers:,} of them are of products that are new to the file"
+        about = f"{spell.newcomers:,} of them are of products or sources that are new to the file"
     elif spell.about:
         about = f"{spell.raising:,} of them speak of “{spell.about}”"
     return (

@@ -174,12 +174,14 @@ class Themes:
     Attributes:
         members: `ShownThemes.members`, with each review's `rating`, and whether it is `hidden`
             on the other side of the `scale` from the theme.
+        origins: Each record's origin, which a trend allows for.
     """
 
     kind: str
     shown: ShownThemes
     members: pd.DataFrame
     scale: Scale
+    origins: pd.Series
 
     @property
     def names(self) -> list[str]:

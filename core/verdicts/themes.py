@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from starlint.core.reviews import Scale
 from starlint.core.reviews.masking import masked
 from starlint.core.store import files
 from starlint.core.store.database import appending, now, select
 from starlint.core.store.folder import AuditFolder
+from starlint.core.store.origins import record_origins
 from starlint.core.store.results import THEME_LIST, THEMES
 from starlint.core.themes.edits import Edit, ShownThemes, Themes, apply_edits
 from starlint.core.themes.theme import COMPLAINT, FOUND, NEW, Theme, no_lines
@@ -120,15 +120,17 @@ def load_themes(
         reviews: All its reviews, with their `rating`.
         kind: "complaint" or "praise".
     """
-    return with_members(shown_themes(audit), kind, reviews, audit.scale)
+    return with_members(shown_themes(audit), kind, reviews, audit)
 
 
-def with_members(shown: ShownThemes, kind: str, reviews: pd.DataFrame, scale: Scale) -> Themes:
+def with_members(
+    shown: ShownThemes, kind: str, reviews: pd.DataFrame, audit: AuditFolder
+) -> Themes:
     """The `shown` themes of one `kind`, whose members get the `reviews`' ratings."""
-    members = shown.members(kind).join(reviews["rating"], on="review")
+    members, scale = shown.members(kind).join(reviews["rating"], on="review"), audit.scale
     polarity = scale.side(members["rating"].to_numpy()) * scale.direction
     hidden = polarity > 0 if kind == COMPLAINT else polarity < 0
-    return Themes(kind, shown, members.assign(hidden=hidden), scale)
+    return Themes(kind, shown, members.assign(hidden=hidden), scale, record_origins(audit))
 
 
 def tidy_name(name: str) -> str:

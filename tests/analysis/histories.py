@@ -39,10 +39,11 @@ def broken(reviews, first, last, theme="Login", words=""):
 
 def timeline(reviews):
     reviews = reviews.assign(date=START + pd.to_timedelta(reviews["day"], "D"))
+    reviews["origin"] = reviews["product"]
     themes = reviews.query("theme != ''")["theme"].rename_axis("review").reset_index()
     versions = reviews.query("version != ''")["version"]
     scores = themes.rename(columns={"theme": "subject"}).assign(score=2.0)
-    records = reviews[["date", "rating", "product"]]
+    records = reviews[["date", "rating", "origin"]]
     return Timeline(SCALE, records, reviews, themes, scores, scores[:0], versions)
 
 

@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import starlint
 from starlint.core.analysis.comparison import compare_audits, compare_periods
 from starlint.core.analysis.groups import MONTH, Grouping
 from starlint.core.analysis.mix import Mix
 from starlint.core.analysis.timeline import theme_trends
 from starlint.core.report import sentences
 from starlint.core.report.claims import say
-from tests.analysis.histories import broken, cohort, timeline, year
+from starlint.core.store.origins import _run_side_by_side
+from tests.analysis.histories import START, broken, cohort, timeline, year
 
-BY_MIX = "perhaps only because the mix of products changed"
+BY_MIX = "perhaps only because the mix of products or sources changed"
 
 
 def latest_of_two(seed=0, first=335, last=364):
@@ -49,7 +51,7 @@ def test_a_product_that_comes_in_late_brings_no_incident_or_trend(seed):
     assert theme_trends(found.scores, found.reviews, names)[0] == "unclear"
     assert found.steps and all(BY_MIX in say(step) for step in found.steps)
     new = (reviews["product"][found.spells[0].records] == "New").sum()
-    assert f"{new} of them are of products that are new to the file" in say(found.spells[0])
+    assert f"{new} of them are of products or sources that are new" in say(found.spells[0])
 
 
 def test_a_fault_and_a_step_within_a_product_are_still_found():
@@ -85,7 +87,7 @@ def test_compare_and_the_months_name_the_mix():
     assert BY_MIX in sentences.comparison_sentence(comparison)
     assert sentences.comparison_figures(comparison)["change"][0] == "↓ mix?"
     months = dates.dt.strftime("%Y-%m")
-    grouping = Grouping(MONTH, months, whole.reviews, whole.ratings, whole.members)
+    grouping = Grouping(MONTH, months, whole.reviews, whole.ratings, whole.members, whole.origins)
     assert "another mix of products" in sentences.grouping_sentence(grouping)
 
 
@@ -93,3 +95,23 @@ def test_two_audits_of_rival_products_simply_differ():
     old, new = (cohort(each) for _, each in latest_of_two().groupby("product", sort=False))
     sentence = sentences.comparison_sentence(compare_audits(old, new, np.array([])))
     assert "fell" in sentence and BY_MIX not in sentence
+
+
+@pytest.mark.parametrize(
+    ("column", "incidents"), [("product", 0), ("Country code", 0), ("Store reply", 1)]
+)
+def test_an_audit_allows_for_its_products_and_sources(make_audit, column, incidents):
+    reviews = latest_of_two()[-1400:].reset_index(drop=True)
+    lines = reviews.assign(lean=(reviews["rating"] - 3) / 2)[["rating", "text", "lean"]]
+    dates = (START + pd.to_timedelta(reviews["day"], "D")).astype(str)
+    columns = {column: reviews["product"], "source": reviews.index.astype(str) + ".html"}
+    audit = starlint.open_audit(make_audit(lines.to_numpy().tolist(), date=dates, **columns).path)
+    assert len(audit.incidents) == incidents
+    assert audit.compare(pd.Timestamp("2025-12-02").date())["figures"][0]["by_mix"] != incidents
+    assert (BY_MIX in audit.report_html()) != incidents
+
+
+@pytest.mark.parametrize(("second", "expected"), [((300, 364), True), ((360, 720), False)])
+def test_files_are_sources_if_they_have_much_the_same_days(second, expected):
+    dates = START + pd.to_timedelta([0, 364, *second], "D")
+    assert _run_side_by_side(pd.DataFrame({"file": list("aabb"), "date": dates})) == expected

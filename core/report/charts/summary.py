@@ -24,8 +24,8 @@ MEANINGS = {
     "stands. Orange bars exceed the rest by more than chance explains, allowing for the "
     "number of groups. Click a bar to read its complaints.",
     "comparison": "A figure rose or fell if chance does not explain it, and held if the file "
-    "rules out all but a small change. “mix?” means that a change in the products "
-    "reviewed may explain it. Rates are of all reviews.",
+    "rules out all but a small change. “mix?” means that other products or sources "
+    "may explain it. Rates are of all reviews.",
     "parts": "The bars add up to the change in the average. A review with several themes is shared "
     "among them.",
     "fragility": "An attack makes small changes that a person would read past, such as typos, to a "
