@@ -14,7 +14,7 @@ from .folder import AuditFolder
 # Only a name's end counts. A store's reply follows from a complaint, and would explain it away.
 _SOURCE = re.compile(
     r"(country|region|market(place)?|store(front)?|source|channel|platform|lang(uage)?|locale)"
-    r"\W?(code|name|id)?$"
+    r"[\W_]?(code|name|id)?$"
 )
 # A column with fewer records to a value than this is a link or an id.
 _LEAST_PER_SOURCE = 20

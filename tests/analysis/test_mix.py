@@ -98,7 +98,7 @@ def test_two_audits_of_rival_products_simply_differ():
 
 
 @pytest.mark.parametrize(
-    ("column", "incidents"), [("product", 0), ("Country code", 0), ("Store reply", 1)]
+    ("column", "incidents"), [("product", 0), ("Country_code", 0), ("Store reply", 1)]
 )
 def test_an_audit_allows_for_its_products_and_sources(make_audit, column, incidents):
     reviews = latest_of_two()[-1400:].reset_index(drop=True)
