@@ -33,17 +33,17 @@ def scale_ends(scale: Scale) -> str:
     return " to ".join(ends)
 
 
-def day_name(day: date) -> str:
-    """As in "3 Mar 2025"."""
-    return f"{day.day} {day:%b %Y}"
+def day_name(day: date, monthly: bool = False) -> str:
+    """As in "3 Mar 2025", or "Mar 2025" for a `monthly` date."""
+    return f"{day:%b %Y}" if monthly else f"{day.day} {day:%b %Y}"
 
 
-def days_name(first: date, last: date) -> str:
-    """As in "on 3 Mar 2025" and "from 3 Mar to 9 Apr 2025"."""
+def days_name(first: date, last: date, monthly: bool = False) -> str:
+    """As in "on 3 Mar 2025", "from 3 Mar to 9 Apr 2025" and, if `monthly`, "in Mar 2025"."""
     if first == last:
-        return f"on {day_name(first)}"
-    start = f"{first.day} {first:%b}" if first.year == last.year else day_name(first)
-    return f"from {start} to {day_name(last)}"
+        return f"{'in' if monthly else 'on'} {day_name(first, monthly)}"
+    start = day_name(first, monthly).removesuffix(f" {last.year}")
+    return f"from {start} to {day_name(last, monthly)}"
 
 
 def period_name(period: pd.Period) -> str:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from starlint.core.report import sentences
 from starlint.core.report.charts import summary as charts
+from starlint.core.report.claims import repeats_note
 from starlint.pages.shared.current import current_audit, known_audits
 from starlint.pages.shared.figures import ranked_analysis, show_chart, show_headline
 from starlint.pages.shared.text import literal
@@ -40,7 +41,7 @@ with st.container(horizontal=True):
 
 with headline:
     show_headline(sentences.comparison_sentence(comparison))
-    st.caption(literal(sentences.comparison_basis(comparison)))
+    st.caption(literal(f"{sentences.comparison_basis(comparison)} {repeats_note(timeline)}"))
 left, right = st.columns(2, gap="medium")
 with left:
     st.dataframe(

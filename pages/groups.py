@@ -4,6 +4,7 @@ import streamlit as st
 
 from starlint.core.report import sentences
 from starlint.core.report.charts import summary as charts
+from starlint.core.report.claims import repeats_note
 from starlint.core.wording import shortened
 from starlint.pages.shared.current import current_audit, open_in_triage
 from starlint.pages.shared.figures import clicked, ranked_analysis, show_headline
@@ -30,7 +31,7 @@ by = st.selectbox("Group by", choices, key="by", bind="query-params", width=280)
 grouping = audit.grouping(analysis, by)
 with headline:
     show_headline(sentences.grouping_sentence(grouping))
-    if basis := sentences.grouping_basis(grouping):
+    if basis := f"{sentences.grouping_basis(grouping)} {repeats_note(analysis.timeline)}".strip():
         st.caption(literal(basis))
 if grouping.table.empty:
     st.stop()

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from starlint.core.report.replies import URGENT_MEANS, unread_sentence, waiting_sentence
-from starlint.core.wording import counted
+from starlint.core.wording import counted, shortened
 from starlint.pages.shared.auditor import auditor_name
 from starlint.pages.shared.current import current_audit
 from starlint.pages.shared.job import stop_without
@@ -18,6 +18,7 @@ audit, who = current_audit("Replies"), auditor_name()
 queue = audit.reply_queue()
 if queue is None:
     stop_without(audit, "whom to answer")
+products = queue.products
 
 
 def undo() -> None:
@@ -29,6 +30,7 @@ def show_card(review: Any) -> None:
     facts = [
         f"{review.date:%d %b %Y}" if pd.notna(review.date) else "",
         f"Rated {audit.scale.name(review.rating)}",
+        shortened(review.product, 40) if products else "",
         review.theme,
         f"{review.file}, row {review.row}" if len(audit.reading.files) > 1 else f"Row {review.row}",
     ]
@@ -64,16 +66,25 @@ elif st.button("Find the urgent ones", type="primary", disabled=audit.busy):
 if queue.table.empty:
     st.stop()
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    shown = st.segmented_control("Show", ["Waiting", "Answered"], default="Waiting", required=True)
+with st.container(horizontal=True):
     why = st.selectbox("Why", queue.reasons, None, placeholder="Any", width=130)
     themes, dates = queue.themes, queue.table["date"].dropna()
     theme = st.selectbox("Theme", themes, None, placeholder="Any", width=130) if themes else None
-    span = st.date_input("Dates", [], dates.min(), dates.max(), width=205) if len(dates) else ()
+    product = (
+        st.selectbox("Product", products, None, placeholder="Any", width=130) if products else None
+    )
+    span = st.date_input("Dates", [], dates.min(), dates.max(), width=230) if len(dates) else ()
     words = st.text_input("With the words", icon=":material/search:", width=140)
-listed = queue.matching(shown == "Answered", why, theme, words, *span)
 
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
+    shown = st.segmented_control(
+        "Show",
+        ["Waiting", "Answered"],
+        default="Waiting",
+        required=True,
+        label_visibility="collapsed",
+    )
+    listed = queue.matching(shown == "Answered", why, theme, words, *span, product=product)
     st.download_button(
         f"Download the list ({len(listed):,})",
         lambda: audit.replies_csv(listed),

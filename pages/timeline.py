@@ -36,9 +36,8 @@ if timeline.has_dates:
         label = ": ".join(filter(None, [period_name(period), counted_subject]))
         open_in_triage(timeline.in_period(period, counted_subject), label)
     undated = f" Left out for having no date: {counted(timeline.undated, 'rating')}."
-    st.caption(
-        f"{charts.MEANING} Click a mark to read its reviews.{undated * bool(timeline.undated)}"
-    )
+    left_out = f"{undated * bool(timeline.undated)} {claims.repeats_note(timeline)}"
+    st.caption(f"{charts.MEANING} Click a mark to read its reviews.{left_out}")
 
 if timeline.incidents:
     st.header("Incidents")

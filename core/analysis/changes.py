@@ -28,6 +28,8 @@ _LEAST_RATINGS = 30
 _LEAST_STEP = 0.025
 # More steps than this are no longer a story.
 _MOST_CHANGES = 8
+# In deviance. The days that fit this nearly as well are a 95% interval (Siegmund, 1988).
+_NEARLY = 7.35
 
 
 class Calendar:
@@ -50,6 +52,11 @@ class Calendar:
 
     def day(self, position: int) -> pd.Timestamp:
         return pd.Timestamp(self.days[position])
+
+    @property
+    def is_monthly(self) -> bool:
+        """Whether the file knows only the months, which were read as their first days."""
+        return len(self.days) > 1 and bool((self.days == self.days.astype("M8[M]")).all())
 
     def reviews_in(self, first: int, end: int) -> pd.Index:
         """The reviews of a window."""
@@ -90,8 +97,9 @@ def between(by_day: np.ndarray, first: Days, end: Days) -> np.ndarray:
     return sums[..., end] - sums[..., first]
 
 
-def change_points(calendar: Calendar, values: pd.Series) -> list[int]:
-    """The days on which the average stepped up or down, the strongest step first.
+def change_points(calendar: Calendar, values: pd.Series) -> dict[int, tuple[int, int]]:
+    """The days on which the average stepped up or down, the strongest step first, each with the
+    first and the last day that fit nearly as well.
 
     This is circular binary segmentation: a period is cut at one day, or around one window, for as
     long as the best cut stands, allowing for all that were tried.
@@ -102,7 +110,7 @@ def change_points(calendar: Calendar, values: pd.Series) -> list[int]:
     """
     dated = values[calendar.day_of.index].to_numpy(float)
     if len(dated) < 2 * _LEAST_RATINGS:
-        return []
+        return {}
     totals, spread = np.bincount(calendar.day_of, dated), dispersion(dated)
     sizes, cuts = calendar.sizes, [0, len(calendar.days)]
 
@@ -114,10 +122,13 @@ def change_points(calendar: Calendar, values: pd.Series) -> list[int]:
         allowed = (np.minimum(size, others) >= _LEAST_RATINGS) & (step >= _LEAST_STEP)
         return 2 * log_likelihood_ratio(total, size, rest, others) / spread * allowed
 
+    def step_scores(start: int, stop: int) -> np.ndarray:
+        """The deviance of a step on each day after `start`."""
+        return deviance(np.full(stop - start, start), np.arange(start, stop) + 1, start, stop)
+
     def best_step(start: int, stop: int) -> tuple[float, int]:
-        days = np.arange(start + 1, stop + 1)
-        scores = deviance(np.full(len(days), start), days, start, stop)
-        return float(scores.max()), int(days[scores.argmax()])
+        scores = step_scores(start, stop)
+        return float(scores.max()), start + 1 + int(scores.argmax())
 
     def best_cuts(start: int, stop: int) -> tuple[float, list[int]]:
         score, day = best_step(start, stop)
@@ -146,7 +157,13 @@ def change_points(calendar: Calendar, values: pd.Series) -> list[int]:
         if min(strengths) > chi2.isf(_CHANGE_LEVEL / 10, 1) and len(strengths) <= _MOST_CHANGES:
             break
         del cuts[1 + int(np.argmin(strengths))]
-    return [day for _, day in sorted(zip(strengths, cuts[1:-1], strict=False), reverse=True)]
+    found = {}
+    for strength, start, day, stop in sorted(
+        zip(strengths, cuts, cuts[1:], cuts[2:], strict=False), reverse=True
+    ):
+        fitting = start + 1 + np.flatnonzero(step_scores(start, stop) > strength - _NEARLY)
+        found[day] = int(fitting.min(initial=day)), int(fitting.max(initial=day))
+    return found
 
 
 def _p_of_best_step(deviance: float, size: int) -> float:

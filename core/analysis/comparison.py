@@ -34,7 +34,7 @@ class Cohort:
     Attributes:
         reviews: Their lines of the `review_table`.
         ratings: Their period's ratings, those without a text too.
-        origins: The origin of each of the audit's records.
+        origins: The origin of each of the audit's records that counts.
         themes: The audit's themes.
         members: A line for each `review` and `theme` that it raises, in the whole audit.
         sample: The records in which the themes were counted, if not in all.

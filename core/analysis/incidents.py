@@ -45,6 +45,8 @@ _LONGEST_EVENT = pd.Timedelta(days=45)
 _WORDING_SCORE = 2.0
 # In place of none, to say how steep a surge is.
 _LEAST_EXPECTED = 0.1
+# A file's largest product has half of any incident's reviews by chance.
+_NEARLY_ALL = 0.75
 
 
 class Status(StrEnum):
@@ -77,6 +79,8 @@ class Incident:
         in_version: Whether it was found in that version, and not in a window.
         is_costly: Whether its `rating_change` is for the worse.
         also: The subjects that surged with it. All its numbers are of the reviews with any of them.
+        product: The one that nearly all its reviews are of, if the file has several; or "".
+        monthly: Whether the file knows only the months of its dates.
     """
 
     name: str
@@ -95,6 +99,8 @@ class Incident:
     in_version: bool = False
     is_costly: bool = True
     also: tuple[str, ...] = ()
+    product: str = ""
+    monthly: bool = False
 
     @property
     def subject(self) -> str:
@@ -129,9 +135,11 @@ def find_incidents(
             incident = _as_theme(incident, calendar, reviews, subjects) or incident
             found += [] if _is_known(incident, found) else [incident]
     events = _events(found, calendar, reviews, pd.concat([themes, parts], ignore_index=True))
-    found = [replace(each, version=_main_version(each.members, versions)) for each in events]
+    found = [replace(each, version=_commonest(each.members, versions, 0.5)) for each in events]
     for incident in sorted(_version_incidents(reviews, subjects, versions), key=_strength):
         found += [] if _is_known(incident, found) else [incident]
+    if (products := reviews["product"]).nunique() > 1:
+        found = [replace(e, product=_commonest(e.members, products, _NEARLY_ALL)) for e in found]
     return sorted(found, key=lambda each: (each.status == Status.OVER, -each.excess))
 
 
@@ -352,9 +360,10 @@ def _as_theme(
     return found if found and found.excess > incident.excess else None
 
 
-def _main_version(members: pd.Index, versions: pd.Series) -> str:
-    counts = versions.reindex(members).value_counts()
-    return str(counts.index[0]) if len(counts) and 2 * counts.iloc[0] > counts.sum() else ""
+def _commonest(members: pd.Index, labels: pd.Series, share: float) -> str:
+    """The label that more than this `share` of the members have, or ""."""
+    counts = labels.reindex(members).value_counts()
+    return str(counts.index[0]) if len(counts) and counts.iloc[0] > share * len(members) else ""
 
 
 def _version_incidents(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from starlint.core.reviews import ParseReport
+from starlint.core.reviews.dates import read_dates
 from starlint.core.reviews.names import ideas
 from starlint.core.verdicts.worklist import among
 
@@ -13,6 +14,8 @@ REPLY_COLUMNS = ["file", "row", "rating", "date", "why", "theme", "answered", "t
 RECENT_DAYS = 30
 # From this score on, a good rating is doubtful enough for support to read its text.
 _DOUBTFUL = 0.2
+# A reply may seem this much older than its review, if only its day is known, or in another zone.
+_TIME_ZONES = pd.Timedelta(hours=36)
 _NO_REPLY = ["", "0", "no", "false", "null", "none", "nan", "n/a"]
 
 
@@ -36,8 +39,8 @@ def reply_queue(
         done: The reviews that a person has marked as done.
 
     Returns:
-        `REPLY_COLUMNS`, and whether each review is `urgent`, `recent`, marked `done`, and `read`
-        for its reasons.
+        `REPLY_COLUMNS`, each review's `product`, and whether it is `urgent`, `recent`, marked
+        `done`, and `read` for its reasons.
     """
     themes = theme_members.drop_duplicates("review").set_index("review")["theme"]
     doubtful = (reviews["polarity"] > 0) & (reviews["probability"] > _DOUBTFUL)
@@ -62,7 +65,7 @@ def reply_queue(
     )
     order = ["answered", "periods_back", "gravest", "date", "row"]
     queue = queue.sort_values(order, ascending=[True, True, True, False, True])
-    return queue[[*REPLY_COLUMNS, "urgent", "recent", "done", "read"]]
+    return queue[[*REPLY_COLUMNS, "urgent", "recent", "done", "read", "product"]]
 
 
 def reply_columns(reading: ParseReport) -> list[str]:
@@ -74,7 +77,13 @@ def reply_columns(reading: ParseReport) -> list[str]:
     ]
 
 
-def answered_reviews(cells: pd.DataFrame) -> pd.Index:
-    """The reviews with anything in their cells of the `reply_columns`."""
+def answered_reviews(cells: pd.DataFrame, dates: pd.Series) -> pd.Index:
+    """The reviews with anything in their `cells` of the `reply_columns`.
+
+    A review whose date, of the `dates`, is after its reply's was written anew, and waits again.
+    """
     blank = cells.apply(lambda cell: cell.str.strip().str.lower()).isin(_NO_REPLY)
-    return cells.index[~blank.all(axis=1)]
+    read = {name: read_dates(cells[name]) for name in cells if "date" in ideas(name)}
+    days = {name: each.values for name, each in read.items() if not each.doubt}
+    replied = pd.DataFrame(days, cells.index, dtype=dates.dtype).max(axis=1).astype(dates.dtype)
+    return cells.index[~blank.all(axis=1) & ~(dates - replied > _TIME_ZONES)]

@@ -97,9 +97,11 @@ class Analysis:
         return [grouping for grouping in groupings if len(grouping.table) > 1]
 
     def grouped(self, by: str, labels: pd.Series) -> Grouping:
-        """The reviews in the groups that `labels` gives each record, under the name `by`."""
-        ratings, origins = self.ratings["published"], self.timeline.records["origin"]
-        return Grouping(by, labels, self.reviews, ratings, self.theme_members, origins)
+        """The reviews in the groups that `labels` gives each record. Repeated rows count once."""
+        origins, members = self.timeline.records["origin"], self.theme_members
+        reviews, ratings = (t[t.index.isin(origins.index)] for t in (self.reviews, self.ratings))
+        members = members[members["review"].isin(origins.index)]
+        return Grouping(by, labels, reviews, ratings["published"], members, origins)
 
     @cached_property
     def products(self) -> pd.DataFrame:

@@ -41,7 +41,7 @@ def count_themes(themes: Themes, reviews: pd.DataFrame) -> pd.DataFrame:
     hidden = themes.members.groupby("theme")["hidden"].mean()
     table["hidden_share"] = hidden.reindex(names, fill_value=0).astype(float)
     table["hidden"] = (table["hidden_share"] * table["reviews"]).round().astype(int)
-    dated = reviews[["date", "rating"]].assign(origin=themes.origins).dropna(subset="date")
+    dated = reviews[["date", "rating"]].join(themes.origins, how="inner").dropna(subset="date")
     table["trend"] = theme_trends(themes.shown.scores(themes.kind), dated, names)
     stars = stars_lost(themes.shown, reviews["rating"] * themes.scale.direction)
     table["impact"] = (table["share"] * [stars[theme.key] for theme in shown]).round(4) + 0.0

@@ -17,7 +17,8 @@ from .mix import Mix
 from .subjects import telling_subject
 
 INCIDENT_COLUMNS = [
-    *("start", "end", "name", "reviews", "expected", "rating_change", "version", "status", "also")
+    *("start", "end", "name", "reviews", "expected", "rating_change", "version"),
+    *("status", "also", "product"),
 ]
 PERIODS = {"D": "day", "W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 # As many bars as a chart of half a page holds.
@@ -40,6 +41,9 @@ _SPELL_SURGE = 3
 _LEAST_SPELL = 20
 _SPELL_LEVEL = 0.01
 _MOST_SPELLS = 5
+_DAY = pd.Timedelta(days=1)
+# No level is drawn across a longer time without a rating.
+_LONGEST_GAP = np.timedelta64(45, "D")
 _TRENDS = {
     Outcome.HIGHER: "rising",
     Outcome.LOWER: "falling",
@@ -50,10 +54,21 @@ _TRENDS = {
 
 @dataclass(frozen=True)
 class Step:
-    """A claim that the average moved on `day`, from one level to the next."""
+    """A claim that the average moved on `day`, from one level to the next.
+
+    Attributes:
+        earliest: The first day on which it may have moved.
+        latest: The last.
+        lasts: Whether half of it is left between all that came before and all that came after.
+        monthly: Whether the file knows only the months.
+    """
 
     day: pd.Timestamp
     difference: Difference
+    earliest: pd.Timestamp
+    latest: pd.Timestamp
+    lasts: bool
+    monthly: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +79,7 @@ class BusySpell:
         difference: Their average against that of the days around them.
         about: The theme or wording that sets them apart, or "".
         raising: How many of them have it.
-        newcomers: How many have origins whose ratings begin within the days around them.
+        newcomers: How many have origins that the file lacks up to the day `since`.
     """
 
     start: pd.Timestamp
@@ -75,6 +90,7 @@ class BusySpell:
     about: str
     raising: int
     newcomers: int
+    since: pd.Timestamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +106,7 @@ class Timeline:
         scores: Each `review`'s `score` for each theme, as its `subject`, with the near misses.
         parts: The same for the members of the themes' parts.
         versions: The version of each review that has one.
+        repeats: How many rows repeat another, and are not among the records.
     """
 
     scale: Scale
@@ -99,6 +116,7 @@ class Timeline:
     scores: pd.DataFrame
     parts: pd.DataFrame
     versions: pd.Series
+    repeats: int = 0
 
     @cached_property
     def calendar(self) -> Calendar:
@@ -115,8 +133,11 @@ class Timeline:
     @cached_property
     def incidents(self) -> list[Incident]:
         found = find_incidents(self.reviews, self.scores, self.parts, self.versions)
-        better = self.scale.direction
-        return [replace(each, is_costly=each.rating_change * better < 0) for each in found]
+        better, monthly = self.scale.direction, self.calendar.is_monthly
+        return [
+            replace(each, is_costly=each.rating_change * better < 0, monthly=monthly)
+            for each in found
+        ]
 
     @property
     def incident_table(self) -> pd.DataFrame:
@@ -130,6 +151,7 @@ class Timeline:
                     each.version,
                     each.status.value,
                     "; ".join(each.also),
+                    each.product,
                 ),
             )
             for each in self.incidents
@@ -138,27 +160,37 @@ class Timeline:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """The change points of the average, the strongest first, and those `by_mix` last."""
+        """The change points of the average, the strongest first of those that last."""
         if not self.has_dates:
             return []
         scale, calendar = self.scale, self.calendar
         values = (self.records["rating"] - scale.low) / (scale.high - scale.low)
         days, steps = change_points(calendar, values), []
         cuts = [0, *sorted(days), len(calendar.days)]
-        for day in days:
+        for day, (earliest, latest) in days.items():
             first, _, end = cuts[cuts.index(day) - 1 :][:3]
             claim = self._compare(calendar.reviews_in(day, end), calendar.reviews_in(first, day))
-            steps.append(Step(calendar.day(day), replace(claim, stands=True)))
-        return sorted(steps, key=lambda step: step.difference.by_mix)
+            whole = self._across(calendar.day(day))
+            lasts = (whole.value - whole.reference) / (claim.value - claim.reference) > 0.5
+            span = calendar.day(earliest - 1) + _DAY, calendar.day(latest)
+            claim = replace(claim, stands=True)
+            steps.append(Step(calendar.day(day), claim, *span, lasts, calendar.is_monthly))
+        return sorted(steps, key=lambda step: (step.difference.by_mix, not step.lasts))
 
     @property
     def levels(self) -> pd.Series:
-        """The average from the first day and from each step on, and again on the last day."""
+        """The average from the first day and from each step on, and again on the last day.
+
+        It is NaN in a long gap between the ratings.
+        """
         steps, calendar = sorted(self.steps, key=lambda step: step.day), self.calendar
         first = steps[0].difference.reference if steps else self.records.dropna()["rating"].mean()
         levels = [first, *(step.difference.value for step in steps)]
-        days = [calendar.day(0), *(step.day for step in steps), calendar.day(-1)]
-        return pd.Series([*levels, levels[-1]], days)
+        known, days = pd.Series(levels, [calendar.day(0), *(s.day for s in steps)]), calendar.days
+        gaps = np.flatnonzero(np.diff(days) > _LONGEST_GAP)
+        points = known.index.union(days[[*gaps, *(gaps + 1), -1]])
+        breaks = pd.Series(np.nan, days[gaps] + _DAY.to_numpy())
+        return pd.concat([known.reindex(points, method="ffill"), breaks]).sort_index()
 
     @cached_property
     def usual_span(self) -> tuple[pd.Timestamp, pd.Timestamp]:
@@ -171,17 +203,14 @@ class Timeline:
     @cached_property
     def halves(self) -> Difference:
         """The later half against the earlier. Without `steps`, it says how large one could be."""
-        dates = self.records["date"]
-        middle = pd.Timestamp(middle_day(dates))
-        return self._compare(dates.index[dates >= middle], dates.index[dates < middle])
+        return self._across(pd.Timestamp(middle_day(self.records["date"])))
 
     @cached_property
     def strongest_day(self) -> date | None:
         """Where to divide the file: at the step that parts it most, an incident, or the middle."""
-        dates = self.records["date"]
 
         def parting(day: pd.Timestamp) -> float:
-            claim = self._compare(dates.index[dates >= day], dates.index[dates < day])
+            claim = self._across(day)
             return abs(claim.value - claim.reference) / (claim.high - claim.low)
 
         if days := [step.day for step in self.steps if not step.difference.by_mix]:
@@ -217,8 +246,9 @@ class Timeline:
             others = calendar.reviews_in(before[at], after[at]).difference(inside)
             about = telling_subject(self.reviews, self.scores, inside, others)
             ends = calendar.day(first[at]), calendar.day(end[at] - 1)
-            claim, newcomers = self._compare(inside, others), self._newcomers(inside, before[at])
-            spells.append(BusySpell(*ends, inside, float(expected[at]), claim, *about, newcomers))
+            new = self._newcomers(inside, before[at]), calendar.day(before[at])
+            claim = self._compare(inside, others)
+            spells.append(BusySpell(*ends, inside, float(expected[at]), claim, *about, *new))
             found = found[(end[found] < first[at]) | (first[found] > end[at])]
         return spells
 
@@ -238,7 +268,8 @@ class Timeline:
     @cached_property
     def periods(self) -> list[str]:
         """The codes of the `PERIODS` that can be drawn."""
-        return [code for code in "DWMQ" if 1 < self._period_count(code) <= _MOST_DRAWN] or ["D"]
+        codes = "MQ" if self.calendar.is_monthly else "DWMQ"
+        return [code for code in codes if 1 < self._period_count(code) <= _MOST_DRAWN] or [codes[0]]
 
     @property
     def usual_period(self) -> str:
@@ -287,6 +318,10 @@ class Timeline:
 
     def _period_count(self, code: str) -> int:
         return len(pd.period_range(*self.usual_span, freq=code))
+
+    def _across(self, day: pd.Timestamp) -> Difference:
+        dates = self.records["date"]
+        return self._compare(dates.index[dates >= day], dates.index[dates < day])
 
     def _compare(self, records: pd.Index, others: pd.Index) -> Difference:
         own, other = self.records.loc[records], self.records.loc[others]

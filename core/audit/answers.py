@@ -253,5 +253,6 @@ def _checked_findings(
 def _cohort(store: AuditFolder) -> Cohort:
     reviews = review_table(store.shown_queue(), current_verdicts(store), store.scale)
     themes = load_themes(store, reviews[["rating", "date"]])
-    rated = store.records(["rating"])["rating"].dropna(), record_origins(store)
-    return Cohort(store.name, store.scale, reviews, *rated, themes.names, themes.members)
+    ratings, origins = store.records(["rating"])["rating"].dropna(), record_origins(store)
+    whole = Cohort(store.name, store.scale, reviews, ratings, origins, themes.names, themes.members)
+    return whole.only(origins.index, whole.name)

@@ -44,6 +44,12 @@ class ReplyQueue:
     def themes(self) -> list[str]:
         return sorted(filter(None, self.table["theme"].unique()))
 
+    @property
+    def products(self) -> list[str]:
+        """Those that occur, if there are several."""
+        names = sorted(filter(None, self.table["product"].unique()))
+        return names if len(names) > 1 else []
+
     def matching(
         self,
         answered: bool = False,
@@ -52,13 +58,17 @@ class ReplyQueue:
         words: str = "",
         since: datetime.date | None = None,
         until: datetime.date | None = None,
+        *,
+        product: str | None = None,
     ) -> pd.DataFrame:
         """The `answered` reviews or the others, as far as they pass every filter that is set."""
         table = self.table[self.table["answered"] == answered]
         table = table[Filters(words=words, since=since, until=until).passed(table)]
         if why:
             table = table[table["why"].str.contains(why, case=False, regex=False)]
-        return table[table["theme"] == theme] if theme else table
+        for column, chosen in (("theme", theme), ("product", product)):
+            table = table[table[column] == chosen] if chosen else table
+        return table
 
 
 class RepliesPart(AuditBase):

@@ -16,6 +16,7 @@ from starlint.core.reviews.names import shown
 from starlint.core.store.attacks import attack_outcomes
 from starlint.core.store.folder import AuditFolder
 from starlint.core.store.masked import masked_notes, masked_original, with_masks
+from starlint.core.store.repeats import repeated_rows
 from starlint.core.store.results import REPLY_REASONS
 from starlint.core.verdicts import log
 from starlint.core.verdicts.estimate import drawn_sample, estimate_rate
@@ -100,13 +101,19 @@ def load_reply_queue(
     probabilities = store.results.find(REPLY_REASONS)
     if probabilities is None:
         probabilities = pd.DataFrame(index=reviews.index[:0], columns=REASONS, dtype=float)
+    repeats = repeated_rows(store)
+    reviews = reviews[~reviews.index.isin(repeats.index)]
+    probabilities = probabilities[~probabilities.index.isin(repeats.index)]
     # A review is answered once for the whole team, so the last mark counts, whoever made it.
     marks = log.standing_verdicts(store, kind=log.REPLY).drop_duplicates("review", keep="last")
     done = pd.Index(marks.loc[marks["verdict"] == log.DONE, "review"])
+    # A later export of the same review may be the one that has the reply.
+    replied = replied.union(repeats[repeats.index.isin(replied)].unique())
     return replies.reply_queue(reviews, theme_members, probabilities, replied, done)
 
 
 def replied_reviews(store: AuditFolder) -> pd.Index:
     """The reviews that have a reply in the export."""
-    columns = replies.reply_columns(store.reading)
-    return replies.answered_reviews(store.original(columns)) if columns else pd.Index([], int)
+    if not (columns := replies.reply_columns(store.reading)):
+        return pd.Index([], int)
+    return replies.answered_reviews(store.original(columns), store.records(["date"])["date"])

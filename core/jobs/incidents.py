@@ -21,17 +21,20 @@ def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
     """The timeline of an audit with this `queue`, in any order, with personal data masked."""
     column = version_column(audit.reading)
     origins = record_origins(audit)
-    reviews = with_masks(audit, queue[["date", "rating", "text", "product"]]).assign(origin=origins)
+    reviews = with_masks(audit, queue[["date", "rating", "text", "product"]])
     # Until the queue is final, which reviews complain may yet change several times.
     complaint = is_complaint(queue, audit.scale) & (audit.summary() is not None)
-    reviews = reviews.assign(complaint=complaint, author=_people(queue["author"])).sort_index()
+    reviews = reviews.assign(complaint=complaint, author=_people(queue["author"]))
+    reviews = reviews.join(origins, how="inner").sort_index()
     versions = pd.Series(dtype="str")
     if column is not None:
         versions = masked_original(audit, str(column))[reviews.index].loc[lambda cells: cells != ""]
-    records = audit.records(["date", "rating"]).assign(origin=origins).dropna(subset="rating")
+    records = audit.records(["date", "rating"]).dropna(subset="rating")
     shown = shown_themes(audit)
     subjects = shown.members(COMPLAINT), shown.scores(COMPLAINT), shown.part_scores(COMPLAINT)
-    return Timeline(audit.scale, records, reviews, *subjects, versions)
+    distinct = records.join(origins, how="inner")
+    repeats = len(records) - len(distinct)
+    return Timeline(audit.scale, distinct, reviews, *subjects, versions, repeats)
 
 
 def _people(authors: pd.Series) -> pd.Series:

@@ -16,7 +16,7 @@ from starlint.core.reviews import ParseReport
 from starlint.core.verdicts.log import MISMATCH, RIGHT, cause_title
 from starlint.core.wording import counted, share, shortened, signed, without_flags
 
-from .claims import QUOTE_LENGTHS, incident_headline, no_step, say
+from .claims import QUOTE_LENGTHS, incident_headline, no_step, say, step_headline
 from .replies import URGENT_MEANS
 
 # A smaller cost of a theme would be shown as 0.00.
@@ -157,7 +157,9 @@ class Brief:
         name, size = theme["name"], f"about {counted(theme['reviews'], 'review')}"
         size += f" ({theme['low']:,} to {theme['high']:,})"
         sentence = f"That is what “{name}” costs the average. It comes up in {size}."
-        number = signed(-theme["impact"] * self.analysis.scale.direction)
+        scale = self.analysis.scale
+        unit = "stars" if scale.high == 5 else "points"
+        number = f"{signed(-theme['impact'] * scale.direction)} {unit}"
         if theme["impact"] < _LEAST_IMPACT:
             number = counted(theme["reviews"], "review")
             sentence = f"“{name}” comes up in {size}. No theme costs a hundredth of a star."
@@ -165,17 +167,21 @@ class Brief:
 
     def _change(self) -> Answer | None:
         timeline = self.analysis.timeline
-        incidents = timeline.incidents
-        steps = [step for step in timeline.steps if not step.difference.by_mix]
-        if incidents and (incidents[0].status != Status.OVER or not steps):
+        incidents, steps = timeline.incidents, timeline.steps
+        claim = steps[0].difference if steps else None
+        moved = claim if claim and steps[0].lasts and not claim.by_mix else None
+        if incidents and (incidents[0].status != Status.OVER or not moved):
             number, sentence = counted(len(incidents), "incident"), incident_headline(incidents[0])
-        elif steps:
-            number = signed(steps[0].difference.value - steps[0].difference.reference)
+            if moved:
+                sentence += f" {step_headline(timeline)}"
+        elif moved:
             past = f" {counted(len(incidents), 'incident')} came and went." * bool(incidents)
-            sentence = say(steps[0]) + past
+            number, sentence = signed(moved.value - moved.reference), step_headline(timeline) + past
+        elif claim:
+            number = "Nothing sure" if claim.by_mix else "A passing swing"
+            sentence = step_headline(timeline)
         elif timeline.has_dates and self.analysis.summary:
-            number = "Nothing sure"
-            sentence = say(timeline.steps[0]) if timeline.steps else no_step(timeline)
+            number, sentence = "Nothing sure", no_step(timeline)
         else:
             return None
         return Answer("What changed?", number, sentence, "Timeline", "timeline")
@@ -204,6 +210,11 @@ class Brief:
             if not self.analysis.ratings["audited"].all():
                 note += " Those that have a rating still count in the averages."
             notes.append(note)
+        if repeats := self.analysis.timeline.repeats:
+            notes.append(
+                f"Rows that repeat another: {repeats:,}. They count in the average and the themes' "
+                "sizes, but not in the timeline, groups, comparisons or replies."
+            )
         return notes
 
     def one_line(self, text: str) -> str:

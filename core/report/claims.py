@@ -10,7 +10,6 @@ from starlint.core.analysis.average import Average
 from starlint.core.analysis.claims import Difference, Outcome
 from starlint.core.analysis.incidents import Incident, Status
 from starlint.core.analysis.timeline import BusySpell, Step, Timeline
-from starlint.core.reviews import Scale
 from starlint.core.wording import counted, day_name, days_name, shortened
 
 FIGURE_TITLES = {
@@ -32,6 +31,8 @@ _TRENDS = {
 # In characters: a shorter quote says little, and a longer one is not read.
 QUOTE_LENGTHS = (25, 200)
 _QUOTES = 2
+# The days that "around" may be off by, for a date and for a month.
+_AROUND = (14, 31)
 _BY_MIX = ", perhaps only because the mix of products or sources changed"
 
 
@@ -82,8 +83,12 @@ def _(claim: Difference) -> str:
 def _(step: Step) -> str:
     claim = step.difference
     verb = "rose" if claim.outcome == Outcome.HIGHER else "fell"
+    when = f"Around {day_name(step.day, step.monthly)}"
+    if max(step.day - step.earliest, step.latest - step.day).days > _AROUND[step.monthly]:
+        first, last = (day_name(day, step.monthly) for day in (step.earliest, step.latest))
+        when = f"Between {first.removesuffix(f' {step.latest.year}')} and {last}"
     return (
-        f"Around {day_name(step.day)} the average {verb} from {claim.reference:.2f} "
+        f"{when} the average {verb} from {claim.reference:.2f} "
         f"({counted(claim.reference_size, 'rating')}) to {claim.value:.2f} ({claim.size:,})"
         f"{_BY_MIX * claim.by_mix}."
     )
@@ -99,7 +104,10 @@ def _(spell: BusySpell) -> str:
     claim = spell.difference
     about = "No subject stands out in them"
     if 2 * spell.newcomers > len(spell.records):
-        about = f"{spell.newcomers:,} of them are of products or sources that are new to the file"
+        about = (
+            f"{spell.newcomers:,} of them are of products or sources that the file has only after "
+            f"{day_name(spell.since)}"
+        )
     elif spell.about:
         about = f"{spell.raising:,} of them speak of “{spell.about}”"
     return (
@@ -116,7 +124,7 @@ def incident_title(incident: Incident) -> str:
 
 
 def incident_place(incident: Incident) -> str:
-    """Its dates and its version."""
+    """Its dates, its product and its version."""
     when = _when(incident)
     return when[:1].upper() + when[1:]
 
@@ -149,7 +157,7 @@ def incident_quotes(timeline: Timeline, incident: Incident) -> list[tuple[str, s
     awkward = ~reviews["text"].str.len().between(*QUOTE_LENGTHS)
     chosen = reviews.loc[awkward.sort_values(kind="stable").index[:_QUOTES]]
     return [
-        (_quote_title(line, timeline.scale), shortened(line.text.replace("\n", " — ", 1), 280))
+        (_quote_title(line, timeline), shortened(line.text.replace("\n", " — ", 1), 280))
         for line in chosen.itertuples()
     ]
 
@@ -165,11 +173,18 @@ def timeline_claims(timeline: Timeline) -> list[Claim]:
 
 
 def timeline_headline(timeline: Timeline) -> str:
-    """What to know first: the leading incident, and the strongest step of the average."""
-    steps = [say(step) for step in timeline.steps[:1]]
+    """What to know first: the leading incident, and the leading step of the average."""
+    steps = [step_headline(timeline)] if timeline.steps else []
     if not timeline.incidents:
         return steps[0] if steps else f"No incident was found. {no_step(timeline)}"
     return " ".join([incident_headline(timeline.incidents[0]), *steps])
+
+
+def step_headline(timeline: Timeline) -> str:
+    """The first of the steps, and the level of today if later ones have changed it."""
+    first, last = timeline.steps[0], max(timeline.steps, key=lambda step: step.day)
+    since = f" Since about {day_name(last.day, last.monthly)} it is {last.difference.value:.2f}."
+    return say(first) + since * (last is not first)
 
 
 def incident_headline(incident: Incident) -> str:
@@ -191,6 +206,12 @@ def no_step(timeline: Timeline) -> str:
     return f"No step in the average stands out, but the file can't rule out a drift of {reach:.1f}."
 
 
+def repeats_note(timeline: Timeline) -> str:
+    """How many rows the claims leave out, or ""."""
+    rows = counted(timeline.repeats, "row")
+    return f"Left out for repeating another: {rows}." * bool(timeline.repeats)
+
+
 def trend_words(trend: str) -> str:
     """The sentence for a theme's `trend`; "" for a file without dates."""
     return _TRENDS.get(trend, "")
@@ -201,9 +222,13 @@ def figure_text(value: float, is_share: bool) -> str:
 
 
 def _when(incident: Incident) -> str:
-    dates = "" if pd.isna(incident.start) else days_name(incident.start, incident.end)
+    dates = (
+        "" if pd.isna(incident.start) else days_name(incident.start, incident.end, incident.monthly)
+    )
     version = f"in version {shortened(incident.version, 40)}" * bool(incident.version)
-    parts = (version, dates) if incident.in_version else (dates, version and f"mostly {version}")
+    product = f"for {shortened(incident.product, 40)}" * bool(incident.product)
+    mostly = " and ".join(filter(None, [product, version * (not incident.in_version)]))
+    parts = (version * incident.in_version, dates, mostly and f"mostly {mostly}")
     return ", ".join(filter(None, parts))
 
 
@@ -211,6 +236,6 @@ def _expected(number: float) -> str:
     return "fewer than 1 expected" if number < 1 else f"{number:,.0f} expected"
 
 
-def _quote_title(review: Any, scale: Scale) -> str:
-    day = "" if pd.isna(review.date) else f", {day_name(review.date)}"
-    return f"Rated {scale.name(review.rating)}{day}"
+def _quote_title(review: Any, timeline: Timeline) -> str:
+    day = "" if pd.isna(review.date) else f", {day_name(review.date, timeline.calendar.is_monthly)}"
+    return f"Rated {timeline.scale.name(review.rating)}{day}"

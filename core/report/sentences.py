@@ -133,8 +133,9 @@ def comparison_sentence(comparison: Comparison) -> str:
     themes = sorted(themes, key=lambda claim: -abs(claim.value - claim.reference))
     changed = [claim for claim in rates if claim.stands and not claim.by_mix][:1]
     changed += [claim for claim in themes if claim.stands and not claim.by_mix][:_MOST_NAMED_THEMES]
-    changed = changed or [claim for claim in (*rates, *themes) if claim.stands][:1]
     average = implied if implied.stands and not published.stands else published
+    if not (changed or average.stands):
+        changed = [claim for claim in (*rates, *themes) if claim.stands][:1]
     # An average that the file can't tell about comes first only if nothing else is known.
     first = [] if changed and average.outcome == Outcome.UNKNOWN else [average]
     scope = "In the new reviews: " * (len(comparison.fresh.reviews) < len(comparison.new.reviews))

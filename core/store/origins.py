@@ -10,6 +10,7 @@ from starlint.core.reviews.names import fold
 
 from . import files
 from .folder import AuditFolder
+from .repeats import repeated_rows
 
 # Only a name's end counts. A store's reply follows from a complaint, and would explain it away.
 _SOURCE = re.compile(
@@ -21,12 +22,16 @@ _LEAST_PER_SOURCE = 20
 
 
 def record_origins(audit: AuditFolder) -> pd.Series:
-    """A number for each record's origin. One origin has the same number in every audit."""
+    """A number for the origin of each record that claims count: all but the `repeated_rows`.
+
+    One origin has the same number in every audit.
+    """
     reading, (original, records) = audit.reading, audit.table_paths()
     taken = (*reading.text_columns, reading.rating_column, reading.date_column)
     names = (str(column) for column in reading.columns if column not in taken)
     sources = tuple(name for name in names if _SOURCE.search(fold(name)))
-    return _origins(records, original, sources, records.stat().st_mtime_ns)
+    origins = _origins(records, original, sources, records.stat().st_mtime_ns)
+    return origins.drop(repeated_rows(audit).index)
 
 
 @lru_cache(maxsize=4)
@@ -36,7 +41,8 @@ def _origins(path: Path, original: Path, sources: tuple[str, ...], version: int)
     for name in sources:
         cells = files.checked(files.read_table, original, [name])[name].str.strip().str.lower()
         parts += [cells] if cells.nunique() * _LEAST_PER_SOURCE <= len(cells) else []
-    return pd.util.hash_pandas_object(pd.concat(parts, axis=1, ignore_index=True), index=False)
+    table = pd.concat(parts, axis=1, ignore_index=True)
+    return pd.util.hash_pandas_object(table, index=False).rename("origin")
 
 
 def _run_side_by_side(records: pd.DataFrame) -> bool:

@@ -174,7 +174,7 @@ class Themes:
     Attributes:
         members: `ShownThemes.members`, with each review's `rating`, and whether it is `hidden`
             on the other side of the `scale` from the theme.
-        origins: Each record's origin, which a trend allows for.
+        origins: That of each record that a trend counts.
     """
 
     kind: str

@@ -51,7 +51,9 @@ def test_a_product_that_comes_in_late_brings_no_incident_or_trend(seed):
     assert theme_trends(found.scores, found.reviews, names)[0] == "unclear"
     assert found.steps and all(BY_MIX in say(step) for step in found.steps)
     new = (reviews["product"][found.spells[0].records] == "New").sum()
-    assert f"{new} of them are of products or sources that are new" in say(found.spells[0])
+    assert f"{new} of them are of products or sources that the file has only after" in say(
+        found.spells[0]
+    )
 
 
 def test_a_fault_and_a_step_within_a_product_are_still_found():
@@ -59,6 +61,7 @@ def test_a_fault_and_a_step_within_a_product_are_still_found():
     crash = (reviews["product"] == "New") & reviews["day"].between(350, 352)
     reviews.loc[crash, ["rating", "complaint", "theme"]] = 1.0, True, "Crash"
     found = timeline(broken(reviews, 100, 120))
+    assert "to 19 Dec 2025, mostly for New" in " ".join(map(say, found.incidents))
     starts = found.incident_table.set_index("name")["start"].to_dict()
     assert starts == {"Crash": "2025-12-17", "Login": "2025-04-11"}
     assert BY_MIX not in say(found.steps[0]) and BY_MIX in say(found.steps[-1])

@@ -228,3 +228,46 @@ def test_two_audits_themes_are_counted_alike_whatever_each_calls_them():
     themes = compare_audits(old, new, np.array([])).themes.set_index("name")
     assert themes["outcome"].to_dict() == {"Fees": "lower", "Access": "unknown"}
     assert themes.at["Access", "old"] == pytest.approx(0.05, abs=0.015)
+
+
+def stepped(seed, day=180):
+    """From that day on, a further quarter of the ratings are poor."""
+    reviews = year(seed)
+    worse = np.random.default_rng(seed + 1000).random(len(reviews)) < 0.25
+    reviews.loc[worse & (reviews["day"] >= day), "rating"] = 1.0
+    return reviews
+
+
+def test_a_step_s_days_hold_the_true_one():
+    day, steps = START + pd.Timedelta(days=180), [timeline(stepped(s)).steps[0] for s in range(20)]
+    assert sum(step.earliest <= day <= step.latest for step in steps) >= 18
+    assert all(step.lasts and (step.latest - step.earliest).days < 90 for step in steps)
+
+
+def test_a_step_in_a_gap_is_not_dated_and_no_level_is_drawn_there():
+    found = timeline(stepped(0).query("not 120 <= day < 240"))
+    (step,) = found.steps
+    assert step.earliest <= pd.Timestamp("2025-05-01") and step.latest >= pd.Timestamp("2025-08-29")
+    assert say(step).startswith("Between ")
+    assert found.levels.index[found.levels.isna()].tolist() == [pd.Timestamp("2025-05-01")]
+
+
+def test_a_dip_that_ended_does_not_last_and_its_end_is_in_the_headline():
+    found = timeline(broken(year(), 100, 120))
+    assert len(found.steps) == 2 and not any(step.lasts for step in found.steps)
+    assert timeline_headline(found).count(f"{found.levels.iloc[-1]:.2f}") == 1
+
+
+def test_a_file_that_knows_only_months_names_no_day():
+    reviews = broken(year(), 59, 89)
+    months = (START + pd.to_timedelta(reviews["day"], "D")).dt.to_period("M").dt.start_time
+    found = timeline(reviews.assign(day=(months - START).dt.days))
+    assert "surged in Mar 2025:" in say(found.incidents[0]) and found.periods == ["M", "Q"]
+    assert {say(step)[:15] for step in found.steps} == {"Around Mar 2025", "Around Apr 2025"}
+
+
+def test_an_incident_is_mostly_in_a_version_only_if_most_of_all_its_reviews_are():
+    reviews = broken(year(), 100, 120)
+    for every, version in ((1, "2"), (3, "")):
+        reviews["version"] = np.where(reviews.index % every == 0, "2", "")
+        assert timeline(reviews).incidents[0].version == version
