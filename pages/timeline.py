@@ -19,7 +19,7 @@ show_headline(claims.timeline_headline(timeline))
 if not audit.is_finished and timeline.themes.empty:
     st.caption("The themes are still to come, and may bring more incidents.")
 if timeline.has_dates:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True):
         code = st.segmented_control(
             "By",
             timeline.periods,

@@ -253,18 +253,19 @@ def _in_window(
     expected = size * max(counts.sum() / max(sizes.sum(), 1), beside[0] / max(beside[1], 1))
     if p_of_more(found, size, *beside) > SECOND_LEVEL:
         return None
-    among, last = calendar.reviews_in(first, end), calendar.day(end - 1)
-    origins = reviews["origin"][calendar.day_of.index]
-    expected = _allowing_for_mix(expected, origins, among, raising)
+    inside, origins = calendar.day_of.between(first, end - 1), reviews["origin"]
+    origins, raises = origins.reindex(inside.index), inside.index.isin(raising)
+    expected = _allowing_for_mix(expected, Mix(origins, inside), raises)
     if found < _THEME_SURGE * expected:
         return None
+    among, last = inside.index[inside], calendar.day(end - 1)
     after = slice(end, min((wave[0] for wave in surge.waves if wave[0] >= end), default=None))
     members, since = (
         raising[raising.isin(among)],
         (int(counts[after].sum()), int(sizes[after].sum())),
     )
     status = _status(found, size, expected, since, calendar.day(-1) - last)
-    later = origins[calendar.day_of.between(end, after.stop or np.inf, "left")]
+    later = calendar.day_of.between(end, after.stop or np.inf, "left")
     usual = calendar.reviews_in(int(near.start), int(near.stop)).difference(among)
     return Incident(
         surge.subject,
@@ -277,27 +278,24 @@ def _in_window(
         calendar.day(first),
         last,
         since,
-        _unless_by_mix(status, origins[among], later, raising),
+        _unless_by_mix(status, origins, raises, inside, later),
         _rating_change(reviews["rating"][members], reviews["rating"][usual], expected, size),
     )
 
 
-def _allowing_for_mix(
-    expected: float, origins: pd.Series, among: pd.Index, raising: pd.Index
-) -> float:
-    """The number expected `among` some reviews; infinite if their `origins` may explain all."""
-    mix, marks = Mix(origins, origins.index.isin(among)), origins.index.isin(raising)
+def _allowing_for_mix(expected: float, mix: Mix, raises: np.ndarray) -> float:
+    """The number expected inside a `mix`; infinite if the origins may explain all who raise it."""
     if not mix.differs:
         return expected
-    return np.inf if mix.explains(marks) else max(expected, mix.expected(marks))
+    return np.inf if mix.explains(raises) else max(expected, mix.expected(raises))
 
 
 def _unless_by_mix(
-    status: Status, during: pd.Series, later: pd.Series, raising: pd.Index
+    status: Status, origins: pd.Series, raises: np.ndarray, during: pd.Series, later: pd.Series
 ) -> Status:
-    """An incident is not shown to be over by `later` reviews of other origins."""
-    marks = during.index.append(later.index).isin(raising)
-    ended_by_mix = status == Status.OVER and Mix.of(during, later).explains(marks)
+    """An incident is not shown to be over by `later` reviews of other origins. All are marks."""
+    both = (during | later).to_numpy()
+    ended_by_mix = status == Status.OVER and Mix(origins[both], during[both]).explains(raises[both])
     return Status.UNKNOWN if ended_by_mix else status
 
 
@@ -380,17 +378,20 @@ def _version_incidents(
     tests["p"] = p_of_more(found, size, rest, others)
     tried = max((sizes >= LEAST_REVIEWS).sum() * lines["subject"].nunique(), 1)
     steep = (found >= LEAST_REVIEWS) & (found >= _THEME_SURGE * tests["expected"])
+    labels, days = versions.reindex(reviews.index).astype("category"), dates.dt.normalize()
+    origins, known = reviews["origin"], labels.notna().to_numpy()
     for line in tests[steep & (tests["p"] < _VERSION_LEVEL / tried)].itertuples():
         name, version = line.Index
         raising = pd.Index(subjects.loc[subjects["subject"] == name, "review"])
-        among, usual = versions.index[versions == version], versions.index[versions != version]
-        members, origins = raising[raising.isin(among)], reviews["origin"]
-        expected = _allowing_for_mix(line.expected, origins[versions.index], among, raising)
+        inside, raises = labels == version, reviews.index.isin(raising)
+        among, usual = reviews.index[inside], reviews.index[known & ~inside]
+        members, mix = raising[raising.isin(among)], Mix(origins[known], inside[known])
+        expected = _allowing_for_mix(line.expected, mix, raises[known])
         if len(members) < _THEME_SURGE * expected:
             continue
-        start, end = dates[members].dt.normalize().agg(["min", "max"])
-        later = dates.index[dates.dt.normalize() > end]
-        since = (int(raising.isin(later).sum()), len(later))
+        start, end = days[members].agg(["min", "max"])
+        later = days > end
+        since = (int(raises[later].sum()), int(later.sum()))
         status = _status(len(members), len(among), expected, since, dates.max() - end)
         yield Incident(
             name,
@@ -403,7 +404,7 @@ def _version_incidents(
             start,
             end,
             since,
-            _unless_by_mix(status, origins[among], origins[later], raising),
+            _unless_by_mix(status, origins, raises, inside, later),
             _rating_change(ratings[members], ratings[usual], expected, len(among)),
             str(version),
             in_version=True,

@@ -28,14 +28,18 @@ class Mix:
     Args:
         origins: The origin of each review of both sets. All `values` are in this order.
         inside: Whether each is in the set that a claim is about.
+
+    Attributes:
+        differs: Whether any origin is clearly commoner in one set.
     """
 
     def __init__(self, origins: pd.Series, inside: ArrayLike) -> None:
-        self._inside = np.asarray(inside, bool)
-        codes = pd.factorize(origins, use_na_sentinel=False)[0]
-        own, other = np.bincount(codes, self._inside), np.bincount(codes, ~self._inside)
+        codes, sides = pd.factorize(origins)[0], np.asarray(inside, int)
+        other, own = _table(2 * codes + sides)
         uneven = log_likelihood_ratio(own, own.sum(), other, other.sum()) > _UNEVEN
-        self._strata = (np.cumsum(uneven) * uneven)[codes]
+        self.differs = bool(uneven.any())
+        self._cells = 2 * (np.cumsum(uneven) * uneven)[codes] + sides
+        self._sizes = _table(self._cells)
 
     @classmethod
     def of(cls, origins: pd.Series, others: pd.Series) -> Self:
@@ -43,42 +47,38 @@ class Mix:
         both = pd.concat([origins, others])
         return cls(both, np.arange(len(both)) < len(origins))
 
-    @property
-    def differs(self) -> bool:
-        return bool(self._strata.any())
-
     def explains(self, values: ArrayLike) -> bool:
         """Whether their difference in `values` fades when each origin is held against itself."""
         if not self.differs:
             return False
         numbers = np.asarray(values, float)
         numbers = numbers - numbers.min()
-        factors = _FACTORS if numbers[self._inside].mean() > numbers.mean() else 1 / _FACTORS
-        plain, within = (
-            self._evidence(numbers, strata, factors) for strata in (0 * self._strata, self._strata)
-        )
-        return within < min(_KEPT * plain, _SURE)
+        tables = self._sizes, _table(self._cells, numbers)
+        sizes, totals = (table.sum(axis=1, keepdims=True) for table in tables)
+        factors = _FACTORS if totals[1] * sizes[0] > totals[0] * sizes[1] else 1 / _FACTORS
+        squares = float(np.square(numbers).sum())
+        plain = _evidence(sizes, totals, squares, factors)
+        return _evidence(*tables, squares, factors) < min(_KEPT * plain, _SURE)
 
     def expected(self, values: ArrayLike) -> float:
         """The sum of the `values` inside, had each origin been there as it is outside.
 
         Outside, each is given one more review like all of its own, as it may have none.
         """
-        numbers, strata, outside = np.asarray(values, float), self._strata, ~self._inside
-        rest, others = np.bincount(strata, numbers * outside), np.bincount(strata, outside)
-        means = (rest + _means(strata, numbers)) / (others + 1)
-        return float(means @ np.bincount(strata, self._inside))
-
-    def _evidence(self, values: np.ndarray, strata: np.ndarray, factors: np.ndarray) -> float:
-        """The quasi-Poisson log-likelihood ratio of one of the `factors` lying between the two sets
-        in every stratum. A z-score would be too sure of a few reviews with a rare trait.
-        """
-        totals, shares = np.bincount(strata, values), _means(strata, self._inside)
-        raised = np.log1p(np.outer(factors - 1, shares)) @ totals
-        ratio = (values[self._inside].sum() * np.log(factors) - raised).max()
-        spread = ((values - _means(strata, values)[strata]) ** 2).sum()
-        return float(ratio * totals.sum() / max(spread, 1e-6))
+        (others, own), (rest, found) = self._sizes, _table(self._cells, np.asarray(values, float))
+        return float((rest + (rest + found) / np.maximum(others + own, 1)) / (others + 1) @ own)
 
 
-def _means(strata: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.bincount(strata, values) / np.maximum(np.bincount(strata), 1)
+def _table(cells: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """Sums for each origin: outside in the first row, and inside in the second."""
+    return np.bincount(cells, values, cells.max(initial=0) // 2 * 2 + 2).reshape(-1, 2).T
+
+
+def _evidence(sizes: np.ndarray, totals: np.ndarray, squares: float, factors: np.ndarray) -> float:
+    """The quasi-Poisson log-likelihood ratio of one of the `factors` lying between the two sets in
+    every origin. A z-score would be too sure of a few reviews with a rare trait.
+    """
+    size, total = np.maximum(sizes.sum(axis=0), 1), totals.sum(axis=0)
+    raised = np.log1p(np.outer(factors - 1, sizes[1] / size)) @ total
+    ratio = (totals[1].sum() * np.log(factors) - raised).max()
+    return float(ratio * total.sum() / max(squares - (total**2 / size).sum(), 1e-6))

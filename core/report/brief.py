@@ -173,7 +173,8 @@ class Brief:
         if incidents and (incidents[0].status != Status.OVER or not moved):
             number, sentence = counted(len(incidents), "incident"), incident_headline(incidents[0])
             if moved:
-                sentence += f" {step_headline(timeline)}"
+                was, now = moved.reference, moved.value
+                sentence += f" The average also stepped from {was:.2f} to {now:.2f}."
         elif moved:
             past = f" {counted(len(incidents), 'incident')} came and went." * bool(incidents)
             number, sentence = signed(moved.value - moved.reference), step_headline(timeline) + past
