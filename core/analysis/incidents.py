@@ -284,8 +284,11 @@ def _in_window(
 
 
 def _allowing_for_mix(expected: float, mix: Mix, raises: np.ndarray) -> float:
-    """The number expected inside a `mix`; infinite if the origins may explain all who raise it."""
-    if not mix.differs:
+    """The number expected inside a `mix`; infinite if the origins may explain all who raise it.
+
+    A new product with little but this in its reviews is news, though it has no past to differ from.
+    """
+    if not mix.differs or mix.is_one_origin(raises):
         return expected
     return np.inf if mix.explains(raises) else max(expected, mix.expected(raises))
 

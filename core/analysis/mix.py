@@ -68,6 +68,11 @@ class Mix:
         (others, own), (rest, found) = self._sizes, _table(self._cells, np.asarray(values, float))
         return float((rest + (rest + found) / np.maximum(others + own, 1)) / (others + 1) @ own)
 
+    def is_one_origin(self, marks: ArrayLike) -> bool:
+        """Whether most of the `marks` inside are of one origin, and are most of all its reviews."""
+        found = _table(self._cells, np.asarray(marks, float))[1]
+        return bool((2 * found > np.maximum(self._sizes.sum(axis=0), found.sum()))[1:].any())
+
 
 def _table(cells: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
     """Sums for each origin: outside in the first row, and inside in the second."""

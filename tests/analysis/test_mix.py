@@ -67,6 +67,13 @@ def test_a_fault_and_a_step_within_a_product_are_still_found():
     assert BY_MIX not in say(found.steps[0]) and BY_MIX in say(found.steps[-1])
 
 
+def test_a_new_product_with_little_but_one_fault_is_an_incident():
+    reviews = broken(year().assign(product="Old"), 355, 364, theme="Fire")
+    reviews.loc[(reviews["day"] >= 355) & (reviews.index % 5 < 4), "product"] = "Heater"
+    lines = timeline(reviews).incident_table[["name", "product", "status"]].to_numpy().tolist()
+    assert lines == [["Fire", "Heater", "ongoing"]]
+
+
 def test_a_version_is_not_blamed_for_what_its_product_always_has():
     reviews = latest_of_two().assign(day=np.nan)
     reviews["version"] = reviews["product"] + (reviews.index % 2).astype(str)
