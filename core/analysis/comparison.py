@@ -19,6 +19,8 @@ from .significance import LEVEL
 from .subjects import wordings
 
 OTHER_COMPLAINTS = "Other complaints"
+NO_TEXT = "Ratings without a text"
+HIDDEN_PRAISE = "Praise under poor ratings"
 NO_COMPLAINT = "Ratings without a complaint"
 # Two audits' themes are counted in this many reviews of each, which takes some seconds.
 _MOST_RECOUNTED = 20_000
@@ -98,6 +100,9 @@ class Cohort:
         parts = each.groupby(raising["theme"]).sum().reindex(self.themes, fill_value=0.0)
         complaints = themed.reviews.index[themed.reviews["complaint"]]
         parts[OTHER_COMPLAINTS] = gaps[complaints.difference(raising["review"])].sum()
+        others = themed.reviews.drop(complaints.union(raising["review"].unique()))
+        parts[HIDDEN_PRAISE] = gaps[others.index[others["flagged"]]].sum()
+        parts[NO_TEXT] = gaps.drop(themed.reviews.index).sum()
         parts[NO_COMPLAINT] = self.ratings.mean() - usual - parts.sum()
         return parts
 
@@ -153,9 +158,9 @@ class Comparison:
         """Each theme's part of the change in the average. They add up to it; the largest first."""
         content = self.old.reviews.loc[~self.old.reviews["complaint"], "rating"]
         usual = float((content if len(content) else self.old.ratings).mean())
-        return (self.new.losses(usual) - self.old.losses(usual)).sort_values(
-            key=abs, ascending=False
-        )
+        parts = self.new.losses(usual) - self.old.losses(usual)
+        absent = parts.index.isin([NO_TEXT, HIDDEN_PRAISE]) & (parts == 0)
+        return parts[~absent].sort_values(key=abs, ascending=False)
 
     def _difference(self, name: str, new: pd.Series, old: pd.Series) -> Difference:
         if new.dtype == bool:

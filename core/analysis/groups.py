@@ -133,11 +133,17 @@ class Grouping:
 
     @property
     def may_follow_mix(self) -> bool:
-        """Whether the groups are months, and the notable ones have other origins than the rest."""
-        if not self.is_by_month:
+        """Whether the groups are months, and its origins may explain the most notable one."""
+        if not self.is_by_month or self.notable.empty:
             return False
+        first, themes = self.notable.iloc[0], self.themes
         months = self.labels[self.reviews.index].loc[lambda labels: labels != ""]
-        return Mix(self.origins[months.index], months.isin(self.notable["group"])).differs
+        marks = months.index.isin(themes["review"][themes["theme"] == first["theme"]])
+        if first["more_complaints"] or not first["theme"]:
+            marks = self.reviews["complaint" if first["more_complaints"] else "flagged"][
+                months.index
+            ]
+        return Mix(self.origins[months.index], months == first["group"]).explains(marks)
 
     def usual(self, rate: str) -> float:
         """One of the table's rates, over all groups."""

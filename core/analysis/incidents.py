@@ -81,6 +81,7 @@ class Incident:
         also: The subjects that surged with it. All its numbers are of the reviews with any of them.
         product: The one that nearly all its reviews are of, if the file has several; or "".
         monthly: Whether the file knows only the months of its dates.
+        by_mix: Whether it came with an origin that has too few other reviews to show it as new.
     """
 
     name: str
@@ -101,6 +102,7 @@ class Incident:
     also: tuple[str, ...] = ()
     product: str = ""
     monthly: bool = False
+    by_mix: bool = False
 
     @property
     def subject(self) -> str:
@@ -255,7 +257,7 @@ def _in_window(
         return None
     inside, origins = calendar.day_of.between(first, end - 1), reviews["origin"]
     origins, raises = origins.reindex(inside.index), inside.index.isin(raising)
-    expected = _allowing_for_mix(expected, Mix(origins, inside), raises)
+    expected, by_mix = _allowing_for_mix(expected, Mix(origins, inside), raises)
     if found < _THEME_SURGE * expected:
         return None
     among, last = inside.index[inside], calendar.day(end - 1)
@@ -280,17 +282,19 @@ def _in_window(
         since,
         _unless_by_mix(status, origins, raises, inside, later),
         _rating_change(reviews["rating"][members], reviews["rating"][usual], expected, size),
+        by_mix=by_mix,
     )
 
 
-def _allowing_for_mix(expected: float, mix: Mix, raises: np.ndarray) -> float:
-    """The number expected inside a `mix`; infinite if the origins may explain all who raise it.
+def _allowing_for_mix(expected: float, mix: Mix, raises: np.ndarray) -> tuple[float, bool]:
+    """The number expected inside a `mix`, and whether the origins may explain all who raise it.
 
-    A new product with little but this in its reviews is news, though it has no past to differ from.
+    If they may, the number is infinite, but for a new product in trouble: that is news, though it
+    has no past to differ from.
     """
-    if not mix.differs or mix.is_one_origin(raises):
-        return expected
-    return np.inf if mix.explains(raises) else max(expected, mix.expected(raises))
+    if not mix.explains(raises):
+        return max(expected, mix.expected(raises) * mix.differs), False
+    return expected if mix.has_troubled_newcomer(raises) else np.inf, True
 
 
 def _unless_by_mix(
@@ -389,7 +393,7 @@ def _version_incidents(
         inside, raises = labels == version, reviews.index.isin(raising)
         among, usual = reviews.index[inside], reviews.index[known & ~inside]
         members, mix = raising[raising.isin(among)], Mix(origins[known], inside[known])
-        expected = _allowing_for_mix(line.expected, mix, raises[known])
+        expected, by_mix = _allowing_for_mix(line.expected, mix, raises[known])
         if len(members) < _THEME_SURGE * expected:
             continue
         start, end = days[members].agg(["min", "max"])
@@ -411,4 +415,5 @@ def _version_incidents(
             _rating_change(ratings[members], ratings[usual], expected, len(among)),
             str(version),
             in_version=True,
+            by_mix=by_mix,
         )

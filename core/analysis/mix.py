@@ -14,10 +14,16 @@ from .significance import log_likelihood_ratio
 
 # The log-likelihood ratio at which an origin's share differs between the sets; p is about 0.002.
 _UNEVEN = 5.0
-# A difference is not the mix's if this share of its log-likelihood ratio is left within origins,
-# or as much as the search for incidents asks. Set by benchmarks/timeline.py --tuning.
+# A difference is not the mix's if the origins make less than this part of it. Nor is it if this
+# share of its log-likelihood ratio is left within origins, or as much as the search for incidents
+# asks. These were set on the tuning seeds of benchmarks/timeline.py.
+_LEAST_PART = 0.04
 _KEPT = 0.9
 _SURE = 12.0
+# A product is in trouble if this share of its reviews raise one subject, on top of this many times
+# the others' share. Healthy products differ by less.
+_TROUBLED = 0.2
+_TIMES_USUAL = 3
 # How many times higher one set's values may be, in steps that are finest near 1.
 _FACTORS = 1 + np.geomspace(1e-4, 1e3, 200)
 
@@ -48,17 +54,25 @@ class Mix:
         return cls(both, np.arange(len(both)) < len(origins))
 
     def explains(self, values: ArrayLike) -> bool:
-        """Whether their difference in `values` fades when each origin is held against itself."""
+        """Whether the origins have a part in the difference in `values`, and it fades when
+        each is held against itself.
+        """
         if not self.differs:
             return False
         numbers = np.asarray(values, float)
         numbers = numbers - numbers.min()
-        tables = self._sizes, _table(self._cells, numbers)
-        sizes, totals = (table.sum(axis=1, keepdims=True) for table in tables)
-        factors = _FACTORS if totals[1] * sizes[0] > totals[0] * sizes[1] else 1 / _FACTORS
-        squares = float(np.square(numbers).sum())
-        plain = _evidence(sizes, totals, squares, factors)
-        return _evidence(*tables, squares, factors) < min(_KEPT * plain, _SURE)
+        sizes, totals = self._sizes, _table(self._cells, numbers)
+        means = totals.sum(axis=0) / np.maximum(sizes.sum(axis=0), 1)
+        gap, of_mix = (
+            np.diff(each / sizes.sum(axis=1))[0] for each in (totals.sum(1), sizes @ means)
+        )
+        if of_mix * gap <= _LEAST_PART * gap**2:
+            return False
+        factors, squares = _FACTORS if gap > 0 else 1 / _FACTORS, float(np.square(numbers).sum())
+        plain = _evidence(
+            sizes.sum(1, keepdims=True), totals.sum(1, keepdims=True), squares, factors
+        )
+        return _evidence(sizes, totals, squares, factors) < min(_KEPT * plain, _SURE)
 
     def expected(self, values: ArrayLike) -> float:
         """The sum of the `values` inside, had each origin been there as it is outside.
@@ -68,10 +82,15 @@ class Mix:
         (others, own), (rest, found) = self._sizes, _table(self._cells, np.asarray(values, float))
         return float((rest + (rest + found) / np.maximum(others + own, 1)) / (others + 1) @ own)
 
-    def is_one_origin(self, marks: ArrayLike) -> bool:
-        """Whether most of the `marks` inside are of one origin, and are most of all its reviews."""
-        found = _table(self._cells, np.asarray(marks, float))[1]
-        return bool((2 * found > np.maximum(self._sizes.sum(axis=0), found.sum()))[1:].any())
+    def has_troubled_newcomer(self, marks: ArrayLike) -> bool:
+        """Whether most of the `marks` inside are of one origin that is itself mostly inside, and
+        that has far more of them than sets products apart as a rule.
+        """
+        found, sizes = _table(self._cells, np.asarray(marks, float)), self._sizes
+        own, size = found.sum(axis=0), sizes.sum(axis=0)
+        usual = (own.sum() - own) / np.maximum(size.sum() - size, 1)
+        troubled = own > (_TROUBLED + _TIMES_USUAL * usual) * size
+        return bool((troubled & (sizes[1] > sizes[0]) & (2 * found[1] > found[1].sum()))[1:].any())
 
 
 def _table(cells: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
@@ -80,10 +99,11 @@ def _table(cells: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
 
 
 def _evidence(sizes: np.ndarray, totals: np.ndarray, squares: float, factors: np.ndarray) -> float:
-    """The quasi-Poisson log-likelihood ratio of one of the `factors` lying between the two sets in
-    every origin. A z-score would be too sure of a few reviews with a rare trait.
+    """The quasi-Poisson log-likelihood ratio of one of the `factors` lying between the two sets, in
+    every origin or in one. A z-score would be too sure of a few reviews with a rare trait.
     """
     size, total = np.maximum(sizes.sum(axis=0), 1), totals.sum(axis=0)
-    raised = np.log1p(np.outer(factors - 1, sizes[1] / size)) @ total
-    ratio = (totals[1].sum() * np.log(factors) - raised).max()
+    ratios = np.outer(np.log(factors), totals[1])
+    ratios -= np.log1p(np.outer(factors - 1, sizes[1] / size)) * total
+    ratio = max(ratios.sum(axis=1).max(), ratios.max())
     return float(ratio * total.sum() / max(squares - (total**2 / size).sum(), 1e-6))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -52,6 +53,13 @@ _TRENDS = {
 }
 
 
+class Carrier(StrEnum):
+    """Ratings that can move the average while the texts say the same as before."""
+
+    NO_TEXT = "no_text"
+    SUSPECTS = "suspects"
+
+
 @dataclass(frozen=True)
 class Step:
     """A claim that the average moved on `day`, from one level to the next.
@@ -61,6 +69,7 @@ class Step:
         latest: The last.
         lasts: Whether half of it is left between all that came before and all that came after.
         monthly: Whether the file knows only the months.
+        carrier: The ratings without which less than half of it is left, if there are such.
     """
 
     day: pd.Timestamp
@@ -69,6 +78,7 @@ class Step:
     latest: pd.Timestamp
     lasts: bool
     monthly: bool
+    carrier: Carrier | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +111,7 @@ class Timeline:
         scale: The file's scale.
         records: The `date`, `rating` and `origin` of every record that has a rating.
         reviews: Each review's `date`, `rating`, `origin`, masked `text` and `product`, whether it
-            is a `complaint`, and a number for its `author`.
+            is a `complaint` and a `suspect`, and a number for its `author`.
         themes: A line for each `review` and `theme` that it raises, the closest first.
         scores: Each `review`'s `score` for each theme, as its `subject`, with the near misses.
         parts: The same for the members of the themes' parts.
@@ -169,12 +179,13 @@ class Timeline:
         cuts = [0, *sorted(days), len(calendar.days)]
         for day, (earliest, latest) in days.items():
             first, _, end = cuts[cuts.index(day) - 1 :][:3]
-            claim = self._compare(calendar.reviews_in(day, end), calendar.reviews_in(first, day))
+            later, earlier = calendar.reviews_in(day, end), calendar.reviews_in(first, day)
+            claim = replace(self._compare(later, earlier), stands=True)
             whole = self._across(calendar.day(day))
             lasts = (whole.value - whole.reference) / (claim.value - claim.reference) > 0.5
             span = calendar.day(earliest - 1) + _DAY, calendar.day(latest)
-            claim = replace(claim, stands=True)
-            steps.append(Step(calendar.day(day), claim, *span, lasts, calendar.is_monthly))
+            carrier = self._carrier(later, earlier, claim.value - claim.reference)
+            steps.append(Step(calendar.day(day), claim, *span, lasts, calendar.is_monthly, carrier))
         return sorted(steps, key=lambda step: (step.difference.by_mix, not step.lasts))
 
     @property
@@ -306,6 +317,14 @@ class Timeline:
     def with_text(self, records: pd.Index) -> pd.Index:
         """Those of the records that are reviews."""
         return records.intersection(self.reviews.index)
+
+    def _carrier(self, later: pd.Index, earlier: pd.Index, change: float) -> Carrier | None:
+        ratings = self.reviews["rating"]
+        rests = {Carrier.NO_TEXT: ratings, Carrier.SUSPECTS: ratings[~self.reviews["suspect"]]}
+        for carrier, rest in rests.items():
+            if (rest.reindex(later).mean() - rest.reindex(earlier).mean()) / change < 0.5:
+                return carrier
+        return None
 
     def _newcomers(self, records: pd.Index, day: int) -> int:
         """How many of the records have origins without a rating up to a day of the calendar."""

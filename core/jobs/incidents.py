@@ -21,7 +21,7 @@ def load_timeline(audit: AuditFolder, queue: pd.DataFrame) -> Timeline:
     """The timeline of an audit with this `queue`, in any order, with personal data masked."""
     column = version_column(audit.reading)
     origins = record_origins(audit)
-    reviews = with_masks(audit, queue[["date", "rating", "text", "product"]])
+    reviews = with_masks(audit, queue[["date", "rating", "text", "product", "suspect"]])
     # Until the queue is final, which reviews complain may yet change several times.
     complaint = is_complaint(queue, audit.scale) & (audit.summary() is not None)
     reviews = reviews.assign(complaint=complaint, author=_people(queue["author"]))

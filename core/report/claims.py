@@ -9,7 +9,7 @@ import pandas as pd
 from starlint.core.analysis.average import Average
 from starlint.core.analysis.claims import Difference, Outcome
 from starlint.core.analysis.incidents import Incident, Status
-from starlint.core.analysis.timeline import BusySpell, Step, Timeline
+from starlint.core.analysis.timeline import BusySpell, Carrier, Step, Timeline
 from starlint.core.wording import counted, day_name, days_name, shortened
 
 FIGURE_TITLES = {
@@ -31,6 +31,10 @@ _TRENDS = {
 # In characters: a shorter quote says little, and a longer one is not read.
 QUOTE_LENGTHS = (25, 200)
 _QUOTES = 2
+_CARRIERS: dict[Carrier | None, str] = {
+    Carrier.NO_TEXT: ", mostly through ratings without a text",
+    Carrier.SUSPECTS: ", mostly through ratings that seem to contradict their text",
+}
 # The days that "around" may be off by, for a date and for a month.
 _AROUND = (14, 31)
 _BY_MIX = ", perhaps only because the mix of products or sources changed"
@@ -90,7 +94,7 @@ def _(step: Step) -> str:
     return (
         f"{when} the average {verb} from {claim.reference:.2f} "
         f"({counted(claim.reference_size, 'rating')}) to {claim.value:.2f} ({claim.size:,})"
-        f"{_BY_MIX * claim.by_mix}."
+        f"{_CARRIERS.get(step.carrier, _BY_MIX * claim.by_mix)}."
     )
 
 
@@ -142,6 +146,8 @@ def incident_evidence(incident: Incident) -> str:
         sentence += (
             f" It {'lowered' if change < 0 else 'raised'} {whose} average by {abs(change):.2f}."
         )
+    if incident.by_mix:
+        sentence += " It came with a product or source that may always have had it."
     found, size = incident.since
     since = f"{f'{found:,}' if found else 'none'} of the next {counted(size, 'review')}"
     if incident.status == Status.OVER:

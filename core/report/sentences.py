@@ -105,7 +105,7 @@ def grouping_sentence(grouping: Grouping) -> str:
     if len(themed := notable[notable["theme"] != ""]):
         group, theme = themed.iloc[0][["group", "theme"]]
         parts.append(f"“{theme}” stands out in {shortened(group, 40)}")
-    mix = " Those months have another mix of products or sources, which may be why."
+    mix = " The mix of products or sources differs by month, which may be why."
     return f"By {by}: {'; '.join(parts)}.{mix * grouping.may_follow_mix}"
 
 

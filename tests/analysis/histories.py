@@ -39,7 +39,7 @@ def broken(reviews, first, last, theme="Login", words=""):
 
 def timeline(reviews):
     reviews = reviews.assign(date=START + pd.to_timedelta(reviews["day"], "D"))
-    reviews["origin"] = reviews["product"]
+    reviews = reviews.assign(origin=reviews["product"], suspect=False)
     themes = reviews.query("theme != ''")["theme"].rename_axis("review").reset_index()
     versions = reviews.query("version != ''")["version"]
     scores = themes.rename(columns={"theme": "subject"}).assign(score=2.0)

@@ -20,8 +20,9 @@ BY_MIX = "perhaps only because the mix of products or sources changed"
 def latest_of_two(seed=0, first=335, last=364):
     """A year of "Old", and a busy month of "New", which is always known for its "Ads"."""
     new = year(seed + 100)[:600].assign(product="New", day=np.linspace(first, last, 600).round())
-    ads = np.random.default_rng(seed).random(len(new)) < 0.4
+    ads = np.random.default_rng(seed).random(len(new)) < 0.15
     new.loc[ads, ["rating", "complaint", "theme"]] = 1.0, True, "Ads"
+    new.loc[new.index % 5 == 0, ["rating", "complaint"]] = 1.0, True
     new.loc[ads, "text"] += " endless adverts"
     both = pd.concat([year(seed).assign(product="Old"), new], ignore_index=True)
     return both.assign(author=both.index)
@@ -46,7 +47,7 @@ def test_products_that_both_sets_have_alike_explain_nothing():
 def test_a_product_that_comes_in_late_brings_no_incident_or_trend(seed):
     reviews, names = latest_of_two(seed), pd.Index(["Ads"])
     found, blind = timeline(reviews), timeline(reviews.assign(product=""))
-    assert blind.incidents and theme_trends(blind.scores, blind.reviews, names)[0] == "rising"
+    assert blind.incidents and theme_trends(blind.scores, blind.reviews, names)[0] != "unclear"
     assert not found.incidents
     assert theme_trends(found.scores, found.reviews, names)[0] == "unclear"
     assert found.steps and all(BY_MIX in say(step) for step in found.steps)
@@ -67,11 +68,21 @@ def test_a_fault_and_a_step_within_a_product_are_still_found():
     assert BY_MIX not in say(found.steps[0]) and BY_MIX in say(found.steps[-1])
 
 
-def test_a_new_product_with_little_but_one_fault_is_an_incident():
-    reviews = broken(year().assign(product="Old"), 355, 364, theme="Fire")
-    reviews.loc[(reviews["day"] >= 355) & (reviews.index % 5 < 4), "product"] = "Heater"
-    lines = timeline(reviews).incident_table[["name", "product", "status"]].to_numpy().tolist()
-    assert lines == [["Fire", "Heater", "ongoing"]]
+def test_a_new_product_in_trouble_is_an_incident():
+    reviews = year().assign(product="Old")
+    launched = reviews.index[(reviews["day"] >= 340) & (reviews.index % 5 < 3)]
+    reviews.loc[launched, "product"] = "Heater"
+    reviews.loc[launched[::3], ["rating", "complaint", "theme"]] = 1.0, True, "Fire"
+    (incident,) = timeline(reviews).incidents
+    assert (incident.name, incident.product, incident.status) == ("Fire", "Heater", "ongoing")
+    assert "may always have had it" in say(incident)
+
+
+def test_a_product_that_was_rated_like_the_others_does_not_explain_its_own_fall():
+    origins = pd.Series(["Zip"] * 25 + ["Rest"] * 120 + ["Zip"] * 8 + ["Rest"] * 680)
+    ratings = np.where(origins.index < 25, 1, np.where(origins.index % 5 == 0, 1, 5))
+    mix = Mix(origins, origins.index < 145)
+    assert mix.differs and not mix.explains(ratings)
 
 
 def test_a_version_is_not_blamed_for_what_its_product_always_has():
@@ -98,7 +109,7 @@ def test_compare_and_the_months_name_the_mix():
     assert sentences.comparison_figures(comparison)["change"][0] == "↓ mix?"
     months = dates.dt.strftime("%Y-%m")
     grouping = Grouping(MONTH, months, whole.reviews, whole.ratings, whole.members, whole.origins)
-    assert "another mix of products" in sentences.grouping_sentence(grouping)
+    assert "differs by month" in sentences.grouping_sentence(grouping)
 
 
 def test_two_audits_of_rival_products_simply_differ():

@@ -176,7 +176,7 @@ def test_no_change_takes_a_narrow_interval_and_a_change_takes_more_than_two_revi
 
 def test_a_change_in_the_average_is_split_among_the_themes_by_hand():
     ratings = pd.Series([5.0, 5, 5, 1, 5, 1, 1, 3])
-    reviews = pd.DataFrame({"rating": ratings, "complaint": ratings < 5})
+    reviews = pd.DataFrame({"rating": ratings, "complaint": ratings < 5, "flagged": False})
     members = pd.DataFrame({"review": [3, 5, 6, 6], "theme": ["Fees", "Fees", "Fees", "Login"]})
     whole = Cohort("", SCALE, reviews, ratings, pd.Series([""] * 8), ["Fees", "Login"], members)
     dates = pd.Series([START] * 4 + [START.replace(month=6)] * 4)
@@ -271,3 +271,20 @@ def test_an_incident_is_mostly_in_a_version_only_if_most_of_all_its_reviews_are(
     for every, version in ((1, "2"), (3, "")):
         reviews["version"] = np.where(reviews.index % every == 0, "2", "")
         assert timeline(reviews).incidents[0].version == version
+
+
+@pytest.mark.parametrize(
+    ("has_text", "clause", "part"),
+    [(False, "without a text", "Ratings without a text"), (True, "contradict", "Praise under")],
+)
+def test_a_fall_that_the_texts_do_not_bear_out_says_so(has_text, clause, part):
+    reviews = year()
+    odd = (reviews["day"] >= 180) & (reviews.index % 5 == 0) & ~reviews["complaint"]
+    reviews.loc[odd, "rating"] = 1.0
+    found, whole, kept = timeline(reviews), cohort(reviews), ~odd | has_text
+    assert "mostly through" not in say(found.steps[0])
+    found = replace(found, reviews=found.reviews.assign(suspect=odd)[kept])
+    assert clause in say(found.steps[0])
+    whole = replace(whole, reviews=whole.reviews.assign(flagged=odd)[kept])
+    comparison = compare_periods(whole, found.records["date"], found.strongest_day)
+    assert comparison.parts.index[0].startswith(part)
