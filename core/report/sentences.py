@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from starlint.core.analysis.claims import Outcome
-from starlint.core.analysis.comparison import Cohort, Comparison
+from starlint.core.analysis.comparison import NO_COMPLAINT, OTHER_COMPLAINTS, Cohort, Comparison
 from starlint.core.analysis.groups import Grouping
 from starlint.core.analysis.summary import Analysis
 from starlint.core.robustness.outcomes import attack_title
@@ -143,15 +143,17 @@ def comparison_sentence(comparison: Comparison) -> str:
 
 
 def parts_sentence(comparison: Comparison) -> str:
-    """Which theme has the largest part in a sure change of the average, or ""."""
-    change, parts = comparison.parts.sum(), comparison.parts[comparison.new.themes]
+    """What has the largest part in a sure change of the average, or ""."""
+    change, parts = comparison.parts.sum(), comparison.parts
+    parts = parts.drop([OTHER_COMPLAINTS, NO_COMPLAINT])
     parts = parts[parts * change > 0]
     if parts.empty or not comparison.claims[0][0].stands or parts.abs().max() < 0.005:
         return ""
     name = parts.abs().idxmax()
-    return (
-        f"“{name}” is the theme with the largest part: {signed(parts[name])} of {signed(change)}."
-    )
+    size = f"{signed(parts[name])} of {signed(change)}"
+    if name in comparison.new.themes:
+        return f"“{name}” is the theme with the largest part: {size}."
+    return f"“{name}” has a larger part than any theme: {size}."
 
 
 def comparison_basis(comparison: Comparison) -> str:

@@ -14,7 +14,9 @@ from starlint.core.analysis.subjects import wordings
 from starlint.core.analysis.surges import _as_coin
 from starlint.core.analysis.timeline import theme_trends
 from starlint.core.cli.auditing import _parse_gate, _tripped
+from starlint.core.report.charts.timeline import over_time
 from starlint.core.report.claims import say, timeline_headline
+from starlint.core.report.sentences import parts_sentence
 from tests.analysis.histories import SCALE, START, broken, cohort, timeline, year
 
 
@@ -263,6 +265,7 @@ def test_a_file_that_knows_only_months_names_no_day():
     months = (START + pd.to_timedelta(reviews["day"], "D")).dt.to_period("M").dt.start_time
     found = timeline(reviews.assign(day=(months - START).dt.days))
     assert "surged in Mar 2025:" in say(found.incidents[0]) and found.periods == ["M", "Q"]
+    assert over_time(found, "M").layout.shapes[0].x1 == pd.Timestamp("2025-04-01")
     assert {say(step)[:15] for step in found.steps} == {"Around Mar 2025", "Around Apr 2025"}
 
 
@@ -287,4 +290,4 @@ def test_a_fall_that_the_texts_do_not_bear_out_says_so(has_text, clause, part):
     assert clause in say(found.steps[0])
     whole = replace(whole, reviews=whole.reviews.assign(flagged=odd)[kept])
     comparison = compare_periods(whole, found.records["date"], found.strongest_day)
-    assert comparison.parts.index[0].startswith(part)
+    assert parts_sentence(comparison).startswith(f"“{part}")

@@ -15,7 +15,6 @@ MEANING = (
 )
 _SHADE = "rgba(224,123,57,0.12)"
 _EDGE = "rgba(224,123,57,0.5)"
-_DAY = pd.Timedelta(days=1)
 # More shaded spans than this cover the chart.
 _MOST_SHADED = 6
 # Labels nearer to each other than this share of the chart's width would touch.
@@ -96,7 +95,8 @@ def _mark_events(
     dated = (each for each in timeline.incidents if pd.notna(each.start))
     shaded = [each for each in dated if each.subject == subject or each.end - each.start < gap / 2]
     for each in shaded[:_MOST_SHADED]:
-        span = {"x0": each.start, "x1": each.end + _DAY, "fillcolor": _SHADE}
+        end = each.end.to_period("M" if each.monthly else "D").end_time
+        span = {"x0": each.start, "x1": end.ceil("D"), "fillcolor": _SHADE}
         figure.add_shape(type="rect", line={"width": 1, "color": _EDGE}, **span, **whole)
     labelled, raised = None, False
     for version, day in timeline.releases.items():
