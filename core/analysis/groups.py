@@ -138,11 +138,11 @@ class Grouping:
             return False
         first, themes = self.notable.iloc[0], self.themes
         months = self.labels[self.reviews.index].loc[lambda labels: labels != ""]
-        marks = months.index.isin(themes["review"][themes["theme"] == first["theme"]])
-        if first["more_complaints"] or not first["theme"]:
-            marks = self.reviews["complaint" if first["more_complaints"] else "flagged"][
-                months.index
-            ]
+        if first["theme"] and not first["more_complaints"]:
+            marks = months.index.isin(themes["review"][themes["theme"] == first["theme"]])
+        else:
+            column = "complaint" if first["more_complaints"] else "flagged"
+            marks = self.reviews.loc[months.index, column]
         return Mix(self.origins[months.index], months == first["group"]).explains(marks)
 
     def usual(self, rate: str) -> float:

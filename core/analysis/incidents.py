@@ -253,7 +253,7 @@ def _in_window(
     near = slice(*neighbourhood(calendar.sizes, first, end))
     beside = (counts[near].sum(), sizes[near].sum())
     expected = size * max(counts.sum() / max(sizes.sum(), 1), beside[0] / max(beside[1], 1))
-    if p_of_more(found, size, *beside) > SECOND_LEVEL:
+    if found < _THEME_SURGE * expected or p_of_more(found, size, *beside) > SECOND_LEVEL:
         return None
     inside, origins = calendar.day_of.between(first, end - 1), reviews["origin"]
     origins, raises = origins.reindex(inside.index), inside.index.isin(raising)
@@ -292,8 +292,10 @@ def _allowing_for_mix(expected: float, mix: Mix, raises: np.ndarray) -> tuple[fl
     If they may, the number is infinite, but for a new product in trouble: that is news, though it
     has no past to differ from.
     """
+    if not mix.differs:
+        return expected, False
     if not mix.explains(raises):
-        return max(expected, mix.expected(raises) * mix.differs), False
+        return max(expected, mix.expected(raises)), False
     return expected if mix.has_troubled_newcomer(raises) else np.inf, True
 
 

@@ -371,11 +371,11 @@ def theme_trends(scores: pd.DataFrame, reviews: pd.DataFrame, names: pd.Index) -
             for name in names
         ]
     )
-    trends, mix = {}, Mix(reviews["origin"], later)
-    for claim in claims:
-        raising = members["review"][members["subject"] == claim.subject]
-        by_mix = claim.stands and mix.explains(reviews.index.isin(raising))
-        trends[claim.subject] = _TRENDS[Outcome.UNKNOWN if by_mix else claim.outcome]
+    trends = {claim.subject: _TRENDS[claim.outcome] for claim in claims}
+    mix = Mix(reviews["origin"], later)
+    for name in (claim.subject for claim in claims if claim.stands):
+        if mix.explains(reviews.index.isin(members["review"][members["subject"] == name])):
+            trends[name] = _TRENDS[Outcome.UNKNOWN]
     incidents = theme_incidents(Calendar(dates), reviews, scores)
     for incident in sorted(incidents, key=lambda incident: incident.end):
         trends[incident.name] = "rising" if incident.status == Status.ONGOING else "surged"

@@ -47,7 +47,8 @@ def test_products_that_both_sets_have_alike_explain_nothing():
 def test_a_product_that_comes_in_late_brings_no_incident_or_trend(seed):
     reviews, names = latest_of_two(seed), pd.Index(["Ads"])
     found, blind = timeline(reviews), timeline(reviews.assign(product=""))
-    assert blind.incidents and theme_trends(blind.scores, blind.reviews, names)[0] != "unclear"
+    assert blind.incidents
+    assert theme_trends(blind.scores, blind.reviews, names)[0] in ("rising", "surged")
     assert not found.incidents
     assert theme_trends(found.scores, found.reviews, names)[0] == "unclear"
     assert found.steps and all(BY_MIX in say(step) for step in found.steps)
